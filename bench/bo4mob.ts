@@ -4,9 +4,9 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { packagePath } from "../src/base/package.ts";
-import { build } from "../src/build/build.ts";
-import type { CountSummary } from "../src/build/counts/summary.ts";
-import type { BuildOptions } from "../src/build/options.ts";
+import { build } from "../src/pipeline/build.ts";
+import type { CountSummary } from "../src/results/counts/summary.ts";
+import type { BuildOptions } from "../src/pipeline/options.ts";
 
 type Scores = Record<string, number>;
 type Expected = { task_hash: string; heldout_digest: string; prior: Scores; "prior x 0.5"?: Scores };

@@ -1,11 +1,11 @@
 // Real SUMO replays of the built-in solver's plans, for measuring what reads them.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { completeInstance } from "../src/build/equilibrium/complete.ts";
-import { openSite } from "../src/build/site.ts";
+import { completeInstance } from "../src/certify/equilibrium/complete.ts";
+import { openSite } from "../src/pipeline/site.ts";
 import { engineNamed } from "../src/engines/registry.ts";
 import { CachingRunner } from "../src/exec/runner.ts";
-import { Supplies } from "../src/fetch/supplies.ts";
+import { Dependencies } from "../src/fetch/dependencies.ts";
 import { Sources } from "../src/formats/sources.ts";
 import { readDocument } from "../src/scenario/document.ts";
 import { loadEquilibrium } from "../src/scenario/equilibrium.ts";
@@ -29,7 +29,7 @@ export async function simulate(imported: object, iterations: number): Promise<Si
   const instance = await completeInstance(draft, {});
   const engine = engineNamed(instance.settings.engine);
   return withStore({ store: process.env.TABENCH_STORE ?? scratch() }, async (store) => {
-    const toolchains = await new Supplies(store, {}).toolchains(engine.roles);
+    const toolchains = await new Dependencies(store, {}).toolchains(engine.roles);
     const simulator = await engine.open(instance, toolchains, new CachingRunner(openSite(store, {})));
     const states: Simulated[] = [];
     for await (const iterate of simulator.solve(iterations)) {

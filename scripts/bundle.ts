@@ -36,7 +36,7 @@ const lazyStringWidth: Plugin = {
 };
 
 /** All that a repeat build loads. Nearly every other command needs most of it too. */
-const CORE = ["src/cli/terminal.ts", "src/build/build.ts", "src/cli/text/result.ts"];
+const CORE = ["src/cli/terminal.ts", "src/pipeline/build.ts", "src/cli/text/result.ts"];
 
 /**
  * esbuild makes a chunk for each set of importers, which would cut the core into forty files at half a

@@ -12,8 +12,8 @@ import {
 import { audit } from "../src/audit/verify.ts";
 import { packagePath } from "../src/base/package.ts";
 import { byteSize } from "../src/base/text.ts";
-import { build } from "../src/build/build.ts";
-import { publishedStore } from "../src/build/refs.ts";
+import { build } from "../src/pipeline/build.ts";
+import { publishedStore } from "../src/results/refs.ts";
 import { SHIPPED_LOCK } from "../src/fetch/lock-path.ts";
 import { readLock, strongDigest } from "../src/fetch/lock.ts";
 import { closure } from "../src/store/closure.ts";

@@ -2,7 +2,7 @@ export { CheckError, FaultError, InputError, TabenchError } from "./base/errors.
 export type { ProgressEvent } from "./base/progress.ts";
 export type { Digest } from "./hash/digest.ts";
 export type { StoreOptions } from "./store/store.ts";
-export { fetchPins, type Fetched, type FetchOptions } from "./build/prefetch.ts";
+export { fetchPins, type Fetched, type FetchOptions } from "./pipeline/prefetch.ts";
 export {
   addPin,
   checkPins,
@@ -23,14 +23,21 @@ export {
   type InstalledToolchain,
   type ToolchainOptions,
 } from "./fetch/manage-toolchains.ts";
-export { build, buildAll, dryRun, type BuildResult, type DryRun, type SweepResult } from "./build/build.ts";
-export { list, type Listing } from "./build/list.ts";
-export { logs, type ActionLog } from "./build/log.ts";
-export type { BuildOptions } from "./build/options.ts";
-export { show, showGraph, showPlans, type ShownObject } from "./build/show.ts";
-export type { Summary } from "./build/summary.ts";
+export {
+  build,
+  buildAll,
+  dryRun,
+  type BuildResult,
+  type DryRun,
+  type SweepResult,
+} from "./pipeline/build.ts";
+export { list, type Listing } from "./results/list.ts";
+export { logs, type ActionLog } from "./results/log.ts";
+export type { BuildOptions } from "./pipeline/options.ts";
+export { show, showGraph, showPlans, type ShownObject } from "./results/show.ts";
+export type { Summary } from "./results/summary.ts";
 export type { Submission } from "./substrate/types.ts";
-export { newScenario, type NewScenarioOptions, type NewScenarioResult } from "./build/new-scenario.ts";
+export { newScenario, type NewScenarioOptions, type NewScenarioResult } from "./pipeline/new-scenario.ts";
 export { attest, type Attested, type AttestOptions } from "./audit/attest.ts";
 export { diff, type Difference } from "./audit/diff/diff.ts";
 export { gate, type GateOptions, type GateReport } from "./audit/gate/gate.ts";

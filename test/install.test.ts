@@ -6,7 +6,7 @@ import { describe, test } from "node:test";
 import { promisify } from "node:util";
 import { forThisPlatform, readLock } from "../src/fetch/lock.ts";
 import { PinFetcher } from "../src/fetch/pinned.ts";
-import { Shelf } from "../src/fetch/shelf.ts";
+import { ToolchainFolder } from "../src/fetch/toolchain-folder.ts";
 import { withStore } from "../src/store/store.ts";
 import { folder, REPO } from "./support/harness.ts";
 import { withoutSumo } from "./support/toolchain.ts";
@@ -68,7 +68,7 @@ async function wheelMirror() {
   const mirror = folder();
   const pin = forThisPlatform((await readLock()).pins.filter(({ toolchain }) => toolchain?.role === "sumo"));
   await withStore({}, async (store) => {
-    const wheel = await new PinFetcher(store, new Shelf(store), {}).bytes(pin);
+    const wheel = await new PinFetcher(store, new ToolchainFolder(store), {}).bytes(pin);
     cpSync(store.pathOf("objects", wheel.digest), join(mirror, ...wheel.digest.split(":")));
   });
   return mirror;

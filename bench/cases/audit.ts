@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { evidenceIn } from "../../src/audit/evidence.ts";
-import { publishedStore, resolveRef } from "../../src/build/refs.ts";
+import { publishedStore, resolveRef } from "../../src/results/refs.ts";
 import { readLock } from "../../src/fetch/lock.ts";
 import { toolchainSchema } from "../../src/fetch/toolchain.ts";
 import { putNode } from "../../src/store/node.ts";

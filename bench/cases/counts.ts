@@ -2,11 +2,11 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { loadCountScenario } from "../../src/scenario/counts/load.ts";
-import { pinnedFile } from "../../src/build/counts/recipe.ts";
+import { pinnedFile } from "../../src/pipeline/counts.ts";
 import { simulate } from "../../src/engines/sumo/counts/simulate.ts";
 import { sumoPrograms } from "../../src/engines/sumo/program.ts";
 import type { Runner } from "../../src/exec/step.ts";
-import { Supplies } from "../../src/fetch/supplies.ts";
+import { Dependencies } from "../../src/fetch/dependencies.ts";
 import { Sources } from "../../src/formats/sources.ts";
 import { collect, contentOf } from "../../src/hash/content.ts";
 import { digestOf } from "../../src/hash/digest.ts";
@@ -19,10 +19,12 @@ import { inTurns, ratio, scratch, sharedPath, tabench, timed, type Figure } from
 /** The commands of a simulation of the prior, in a folder that holds their inputs. */
 function bareCommands(name: string, cwd: string): Promise<string[][]> {
   return withStore({ store: scratch() }, async (store) => {
-    const [supplies, sources] = [new Supplies(store), new Sources()];
+    const [dependencies, sources] = [new Dependencies(store), new Sources()];
     const scenario = loadCountScenario(await readDocument(sources, locateScenario(name).path), sources);
-    const { model, visible } = await readCountTask(await scenario.spec((pin) => pinnedFile(supplies, pin)));
-    const { sumo } = await supplies.toolchains(["sumo"]);
+    const { model, visible } = await readCountTask(
+      await scenario.spec((pin) => pinnedFile(dependencies, pin)),
+    );
+    const { sumo } = await dependencies.toolchains(["sumo"]);
     const home = await sumo.locate();
     const commands: string[][] = [];
     const runner: Runner = {

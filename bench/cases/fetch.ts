@@ -3,7 +3,7 @@ import { copyFileSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { forThisPlatform, readLock, strongDigest } from "../../src/fetch/lock.ts";
 import { PinFetcher } from "../../src/fetch/pinned.ts";
-import { Shelf } from "../../src/fetch/shelf.ts";
+import { ToolchainFolder } from "../../src/fetch/toolchain-folder.ts";
 import { hexOf } from "../../src/hash/digest.ts";
 import { withStore } from "../../src/store/store.ts";
 import { median, ratio, scratch, Skip, tabenchUsage, timed, type Figure } from "../support.ts";
@@ -15,7 +15,7 @@ export default async function run(): Promise<Figure[]> {
   mkdirSync(join(mirror, "sha256"));
   const wheel = join(mirror, "sha256", hexOf(strongDigest(pin)!));
   await withStore({ store: scratch() }, async (store) => {
-    const { digest } = await new PinFetcher(store, new Shelf(store), {}).bytes(pin);
+    const { digest } = await new PinFetcher(store, new ToolchainFolder(store), {}).bytes(pin);
     copyFileSync(store.pathOf("objects", digest), wheel);
   });
 

@@ -1,7 +1,7 @@
 // The size and time of Anaheim's report, and how the map grows. Set TABENCH_STORE to keep the simulations.
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import type { ActionLog } from "../../src/build/log.ts";
+import type { ActionLog } from "../../src/results/log.ts";
 import { layOut } from "../../src/report/map/layout.ts";
 import { median, ratio, scratch, sharedPath, tabench, type Figure } from "../support.ts";
 

@@ -1,5 +1,5 @@
 // Scoring on one core: real SUMO fields for two cities, and point-queue grids for size.
-import { scorePlans } from "../../src/build/score.ts";
+import { scorePlans } from "../../src/certify/score.ts";
 import { grouped } from "../../src/base/text.ts";
 import { checkDemand, submissionOf } from "../../src/substrate/demand-gate.ts";
 import { frozenField } from "../../src/substrate/field.ts";

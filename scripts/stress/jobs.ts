@@ -5,10 +5,10 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { zipSync } from "fflate";
 import { packagePath } from "../../src/base/package.ts";
-import type { Fetched } from "../../src/build/prefetch.ts";
+import type { Fetched } from "../../src/pipeline/prefetch.ts";
 import { forThisPlatform, readLock } from "../../src/fetch/lock.ts";
 import { PinFetcher } from "../../src/fetch/pinned.ts";
-import { Shelf } from "../../src/fetch/shelf.ts";
+import { ToolchainFolder } from "../../src/fetch/toolchain-folder.ts";
 import { collect } from "../../src/hash/content.ts";
 import { digestOf, hexOf, utf8, type Digest } from "../../src/hash/digest.ts";
 import { withStore } from "../../src/store/store.ts";
@@ -49,11 +49,11 @@ export function tinyBuild(rig: Rig, cars: number): Command {
   const path = join(rig.root, `tiny-${cars}.json`);
   writeFileSync(path, JSON.stringify(scenario));
   // SUMO is unpacked once. Rounds that unpack have a folder of their own.
-  const env = { TABENCH_TOOLCHAINS: SHELF };
+  const env = { TABENCH_TOOLCHAINS: TOOLCHAINS };
   return { args: ["build", path, "--iterations", "1"], env };
 }
 
-const SHELF = process.env.TABENCH_TOOLCHAINS || packagePath(".cache/toolchains");
+const TOOLCHAINS = process.env.TABENCH_TOOLCHAINS || packagePath(".cache/toolchains");
 
 export function certificateOf(result: unknown): Digest {
   return (result as { certificate: Digest }).certificate;
@@ -133,7 +133,7 @@ function madeUpFetch(rig: Rig): Command {
 async function wheelFetch(rig: Rig): Promise<Command> {
   const pin = forThisPlatform((await readLock()).pins.filter(({ toolchain }) => toolchain?.role === "sumo"))!;
   const wheel = await withStore({ store: rig.folder() }, async (store) =>
-    collect((await new PinFetcher(store, new Shelf(store), {}).bytes(pin)).chunks()),
+    collect((await new PinFetcher(store, new ToolchainFolder(store), {}).bytes(pin)).chunks()),
   );
   return { args: ["fetch", "sumo-duaiterate-ref", "--offline"], env: mirrorOf(rig, [wheel]) };
 }

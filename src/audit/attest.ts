@@ -4,7 +4,7 @@ import { canonicalJson } from "../hash/json.ts";
 import { withStore } from "../store/store.ts";
 import { signerFor } from "./dsse.ts";
 import { withEvidence } from "./evidence.ts";
-import { withInquiry } from "./inquiry.ts";
+import { withAuditContext } from "./context.ts";
 import { checkOutput, writeOutput } from "./output-file.ts";
 import { statementOf } from "./provenance.ts";
 import { audit, requireComplete, type VerifyOptions } from "./verify.ts";
@@ -38,8 +38,8 @@ export function attest(target: string, file: string, options: AttestOptions): Pr
         await audit(working, evidence, options),
         "It is not signed.",
       );
-      const statement = await withInquiry(working, evidence, options, (inquiry) =>
-        statementOf(inquiry, { rescored, replayed }, builderId),
+      const statement = await withAuditContext(working, evidence, options, (context) =>
+        statementOf(context, { rescored, replayed }, builderId),
       );
       const envelope = sign(canonicalJson(statement));
       await writeOutput(file, [utf8(`${JSON.stringify(envelope)}\n`)]);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { InputError } from "../base/errors.ts";
 import { byteSize, quoted } from "../base/text.ts";
-import { isScenarioFile, resolveRef } from "../build/refs.ts";
+import { isScenarioFile, resolveRef } from "../results/refs.ts";
 import { MAX_FILE_BYTES } from "../formats/sources.ts";
 import type { Digest } from "../hash/digest.ts";
 import { bundleClosure, checkListed } from "../store/bundle/check.ts";

@@ -1,9 +1,9 @@
-import type { RunOptions } from "../build/options.ts";
+import type { RunOptions } from "../pipeline/options.ts";
 import type { Digest } from "../hash/digest.ts";
 import type { ObjectSource } from "../store/objects.ts";
 import { withStore } from "../store/store.ts";
 import { evidenceIn } from "./evidence.ts";
-import { withInquiry } from "./inquiry.ts";
+import { withAuditContext } from "./context.ts";
 import { remakeFromRecord, type Remade } from "./remake.ts";
 
 /**
@@ -17,7 +17,7 @@ export function remakeNotes(
   options: RunOptions = {},
 ): Promise<Remade & { objects: ObjectSource }> {
   return withStore(options, async (working) =>
-    withInquiry(
+    withAuditContext(
       working,
       await evidenceIn(source, certificate),
       { ...options, offline: true },

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { CheckError, FaultError } from "../base/errors.ts";
 import { getOrInsert } from "../base/maps.ts";
-import type { RunOptions } from "../build/options.ts";
+import type { RunOptions } from "../pipeline/options.ts";
 import { checked, Mismatch } from "../fetch/checksum.ts";
 import { differenceFrom, walk } from "../fetch/folder-check.ts";
 import { strongDigest, THIS_PLATFORM, type Pin } from "../fetch/lock.ts";
-import { PinFetcher, shelved } from "../fetch/pinned.ts";
-import { Shelf } from "../fetch/shelf.ts";
+import { PinFetcher, unpackedPin } from "../fetch/pinned.ts";
+import { ToolchainFolder } from "../fetch/toolchain-folder.ts";
 import type { Content } from "../hash/content.ts";
 import { digestOf, type Digest } from "../hash/digest.ts";
 import { canonicalJson } from "../hash/json.ts";
@@ -18,7 +18,7 @@ import type { UsedToolchain } from "./toolchains.ts";
 
 /** Pinned bytes and unpacked tools for an audit. The user's store is only read; all else goes to `scratch`. */
 export class Outside {
-  readonly #shelf: Shelf;
+  readonly #toolchainFolder: ToolchainFolder;
   readonly #fetcher: PinFetcher;
   readonly #found = new Map<Pin, Promise<Content>>();
 
@@ -28,8 +28,8 @@ export class Outside {
     private readonly bundle: Bundle | undefined,
     private readonly options: Pick<RunOptions, "offline" | "signal">,
   ) {
-    this.#shelf = new Shelf(working);
-    this.#fetcher = new PinFetcher(scratch, this.#shelf, options);
+    this.#toolchainFolder = new ToolchainFolder(working);
+    this.#fetcher = new PinFetcher(scratch, this.#toolchainFolder, options);
   }
 
   /** From the bundle, the store, a mirror or the pin's source. Throws `MissingPins` if none has them. */
@@ -42,7 +42,8 @@ export class Outside {
     if (carried) return carried;
     const { toolchain } = pin;
     const digest =
-      strongDigest(pin) ?? (toolchain && (await shelved(this.#shelf, { ...pin, toolchain })))?.archive;
+      strongDigest(pin) ??
+      (toolchain && (await unpackedPin(this.#toolchainFolder, { ...pin, toolchain })))?.archive;
     if (digest && (await this.working.has(digest))) return this.working.open(digest);
     return (digest ? undefined : await this.#imported(pin)) ?? this.#fetcher.bytes(pin, digest);
   }
@@ -66,9 +67,10 @@ export class Outside {
         `its ${role} is for ${pin.platform}, and this is ${THIS_PLATFORM}. Replay it there.`,
       );
     }
-    const folder = this.#shelf.filesOf(links.tree);
-    // Another toolchain on the shelf must not pass for the pin.
-    const vouched = !pin || (pin.toolchain.tree ?? (await shelved(this.#shelf, pin))?.tree) === links.tree;
+    const folder = this.#toolchainFolder.filesOf(links.tree);
+    // Another toolchain in the toolchain folder must not pass for the pin.
+    const vouched =
+      !pin || (pin.toolchain.tree ?? (await unpackedPin(this.#toolchainFolder, pin))?.tree) === links.tree;
     if (vouched && existsSync(folder)) {
       if (!(await differenceFrom(tree, folder, new Map(walk(folder)), () => false))) return folder;
     }

@@ -2,16 +2,16 @@ import { CheckError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
 import { forThisPlatform, strongDigest, type Lock, type Pin } from "../fetch/lock.ts";
 import { getNode } from "../store/schema.ts";
-import type { Inquiry } from "./inquiry.ts";
+import type { AuditContext } from "./context.ts";
 
 export const SUPPLY_DATA =
   "`tabench fetch SCENARIO`, TABENCH_MIRROR or a bundle --with-pins supplies the data.";
 
 /** The lock's entries for all that a certificate was built from: toolchains, then data. */
-export async function usedPins({ evidence, lock, used }: Inquiry): Promise<Pin[]> {
+export async function usedPins({ evidence, lock, used }: AuditContext): Promise<Pin[]> {
   const pins: Pin[] = used.flatMap(({ pin }) => pin ?? []);
   if (evidence.head.method !== "counts") return pins;
-  const { countCertificateSchema, taskSchema } = await import("../build/counts/nodes.ts");
+  const { countCertificateSchema, taskSchema } = await import("../certify/counts/nodes.ts");
   const { links } = await getNode(evidence.source, evidence.certificate, countCertificateSchema);
   for (const { name, digest } of Object.values(
     (await getNode(evidence.source, links.task, taskSchema)).pins,

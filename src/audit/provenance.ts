@@ -6,7 +6,7 @@ import { parseJson } from "../hash/json.ts";
 import { layOut } from "../store/bundle/layout.ts";
 import { tarChunks } from "../store/bundle/tar.ts";
 import { openEnvelope } from "./dsse.ts";
-import type { Inquiry } from "./inquiry.ts";
+import type { AuditContext } from "./context.ts";
 import { pinsIn } from "./outside.ts";
 import { checksumsOf, publicSources } from "./pin-facts.ts";
 import { usedPins } from "./pins.ts";
@@ -20,11 +20,11 @@ const CERTIFICATE = "certificate.json";
  * gives, so that other tools can hold either file against it. It has no time, host or path.
  */
 export async function statementOf(
-  inquiry: Inquiry,
+  context: AuditContext,
   audit: { rescored: boolean; replayed: boolean },
   builderId = `pkg:npm/tabench@${packageVersion()}`,
 ): Promise<object> {
-  const { source, certificate, head, bundle, reached } = inquiry.evidence;
+  const { source, certificate, head, bundle, reached } = context.evidence;
   const carried = await Promise.all(pinsIn(bundle).map((digest) => source.open(digest)));
   const tar = new Hasher();
   for await (const chunk of tarChunks(await layOut(source, certificate, carried))) tar.update(chunk);
@@ -39,13 +39,13 @@ export async function statementOf(
         externalParameters: { scenario: head.name, instance_hash: head.instance_hash, plans, origin },
         internalParameters: { audit },
         resolvedDependencies: [
-          ...(await usedPins(inquiry)).map((pin) => ({
+          ...(await usedPins(context)).map((pin) => ({
             name: pin.name,
             uri: publicSources(pin)[0],
             digest: checksumsOf(pin),
             annotations: { version: pin.version, platform: pin.platform },
           })),
-          ...inquiry.used.map(({ node, pin }) => ({
+          ...context.used.map(({ node, pin }) => ({
             ...described(`${node.role} toolchain tree`, node.links.tree),
             annotations: { pinned: pin !== undefined },
           })),

@@ -1,15 +1,15 @@
 import { CheckError } from "../base/errors.ts";
 import { counted } from "../base/text.ts";
-import { certifyCounts } from "../build/counts/certify.ts";
-import { countCertificateSchema, type CountCertificateNode } from "../build/counts/nodes.ts";
-import { checkWithoutPins, estimateAgain, recordedClaim } from "../build/counts/recheck.ts";
+import { certifyCounts } from "../certify/counts/certify.ts";
+import { countCertificateSchema, type CountCertificateNode } from "../certify/counts/nodes.ts";
+import { checkWithoutPins, estimateAgain, recordedClaim } from "./recheck-counts.ts";
 import { strongDigest } from "../fetch/lock.ts";
 import { allSupplied, MissingPins } from "../fetch/missing.ts";
-import type { Supplies } from "../fetch/supplies.ts";
+import type { Dependencies } from "../fetch/dependencies.ts";
 import { getNode } from "../store/schema.ts";
 import { abridged, fieldLines } from "./diff/fields.ts";
 import { PUBLISHED_EXPECTATIONS, readExpectations } from "./expectations.ts";
-import type { Inquiry } from "./inquiry.ts";
+import type { AuditContext } from "./context.ts";
 import { dataPin, SUPPLY_DATA, usedPins } from "./pins.ts";
 import type { Remade, Remaking } from "./remake.ts";
 
@@ -21,14 +21,14 @@ export async function remakeCounts(remaking: Remaking): Promise<Remade> {
   if (!sumo) throw new CheckError("it names no sumo toolchain.");
   const files = (await usedPins(remaking)).filter(({ toolchain }) => !toolchain).length;
   const pinned = files > 0 ? [`The lock pins its ${counted(files, "data file")}.`] : [];
-  const supplies = dataOf(remaking);
+  const dependencies = dataOf(remaking);
 
-  const claim = await recordedClaim(source, node, sumo, supplies).catch((error: unknown) => {
+  const claim = await recordedClaim(source, node, sumo, dependencies).catch((error: unknown) => {
     if (error instanceof MissingPins && !replay) return error;
     throw error;
   });
   if (claim instanceof MissingPins) {
-    const { checked, unchecked } = await checkWithoutPins(source, node, sumo, supplies);
+    const { checked, unchecked } = await checkWithoutPins(source, node, sumo, dependencies);
     const absent = `${counted(claim.missing.length, "pinned file")}, such as ${claim.missing[0].name}`;
     return {
       certificate,
@@ -71,7 +71,7 @@ export async function remakeCounts(remaking: Remaking): Promise<Remade> {
 }
 
 /** With no data to score against, a claim to be a published task's prior can still be held to its published scores. */
-async function holdToPublished(node: CountCertificateNode, { used }: Inquiry): Promise<string[]> {
+async function holdToPublished(node: CountCertificateNode, { used }: AuditContext): Promise<string[]> {
   if (node.origin.source !== "estimator" || node.origin.estimator !== "prior") return [];
   const results = (await readExpectations(PUBLISHED_EXPECTATIONS))?.scenarios.values() ?? [];
   const published = [...results].find(
@@ -86,7 +86,7 @@ async function holdToPublished(node: CountCertificateNode, { used }: Inquiry): P
   throw new CheckError([heading, ...changes].join("\n  "));
 }
 
-function dataOf({ lock, outside }: Inquiry): Pick<Supplies, "describe" | "files"> {
+function dataOf({ lock, outside }: AuditContext): Pick<Dependencies, "describe" | "files"> {
   return {
     describe(name) {
       const pin = dataPin(lock, name);

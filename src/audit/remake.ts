@@ -1,20 +1,20 @@
 import { lazy } from "../base/async.ts";
 import { CheckError, isSystemError, messageOf } from "../base/errors.ts";
-import { jobsOf } from "../build/options.ts";
-import { ThreadFault } from "../build/score.ts";
-import { noMemo, type Workspace } from "../build/workspace.ts";
+import { jobsOf } from "../pipeline/options.ts";
+import { ThreadFault } from "../certify/score.ts";
+import { noMemo, type Workspace } from "../certify/workspace.ts";
 import type { Runner } from "../exec/step.ts";
 import { mirrors } from "../fetch/locations.ts";
 import type { Toolchain, Toolchains } from "../fetch/toolchain.ts";
 import type { Digest } from "../hash/digest.ts";
 import { MemoryObjects, type ObjectSource } from "../store/objects.ts";
 import type { Tree } from "../store/tree.ts";
-import type { Inquiry } from "./inquiry.ts";
+import type { AuditContext } from "./context.ts";
 import { RecordedRunner } from "./runners.ts";
 import type { UsedToolchain } from "./toolchains.ts";
 
 /** What each kind of certificate is made again from. */
-export interface Remaking extends Inquiry {
+export interface Remaking extends AuditContext {
   workspace: Workspace;
   toolchains: Toolchains;
   /** Whether the runner starts real engines. */
@@ -33,13 +33,13 @@ export interface Remade {
 }
 
 /** Makes the certificate again from its own record, with no engine and no cache. It must come out the same. */
-export async function remakeFromRecord(inquiry: Inquiry): Promise<Remade & { objects: ObjectSource }> {
-  const { signal } = inquiry.options;
+export async function remakeFromRecord(context: AuditContext): Promise<Remade & { objects: ObjectSource }> {
+  const { signal } = context.options;
   // The auditor's own slips come out here, or they would be blamed on the record.
-  jobsOf(inquiry.options);
+  jobsOf(context.options);
   mirrors();
   try {
-    return await remake(inquiry, new RecordedRunner(inquiry.evidence), false);
+    return await remake(context, new RecordedRunner(context.evidence), false);
   } catch (error) {
     const machineFault = isSystemError(error) || error instanceof ThreadFault;
     if (error instanceof CheckError || machineFault || signal?.aborted) throw error;
@@ -49,11 +49,11 @@ export async function remakeFromRecord(inquiry: Inquiry): Promise<Remade & { obj
 }
 
 export async function remake(
-  inquiry: Inquiry,
+  context: AuditContext,
   runner: Runner,
   replay: boolean,
 ): Promise<Remade & { objects: ObjectSource }> {
-  const { evidence, used, options } = inquiry;
+  const { evidence, used, options } = context;
   const objects = new MemoryObjects(evidence.source);
   const workspace: Workspace = {
     objects,
@@ -63,12 +63,12 @@ export async function remake(
     progress: options.onProgress ?? (() => {}),
     signal: options.signal,
   };
-  const toolchains = Object.fromEntries(used.map((tool) => [tool.node.role, toolchainOf(inquiry, tool)]));
+  const toolchains = Object.fromEntries(used.map((tool) => [tool.node.role, toolchainOf(context, tool)]));
   const method =
     evidence.head.method === "counts"
       ? (await import("./remake-counts.ts")).remakeCounts
       : (await import("./remake-equilibrium.ts")).remakeEquilibrium;
-  const remade = await method({ ...inquiry, workspace, toolchains, replay });
+  const remade = await method({ ...context, workspace, toolchains, replay });
   if (remade.certificate === evidence.certificate) return { ...remade, objects };
 
   const { compareGraphs } = await import("./diff/graphs.ts");
@@ -77,7 +77,7 @@ export async function remake(
   throw new CheckError([heading, ...changes].join("\n  "));
 }
 
-function toolchainOf({ evidence, outside }: Inquiry, used: UsedToolchain): Toolchain {
+function toolchainOf({ evidence, outside }: AuditContext, used: UsedToolchain): Toolchain {
   const { digest, node } = used;
   const tree = evidence.reached.find((reached) => reached.digest === node.links.tree)!.node as Tree;
   return { digest, node, tree: () => Promise.resolve(tree), locate: lazy(() => outside.folder(used, tree)) };

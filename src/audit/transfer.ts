@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { sum } from "../base/arithmetic.ts";
 import { allDone } from "../base/async.ts";
-import type { RunOptions } from "../build/options.ts";
+import type { RunOptions } from "../pipeline/options.ts";
 import { allSupplied } from "../fetch/missing.ts";
 import type { Chunks, Content } from "../hash/content.ts";
 import type { Digest } from "../hash/digest.ts";
@@ -10,7 +10,7 @@ import { tarChunks } from "../store/bundle/tar.ts";
 import { addRoot, listRoots } from "../store/roots.ts";
 import { withStore, type StoreOptions } from "../store/store.ts";
 import { checkBytes, withBundled, withEvidence } from "./evidence.ts";
-import { withInquiry } from "./inquiry.ts";
+import { withAuditContext } from "./context.ts";
 import { checkOutput, writeOutput } from "./output-file.ts";
 import { pinsIn } from "./outside.ts";
 import { usedPins } from "./pins.ts";
@@ -49,12 +49,12 @@ export function exportBundle(ref: string, file: string, options: ExportOptions =
         return { scenario: head.name, certificate, file, objects: sizes.length, bytes: sum(sizes) };
       }
       if (!options.withPins) return write([]);
-      return withInquiry(working, evidence, options, async (inquiry) => {
-        for (const { node } of inquiry.used.filter(({ pin }) => !pin)) {
+      return withAuditContext(working, evidence, options, async (context) => {
+        for (const { node } of context.used.filter(({ pin }) => !pin)) {
           const message = `the ${node.role} toolchain is unpinned, so the bundle does not carry it`;
           working.progress({ type: "warning", message });
         }
-        return write(await allSupplied((await usedPins(inquiry)).map((pin) => inquiry.outside.bytes(pin))));
+        return write(await allSupplied((await usedPins(context)).map((pin) => context.outside.bytes(pin))));
       });
     }),
   );

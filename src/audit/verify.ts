@@ -1,7 +1,7 @@
 import { CheckError, FaultError, InputError } from "../base/errors.ts";
 import { byCodePoint, counted, quoted } from "../base/text.ts";
-import type { RunOptions } from "../build/options.ts";
-import { publishedStore } from "../build/refs.ts";
+import type { RunOptions } from "../pipeline/options.ts";
+import { publishedStore } from "../results/refs.ts";
 import type { Digest } from "../hash/digest.ts";
 import { checkClosure } from "../store/closure.ts";
 import { DamagedObject } from "../store/objects.ts";
@@ -10,7 +10,7 @@ import { withStore, type Store } from "../store/store.ts";
 import type { Metrics } from "../substrate/types.ts";
 import { checkBytes, evidenceIn, withEvidence, type Evidence, type Head } from "./evidence.ts";
 import { publishedResult } from "./expectations.ts";
-import { withInquiry, type Inquiry } from "./inquiry.ts";
+import { withAuditContext, type AuditContext } from "./context.ts";
 import { isFileOfKind } from "./output-file.ts";
 import { carriedPin, pinsIn } from "./outside.ts";
 import { SUPPLY_DATA, usedPins } from "./pins.ts";
@@ -109,8 +109,8 @@ export async function audit(working: Store, evidence: Evidence, options: VerifyO
     await checkBytes(evidence);
     // Only a replay may use the network, for the pins that it lacks.
     const offline = options.offline || !options.replay;
-    return await withInquiry(working, evidence, { ...options, offline }, (inquiry) =>
-      examine(inquiry, options.replay ?? false),
+    return await withAuditContext(working, evidence, { ...options, offline }, (context) =>
+      examine(context, options.replay ?? false),
     );
   } catch (error) {
     if (!(error instanceof CheckError)) throw error;
@@ -126,17 +126,17 @@ export function requireComplete(result: Audit, consequence: string): Audit {
   );
 }
 
-async function examine(inquiry: Inquiry, replay: boolean): Promise<Audit> {
-  const { evidence, used, outside, options } = inquiry;
+async function examine(context: AuditContext, replay: boolean): Promise<Audit> {
+  const { evidence, used, outside, options } = context;
   const { head, certificate } = evidence;
-  await refuseStrayPins(inquiry);
-  let remade = await remakeFromRecord(inquiry);
+  await refuseStrayPins(context);
+  let remade = await remakeFromRecord(context);
   let engineRuns = 0;
   if (replay) {
-    const { openSite } = await import("../build/site.ts");
+    const { openSite } = await import("../pipeline/site.ts");
     const site = openSite(outside.scratch, options);
     const runner = new ReplayingRunner(evidence, site);
-    remade = await remake(inquiry, runner, true).finally(() => site.executor.close());
+    remade = await remake(context, runner, true).finally(() => site.executor.close());
     engineRuns = runner.started;
   }
   const published = await publishedResult(head.name);
@@ -174,11 +174,11 @@ async function examine(inquiry: Inquiry, replay: boolean): Promise<Audit> {
   };
 }
 
-async function refuseStrayPins(inquiry: Inquiry): Promise<void> {
-  const { bundle } = inquiry.evidence;
+async function refuseStrayPins(context: AuditContext): Promise<void> {
+  const { bundle } = context.evidence;
   const strays = new Set(pinsIn(bundle));
   if (strays.size === 0) return;
-  for (const pin of await usedPins(inquiry)) {
+  for (const pin of await usedPins(context)) {
     const content = await carriedPin(bundle, pin);
     if (content) strays.delete(content.digest);
   }

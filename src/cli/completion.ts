@@ -1,5 +1,5 @@
 import yargs, { type FallbackCompletionFunction } from "yargs";
-import { publishedStore } from "../build/refs.ts";
+import { publishedStore } from "../results/refs.ts";
 import { builtinNames } from "../scenario/locate.ts";
 import { listRoots } from "../store/roots.ts";
 import { withStore } from "../store/store.ts";

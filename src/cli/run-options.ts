@@ -1,5 +1,5 @@
 import type { Argv, InferredOptionTypes, Options } from "yargs";
-import type { RunOptions } from "../build/options.ts";
+import type { RunOptions } from "../pipeline/options.ts";
 
 const one = { type: "string", requiresArg: true } as const;
 const many = { ...one, array: true } as const;

@@ -20,11 +20,11 @@ import {
   type Pin,
   type PinProblem,
 } from "./lock.ts";
-import { shelved } from "./pinned.ts";
-import { Shelf } from "./shelf.ts";
-import type { SupplyOptions } from "./supplies.ts";
+import { unpackedPin } from "./pinned.ts";
+import { ToolchainFolder } from "./toolchain-folder.ts";
+import type { DependencyOptions } from "./dependencies.ts";
 
-export type PinOptions = StoreOptions & Omit<SupplyOptions, "toolchains">;
+export type PinOptions = StoreOptions & Omit<DependencyOptions, "toolchains">;
 
 export type PinStatus = Pin & {
   state: "unpacked" | "stored" | "absent";
@@ -140,7 +140,7 @@ export function strengthenPin(name: string, options: PinOptions = {}): Promise<P
         `${lock.path} has no MD5-only pin named ${quoted(name)}.${hint} See \`tabench pins\`.`,
       );
     }
-    const label = await shelved(new Shelf(store), pin);
+    const label = await unpackedPin(new ToolchainFolder(store), pin);
     if (!label?.archive) {
       throw new InputError(
         `${name} has not been fetched, so its SHA-256 is unknown. Run \`tabench fetch\` first.`,
@@ -154,7 +154,7 @@ export function strengthenPin(name: string, options: PinOptions = {}): Promise<P
 }
 
 async function statusOf(store: Store, pin: Pin): Promise<PinStatus> {
-  const label = isToolchainPin(pin) ? await shelved(new Shelf(store), pin) : undefined;
+  const label = isToolchainPin(pin) ? await unpackedPin(new ToolchainFolder(store), pin) : undefined;
   const digest = strongDigest(pin);
   const stored = digest !== undefined && existsSync(store.pathOf("objects", digest));
   const state = label ? "unpacked" : stored ? "stored" : "absent";

@@ -11,12 +11,12 @@ import type { Tree } from "../store/tree.ts";
 import { walk } from "./folder-check.ts";
 import { roleOf } from "./layout.ts";
 import { isToolchainPin, readLock } from "./lock.ts";
-import { shelved } from "./pinned.ts";
-import { Shelf } from "./shelf.ts";
-import type { SupplyOptions } from "./supplies.ts";
+import { unpackedPin } from "./pinned.ts";
+import { ToolchainFolder } from "./toolchain-folder.ts";
+import type { DependencyOptions } from "./dependencies.ts";
 import { MAX_TREE_BYTES, TreeWriter, UnsafeEntry } from "./tree-writer.ts";
 
-export type ToolchainOptions = StoreOptions & Pick<SupplyOptions, "lock" | "signal">;
+export type ToolchainOptions = StoreOptions & Pick<DependencyOptions, "lock" | "signal">;
 
 export interface InstalledToolchain {
   /** The user's name for it, or the pin's; `null` for a folder that nothing refers to any more. */
@@ -50,11 +50,11 @@ export function addToolchain(
       throw new InputError(`${source} is a file. Unpack it if need be, and name the folder.`);
     const from = await realpath(source);
     const role = roleOf(from, store.progress);
-    const shelf = new Shelf(store);
-    shelf.sweep();
-    const tree = await shelf.install((folder) => copyTree(from, folder, options.signal));
-    await shelf.setLabel("names", name, { role, tree });
-    return { name, role, origin: "added", tree, folder: shelf.filesOf(tree) };
+    const toolchainFolder = new ToolchainFolder(store);
+    toolchainFolder.sweep();
+    const tree = await toolchainFolder.install((folder) => copyTree(from, folder, options.signal));
+    await toolchainFolder.setLabel("names", name, { role, tree });
+    return { name, role, origin: "added", tree, folder: toolchainFolder.filesOf(tree) };
   });
 }
 
@@ -88,7 +88,7 @@ async function copyTree(from: string, to: string, signal?: AbortSignal): Promise
 
 /** Every unpacked toolchain: the user's, the lock's, and those that neither names any more. */
 export function listToolchains(options: ToolchainOptions = {}): Promise<InstalledToolchain[]> {
-  return withStore(options, (store) => installed(new Shelf(store), options));
+  return withStore(options, (store) => installed(new ToolchainFolder(store), options));
 }
 
 /** Hashes every file of the named toolchains, or of all, against its tree. Nothing is repaired. */
@@ -97,14 +97,14 @@ export function checkToolchains(
   options: ToolchainOptions = {},
 ): Promise<CheckedToolchain[]> {
   return withStore(options, async (store) => {
-    const shelf = new Shelf(store);
-    const all = await installed(shelf, options);
+    const toolchainFolder = new ToolchainFolder(store);
+    const all = await installed(toolchainFolder, options);
     const checked: CheckedToolchain[] = [];
     for (const toolchain of names.length > 0 ? names.map((name) => pick(all, name)) : all) {
       options.signal?.throwIfAborted();
       checked.push({
         ...toolchain,
-        damage: (await shelf.damage(toolchain.tree, { thorough: true })) ?? null,
+        damage: (await toolchainFolder.damage(toolchain.tree, { thorough: true })) ?? null,
       });
     }
     return checked;
@@ -114,35 +114,40 @@ export function checkToolchains(
 /** Forgets a toolchain, named as in the list or by its tree. Its files go unless another name shares them. */
 export function removeToolchain(name: string, options: ToolchainOptions = {}): Promise<InstalledToolchain> {
   return withStore(options, async (store) => {
-    const shelf = new Shelf(store);
-    const all = await installed(shelf, options);
+    const toolchainFolder = new ToolchainFolder(store);
+    const all = await installed(toolchainFolder, options);
     const chosen = pick(all, name);
-    if (chosen.origin === "added") shelf.removeLabel("names", chosen.name!);
+    if (chosen.origin === "added") toolchainFolder.removeLabel("names", chosen.name!);
     else {
-      for (const key of await shelf.keys("pins")) {
-        if ((await shelf.label("pins", key))?.tree === chosen.tree) shelf.removeLabel("pins", key);
+      for (const key of await toolchainFolder.keys("pins")) {
+        if ((await toolchainFolder.label("pins", key))?.tree === chosen.tree)
+          toolchainFolder.removeLabel("pins", key);
       }
     }
-    if (!all.some((other) => other !== chosen && other.tree === chosen.tree)) await shelf.remove(chosen.tree);
+    if (!all.some((other) => other !== chosen && other.tree === chosen.tree))
+      await toolchainFolder.remove(chosen.tree);
     return chosen;
   });
 }
 
-async function installed(shelf: Shelf, options: ToolchainOptions): Promise<InstalledToolchain[]> {
+async function installed(
+  toolchainFolder: ToolchainFolder,
+  options: ToolchainOptions,
+): Promise<InstalledToolchain[]> {
   const found: Omit<InstalledToolchain, "folder">[] = [];
-  for (const name of await shelf.keys("names")) {
-    const label = await shelf.label("names", name);
+  for (const name of await toolchainFolder.keys("names")) {
+    const label = await toolchainFolder.label("names", name);
     if (label) found.push({ name, role: label.role, origin: "added", tree: label.tree });
   }
   for (const pin of (await readLock(options.lock)).pins.filter(isToolchainPin)) {
-    const label = await shelved(shelf, pin);
+    const label = await unpackedPin(toolchainFolder, pin);
     if (label) found.push({ name: pin.name, role: label.role, origin: "pinned", tree: label.tree });
   }
-  for (const tree of (await shelf.keys("trees")).map((hex) => `sha256:${hex}`).filter(isDigest)) {
+  for (const tree of (await toolchainFolder.keys("trees")).map((hex) => `sha256:${hex}`).filter(isDigest)) {
     if (!found.some((known) => known.tree === tree))
       found.push({ name: null, role: null, origin: "unused", tree });
   }
-  return found.map((toolchain) => ({ ...toolchain, folder: shelf.filesOf(toolchain.tree) }));
+  return found.map((toolchain) => ({ ...toolchain, folder: toolchainFolder.filesOf(toolchain.tree) }));
 }
 
 /** A name that the user gave comes before a pin's, and both before a prefix of a tree's digest. */

@@ -9,19 +9,22 @@ import type { Store } from "../store/store.ts";
 import type { Downloads } from "./download.ts";
 import { strongDigest, type Pin, type ToolchainPin } from "./lock.ts";
 import { MissingPins } from "./missing.ts";
-import type { Label, Shelf } from "./shelf.ts";
+import type { Label, ToolchainFolder } from "./toolchain-folder.ts";
 
 /** How long to wait for another process's download of the same pin before starting our own. */
 const PATIENCE_MS = 120_000;
 
-/** What was checked on the way to the shelf, beside the digests in the label: so none vouches for an edited pin. */
+/** What was checked on the way to the toolchain folder, beside the digests in the label: so none vouches for an edited pin. */
 function pinKey({ checksum, size, toolchain }: ToolchainPin): string {
   return hexOf(digestOf(canonicalJson({ checksum, size, ...toolchain, tree: undefined })));
 }
 
 /** The label of a pin that is already unpacked. */
-export async function shelved(shelf: Shelf, pin: ToolchainPin): Promise<Label | undefined> {
-  const label = await shelf.label("pins", pinKey(pin));
+export async function unpackedPin(
+  toolchainFolder: ToolchainFolder,
+  pin: ToolchainPin,
+): Promise<Label | undefined> {
+  const label = await toolchainFolder.label("pins", pinKey(pin));
   const agrees =
     label !== undefined &&
     label.tree === (pin.toolchain.tree ?? label.tree) &&
@@ -29,14 +32,14 @@ export async function shelved(shelf: Shelf, pin: ToolchainPin): Promise<Label | 
   return agrees ? label : undefined;
 }
 
-/** Brings pins into the store and onto the shelf. The code for that is loaded only when one is lacking. */
+/** Brings pins into the store and into the toolchain folder. The code for that is loaded only when one is lacking. */
 export class PinFetcher {
   #downloads: Promise<Downloads> | undefined;
   #users = 0;
 
   constructor(
     private readonly store: Store,
-    private readonly shelf: Shelf,
+    private readonly toolchainFolder: ToolchainFolder,
     private readonly options: { offline?: boolean; signal?: AbortSignal },
   ) {}
 
@@ -71,11 +74,11 @@ export class PinFetcher {
 
   /** Fetches and unpacks the pin, unless another process on this host does so meanwhile. */
   async install(pin: ToolchainPin): Promise<Digest> {
-    const { store, shelf, options } = this;
+    const { store, toolchainFolder, options } = this;
     const key = pinKey(pin);
     // Only a courtesy, to save a download: two that unpack at once both succeed.
     const busy = (): boolean =>
-      shelf
+      toolchainFolder
         .sweep()
         .some((folder) => basename(folder).startsWith(hostname()) && existsSync(join(folder, key)));
     if (busy()) {
@@ -83,15 +86,15 @@ export class PinFetcher {
       const deadline = Date.now() + PATIENCE_MS;
       while (busy() && Date.now() < deadline) await sleep(50, undefined, { signal: options.signal });
     }
-    return shelf.withScratch(async (scratch) => {
+    return toolchainFolder.withScratch(async (scratch) => {
       writeFileSync(join(scratch, key), "");
-      const earlier = await shelved(shelf, pin);
-      if (earlier && (await shelf.damage(earlier.tree)) === undefined) return earlier.tree;
+      const earlier = await unpackedPin(toolchainFolder, pin);
+      if (earlier && (await toolchainFolder.damage(earlier.tree)) === undefined) return earlier.tree;
       const { digest: archive } = await this.bytes(pin, strongDigest(pin) ?? earlier?.archive);
       const { unpack } = await import("./unpack.ts");
       const path = store.pathOf("objects", archive);
-      const tree = await shelf.install((folder) => unpack(pin, path, folder, options.signal));
-      await shelf.setLabel("pins", key, { role: pin.toolchain.role, tree, archive });
+      const tree = await toolchainFolder.install((folder) => unpack(pin, path, folder, options.signal));
+      await toolchainFolder.setLabel("pins", key, { role: pin.toolchain.role, tree, archive });
       if (!strongDigest(pin)) {
         const message =
           `${pin.name} is pinned by MD5 alone. What arrived has the SHA-256 ${hexOf(archive)}. ` +

@@ -1,8 +1,8 @@
 import { checkBytes, isPath, withBundled } from "../audit/evidence.ts";
 import { CheckError, InputError } from "../base/errors.ts";
 import { byCodePoint } from "../base/text.ts";
-import { isScenarioFile, resolveRef, withSoundNotes } from "../build/refs.ts";
-import { summarise, type Summary } from "../build/summary.ts";
+import { isScenarioFile, resolveRef, withSoundNotes } from "../results/refs.ts";
+import { summarise, type Summary } from "../results/summary.ts";
 import { shortDigest, type Digest } from "../hash/digest.ts";
 import { closure, type Reached } from "../store/closure.ts";
 import { getAnyNode } from "../store/node.ts";

@@ -1,6 +1,6 @@
 // A certificate's graph has too many objects to draw, so like ones are gathered into stages.
 import { counted } from "../base/text.ts";
-import { taskSchema } from "../build/counts/nodes.ts";
+import { taskSchema } from "../certify/counts/nodes.ts";
 import { toolchainSchema } from "../fetch/toolchain.ts";
 import type { Digest } from "../hash/digest.ts";
 import type { Reached } from "../store/closure.ts";

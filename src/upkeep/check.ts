@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import type { RunOptions } from "../build/options.ts";
+import type { RunOptions } from "../pipeline/options.ts";
 import { shortDigest, type Digest } from "../hash/digest.ts";
 import type { Root } from "../store/roots.ts";
 import { withStore, type Store } from "../store/store.ts";

@@ -3,8 +3,8 @@ import { InputError } from "../base/errors.ts";
 import { didYouMean } from "../base/suggest.ts";
 import { quoted } from "../base/text.ts";
 import { readLock } from "../fetch/lock.ts";
-import { Shelf } from "../fetch/shelf.ts";
-import type { SupplyOptions } from "../fetch/supplies.ts";
+import { ToolchainFolder } from "../fetch/toolchain-folder.ts";
+import type { DependencyOptions } from "../fetch/dependencies.ts";
 import { hexOf, type Digest } from "../hash/digest.ts";
 import { unlinked } from "../store/files.ts";
 import { plan, totalOf, type Kept } from "../store/gc/plan.ts";
@@ -17,7 +17,7 @@ import { listScratch, sweepScratch, tolerantly } from "../store/scratch.ts";
 import { withStore, type Store, type StoreOptions } from "../store/store.ts";
 import { pinnedObjects } from "./pins.ts";
 
-export interface GcOptions extends StoreOptions, Pick<SupplyOptions, "lock" | "signal"> {
+export interface GcOptions extends StoreOptions, Pick<DependencyOptions, "lock" | "signal"> {
   /** Say what would go, and change nothing. */
   dryRun?: boolean;
   /** Evict what no result needs until the store fits: bytes, or text such as "20GB" or "512MiB". */
@@ -49,10 +49,10 @@ export function gc(options: GcOptions = {}): Promise<GcReport> {
     const maxSize = options.maxSize === undefined ? undefined : bytesOf(options.maxSize);
     requireStore(store);
     const remove = chosenRoots(store, await listRoots(store), options.remove ?? []);
-    const shelf = new Shelf(store);
-    const pins = [...(await pinnedObjects((await readLock(options.lock)).pins, shelf)).keys()];
+    const toolchainFolder = new ToolchainFolder(store);
+    const pins = [...(await pinnedObjects((await readLock(options.lock)).pins, toolchainFolder)).keys()];
 
-    const scratch = [join(store.folder, "tmp"), join(shelf.folder, "tmp")];
+    const scratch = [join(store.folder, "tmp"), join(toolchainFolder.folder, "tmp")];
     const leftovers = scratch
       .flatMap((folder) => tolerantly(() => listScratch(folder).abandoned) ?? [])
       .map((path) => ({ size: tolerantly(() => sizeOf(path)) ?? 0 }));
@@ -78,7 +78,7 @@ export function gc(options: GcOptions = {}): Promise<GcReport> {
       },
       results: planned.roots,
       kept: { ...planned.kept, total },
-      toolchain_bytes: tolerantly(() => sizeOf(join(shelf.folder, "trees"))) ?? 0,
+      toolchain_bytes: tolerantly(() => sizeOf(join(toolchainFolder.folder, "trees"))) ?? 0,
       max_size: maxSize ?? null,
       fits: total <= (maxSize ?? Infinity),
     };

@@ -1,15 +1,15 @@
 // The two ways to make a damaged result's objects again. Neither adds or changes a root.
 import * as z from "zod";
 import type { Head } from "../audit/evidence.ts";
-import { withInquiry } from "../audit/inquiry.ts";
+import { withAuditContext } from "../audit/context.ts";
 import { remake, type Remade } from "../audit/remake.ts";
 import { CheckError } from "../base/errors.ts";
-import type { RunOptions } from "../build/options.ts";
-import { runRecipe } from "../build/run-recipe.ts";
-import { sourceOf, type BuildSource } from "../build/source.ts";
-import { Workshop } from "../build/workshop.ts";
+import type { RunOptions } from "../pipeline/options.ts";
+import { runRecipe } from "../pipeline/run-recipe.ts";
+import { sourceOf, type BuildSource } from "../pipeline/source.ts";
+import { Workshop } from "../pipeline/workshop.ts";
 import { CachingRunner } from "../exec/runner.ts";
-import { Supplies } from "../fetch/supplies.ts";
+import { Dependencies } from "../fetch/dependencies.ts";
 import { Sources } from "../formats/sources.ts";
 import { shortDigest, type Digest } from "../hash/digest.ts";
 import type { Reached } from "../store/closure.ts";
@@ -29,7 +29,7 @@ export async function replay(
   // A root is made only for a certificate, and `remake` holds it to its schema.
   const head = (await getAnyNode(store, certificate)) as Head;
   for (const [role, digest] of Object.entries(head.links.toolchains)) {
-    if (!(await store.has(digest))) await new Supplies(store, options).toolchains([role]);
+    if (!(await store.has(digest))) await new Dependencies(store, options).toolchains([role]);
   }
   // Only the toolchains are looked up here. All else is read as it is needed, or made anew.
   const reached: Reached[] = [];
@@ -39,7 +39,7 @@ export async function replay(
   const workshop = new Workshop(store, options);
   const runner = new CachingRunner(workshop.site, workshop.cache);
   const evidence = { source: store, certificate, head, reached };
-  return withInquiry(store, evidence, options, (inquiry) => remake(inquiry, runner, false)).finally(() =>
+  return withAuditContext(store, evidence, options, (context) => remake(context, runner, false)).finally(() =>
     workshop.close(),
   );
 }

@@ -3,11 +3,11 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { TabenchError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
-import { publishedStore } from "../build/refs.ts";
+import { publishedStore } from "../results/refs.ts";
 import { SharedCaches } from "../exec/cache/shared.ts";
 import { isToolchainPin, readLock } from "../fetch/lock.ts";
-import { PinFetcher, shelved } from "../fetch/pinned.ts";
-import { Shelf } from "../fetch/shelf.ts";
+import { PinFetcher, unpackedPin } from "../fetch/pinned.ts";
+import { ToolchainFolder } from "../fetch/toolchain-folder.ts";
 import { shortDigest, utf8, type Digest } from "../hash/digest.ts";
 import { putBack, setAside } from "../store/aside.ts";
 import { checkObject } from "../store/closure.ts";
@@ -33,7 +33,7 @@ export async function repair(
   if (found.formatDamaged) await store.write(join(store.folder, "format"), [utf8(`${STORE_FORMAT}\n`)]);
   const mender = new Mender(store, survey, options);
   try {
-    await mender.supplies(found);
+    await mender.dependencies(found);
     for (const root of await listRoots(store)) {
       if (root.name === "" || !(await mender.isWhole(root))) await mender.result(root);
     }
@@ -44,7 +44,7 @@ export async function repair(
 }
 
 class Mender {
-  readonly #shelf: Shelf;
+  readonly #toolchainFolder: ToolchainFolder;
   readonly #caches: SharedCaches;
 
   constructor(
@@ -52,7 +52,7 @@ class Mender {
     private readonly survey: Survey,
     private readonly options: CheckOptions,
   ) {
-    this.#shelf = new Shelf(store);
+    this.#toolchainFolder = new ToolchainFolder(store);
     this.#caches = new SharedCaches(store, options);
   }
 
@@ -64,18 +64,18 @@ class Mender {
     return (await this.survey.damageUnder(root)).size === 0;
   }
 
-  async supplies(found: Findings): Promise<void> {
-    const fetcher = new PinFetcher(this.store, this.#shelf, this.options);
-    const pins = await pinnedObjects((await readLock(this.options.lock)).pins, this.#shelf);
+  async dependencies(found: Findings): Promise<void> {
+    const fetcher = new PinFetcher(this.store, this.#toolchainFolder, this.options);
+    const pins = await pinnedObjects((await readLock(this.options.lock)).pins, this.#toolchainFolder);
     for (const [digest, pin] of pins) {
       if (found.objects.has(digest))
         await this.#attempt(`fetch ${pin.name}`, () => fetcher.bytes(pin, digest));
     }
     for (const { origin, name, tree } of found.toolchains) {
-      if (origin === "unused") await this.#shelf.remove(tree);
+      if (origin === "unused") await this.#toolchainFolder.remove(tree);
       if (origin !== "pinned") continue;
       for (const pin of [...pins.values()].filter(isToolchainPin)) {
-        if ((await shelved(this.#shelf, pin))?.tree === tree)
+        if ((await unpackedPin(this.#toolchainFolder, pin))?.tree === tree)
           await this.#attempt(`unpack ${name}`, () => fetcher.install(pin));
       }
     }
@@ -122,7 +122,7 @@ class Mender {
   }
 
   async #copy(digest: Digest, remade?: ObjectSource): Promise<void> {
-    const listing = await this.#shelf.listing(digest);
+    const listing = await this.#toolchainFolder.listing(digest);
     if (listing) return void (await this.store.put(listing));
     for (const source of [...(remade ? [remade] : []), publishedStore()]) {
       if (!(await damageIn(source.open(digest).then((content) => this.store.put(content.chunks()))))) return;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { loadPlans, storePlans } from "../../src/build/equilibrium/plans-node.ts";
+import { loadPlans, storePlans } from "../../src/certify/equilibrium/plans-node.ts";
 import { gate, verify } from "../../src/index.ts";
 import { getAnyNode } from "../../src/store/node.ts";
 import { Store } from "../../src/store/store.ts";

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { PUBLISHED_EXPECTATIONS, readExpectations } from "../../src/audit/expectations.ts";
-import { publishedStore } from "../../src/build/refs.ts";
+import { publishedStore } from "../../src/results/refs.ts";
 import { readLock, strongDigest } from "../../src/fetch/lock.ts";
 import { verify } from "../../src/index.ts";
 import { Responder } from "../../src/substrate/best-responses.ts";

@@ -1,4 +1,4 @@
-// The search rules, against a toy simulator. test/build/counts runs them on SUMO.
+// The search rules, against a toy simulator. test/pipeline/counts runs them on SUMO.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";

@@ -24,8 +24,8 @@ const flipped = Buffer.from(BYTES).fill(BYTES[777] ^ 1, 777, 778);
 
 function fetchFrom(sources, options = {}) {
   const lock = lockFile(pinOf("data", BYTES, { sources }));
-  return supplied({ lock, ...options }, async (supplies) => {
-    const [content] = await supplies.files(["data"]);
+  return supplied({ lock, ...options }, async (dependencies) => {
+    const [content] = await dependencies.files(["data"]);
     assert.ok(BYTES.equals(await collect(content.chunks())));
   });
 }
@@ -224,7 +224,7 @@ test("files come side by side, and all that are missing are named in one error",
   });
   const fetchAll = (origin) => {
     const lock = lockFile(...names.map((name) => pinOf(name, name, { sources: [`${origin}/${name}`] })));
-    return supplied({ lock }, (supplies) => supplies.files(names));
+    return supplied({ lock }, (dependencies) => dependencies.files(names));
   };
   assert.deepEqual(
     (await fetchAll(url)).map(({ digest }) => digest),

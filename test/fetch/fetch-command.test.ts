@@ -86,7 +86,7 @@ test("a JDK and MATSim are fetched as released, and the MD5 pin strengthened wit
 
   const options = { lock: env.TABENCH_LOCK, store: env.TABENCH_STORE };
   const digest = () =>
-    supplied(options, async (supplies) => (await supplies.toolchains(["matsim"])).matsim.digest);
+    supplied(options, async (dependencies) => (await dependencies.toolchains(["matsim"])).matsim.digest);
   const before = await digest();
   assert.equal(`sha256:${(await tabenchJson(["pins", "strengthen", "matsim"], { env })).sha256}`, arrived);
   assert.equal(await digest(), before);
@@ -94,7 +94,7 @@ test("a JDK and MATSim are fetched as released, and the MD5 pin strengthened wit
 
   const wrong = lockFile({ ...(await readLock(options.lock)).pins[1], sha256: "0".repeat(64) });
   await assert.rejects(
-    supplied({ ...options, lock: wrong }, (supplies) => supplies.toolchains(["matsim"])),
+    supplied({ ...options, lock: wrong }, (dependencies) => dependencies.toolchains(["matsim"])),
     { exitCode: 1 },
   );
 });

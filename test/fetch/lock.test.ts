@@ -24,7 +24,7 @@ test("all 84 BO4Mob pins match the real files", { skip: withoutShared }, async (
     .slice(1)
     .map((line) => line.split("\t"));
   const files = await withEnv({ TABENCH_MIRROR: join(SHARED, "mirror") }, () =>
-    supplied({ offline: true }, (supplies) => supplies.files(rows.map((row) => `bo4mob/${row[3]}`))),
+    supplied({ offline: true }, (dependencies) => dependencies.files(rows.map((row) => `bo4mob/${row[3]}`))),
   );
   assert.equal(files.length, 84);
   assert.deepEqual(

@@ -49,8 +49,8 @@ test("a new lock starts as the shipped one, and a toolchain takes the place of i
     (await readLock(options.lock)).pins,
     shipped.map((old) => (old.name === "matsim" ? pin : old)),
   );
-  const { matsim } = await supplied({ ...options, offline: true }, (supplies) =>
-    supplies.toolchains(["matsim"]),
+  const { matsim } = await supplied({ ...options, offline: true }, (dependencies) =>
+    dependencies.toolchains(["matsim"]),
   );
   assert.equal(matsim.node.links.tree, pin.toolchain.tree);
 

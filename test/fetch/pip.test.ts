@@ -60,7 +60,9 @@ async function index(send) {
 
 function locate(env, store) {
   return withEnv(env, () =>
-    supplied({ lock, store }, async (supplies) => (await supplies.toolchains(["sumo"])).sumo.locate()),
+    supplied({ lock, store }, async (dependencies) =>
+      (await dependencies.toolchains(["sumo"])).sumo.locate(),
+    ),
   );
 }
 

@@ -20,14 +20,14 @@ async function served() {
 }
 
 const locate = (options) =>
-  supplied(options, async (supplies) => (await supplies.toolchains(["jdk"])).jdk.locate());
+  supplied(options, async (dependencies) => (await dependencies.toolchains(["jdk"])).jdk.locate());
 
 test("stores that share toolchains download once, even at the same time, and each gets the nodes", async () => {
   const { lock, requests } = await served();
   const shared = folder();
   const build = (offline) =>
-    supplied({ lock, offline }, async (supplies, store) => {
-      const { jdk } = await supplies.toolchains(["jdk"]);
+    supplied({ lock, offline }, async (dependencies, store) => {
+      const { jdk } = await dependencies.toolchains(["jdk"]);
       const kinds = (await checkClosure(store, jdk.digest)).map(({ node }) => node.kind);
       assert.deepEqual(kinds, ["tree", "toolchain"]);
       assert.equal(fs.readFileSync(join(await jdk.locate(), "lib/link"), "utf8"), "modules");

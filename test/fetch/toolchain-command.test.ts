@@ -78,7 +78,7 @@ test("a build gets the named toolchains for its roles, as unpinned, and never an
   const one = await addToolchain("one", jdk(), { store });
   await addToolchain("two", jdk("2"), { store });
   const added = (toolchains, roles) =>
-    supplied({ store, toolchains, offline: true }, (supplies) => supplies.added(roles));
+    supplied({ store, toolchains, offline: true }, (dependencies) => dependencies.added(roles));
   const locate = async () => (await added(["one"], ["jdk"])).jdk.locate();
 
   const found = await added(["one", "one"], ["matsim", "jdk"]);

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { completeInstance } from "../../src/build/equilibrium/complete.ts";
-import { newScenario } from "../../src/build/new-scenario.ts";
+import { completeInstance } from "../../src/certify/equilibrium/complete.ts";
+import { newScenario } from "../../src/pipeline/new-scenario.ts";
 import { Sources } from "../../src/formats/sources.ts";
 import { readDocument } from "../../src/scenario/document.ts";
 import { loadEquilibrium } from "../../src/scenario/equilibrium.ts";

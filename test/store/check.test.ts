@@ -17,10 +17,10 @@ import { withoutSumo } from "../support/toolchain.ts";
 import { inStore, overwrite, pathOf, result, snapshot, step } from "./support.ts";
 
 const kinds = (damage) => damage.map(({ kind }) => kind).sort();
-const ownShelf = (use) => withEnv({ TABENCH_TOOLCHAINS: "" }, use);
+const ownToolchains = (use) => withEnv({ TABENCH_TOOLCHAINS: "" }, use);
 
 test("damage to caches and the format file is found, and dropped or mended", () =>
-  ownShelf(async () => {
+  ownToolchains(async () => {
     const store = folder();
     const [, a, b, c, d] = await inStore(store, async (s) => [
       await result(s, "r"),
@@ -40,7 +40,7 @@ test("damage to caches and the format file is found, and dropped or mended", () 
   }));
 
 test("pins and their toolchains are fetched again; an added toolchain is named with its remedy", () =>
-  ownShelf(async () => {
+  ownToolchains(async () => {
     const [store, zip] = [folder(), zipOf([{ name: "bin/tool", data: "tool" }])];
     const lock = lockFile(pinOf("tool", zip, { toolchain: { role: "sumo", archive: "zip" } }));
     const mirrored = (use) => withEnv({ TABENCH_MIRROR: mirrorOf(zip) }, use);
@@ -162,7 +162,7 @@ describe("a result of real SUMO", { skip: withoutSumo }, () => {
     const before = snapshot(store);
     await tabench.show("small", { store });
     await tabench.verify("small", { store });
-    assert.ok((await ownShelf(() => tabench.checkStore({ store }))).ok);
+    assert.ok((await ownToolchains(() => tabench.checkStore({ store }))).ok);
     assert.equal(snapshot(store), before);
     if (!canMount()) return;
     // File modes do not hold root back, so only a mount makes a store truly read-only.

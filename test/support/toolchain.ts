@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { Supplies } from "../../src/fetch/supplies.ts";
+import { Dependencies } from "../../src/fetch/dependencies.ts";
 import { withStore } from "../../src/store/store.ts";
 import { folder } from "./harness.ts";
 
 /** The real, pinned SUMO, with its nodes in `store`. */
 export async function sumoToolchain(store) {
-  return (await new Supplies(store).toolchains(["sumo"])).sumo;
+  return (await new Dependencies(store).toolchains(["sumo"])).sumo;
 }
 
 /**

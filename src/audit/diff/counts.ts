@@ -1,5 +1,5 @@
 import { mapValues } from "../../base/async.ts";
-import { countCertificateSchema, taskSchema, type TaskNode } from "../../build/counts/nodes.ts";
+import { countCertificateSchema, taskSchema, type TaskNode } from "../../certify/counts/nodes.ts";
 import { firstDifference } from "../../exec/first-difference.ts";
 import type { Outputs } from "../../exec/step.ts";
 import type { Digest } from "../../hash/digest.ts";

@@ -1,5 +1,5 @@
-import { loadInstance } from "../../build/equilibrium/instance-node.ts";
-import { loadPlans } from "../../build/equilibrium/plans-node.ts";
+import { loadInstance } from "../../certify/equilibrium/instance-node.ts";
+import { loadPlans } from "../../certify/equilibrium/plans-node.ts";
 import { openRun } from "../../exec/action.ts";
 import { firstDifference } from "../../exec/first-difference.ts";
 import { toolchainSchema, type ToolchainNode } from "../../fetch/toolchain.ts";

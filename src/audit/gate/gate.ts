@@ -1,7 +1,7 @@
 import { InputError, TabenchError } from "../../base/errors.ts";
 import { counted } from "../../base/text.ts";
-import { build } from "../../build/build.ts";
-import { checkOptions, type RunOptions } from "../../build/options.ts";
+import { build } from "../../pipeline/build.ts";
+import { checkOptions, type RunOptions } from "../../pipeline/options.ts";
 import { inspectLock, type Lock } from "../../fetch/lock.ts";
 import { shortDigest, utf8 } from "../../hash/digest.ts";
 import { withStore } from "../../store/store.ts";

@@ -1,5 +1,5 @@
-import type { BuildOptions } from "../../build/options.ts";
-import type { BuildResult } from "../../build/build.ts";
+import type { BuildOptions } from "../../pipeline/options.ts";
+import type { BuildResult } from "../../pipeline/build.ts";
 import { defineCommand } from "../command.ts";
 import { runOptionsOf, withCacheOptions, withRunOptions } from "../run-options.ts";
 
@@ -52,7 +52,7 @@ export const buildCommand = defineCommand({
       .group(["plans", "iterations", "max-gap"], "Equilibrium scenarios:")
       .group(["od", "estimator", "budget"], "Count tasks:"),
   async run(args, context, terminal) {
-    const { buildAll, dryRun } = await import("../../build/build.ts");
+    const { buildAll, dryRun } = await import("../../pipeline/build.ts");
     const { plans, iterations, maxGap, od, estimator, budget, check } = args;
     const sweep = args.scenario.length > 1;
     let engineRuns = 0;

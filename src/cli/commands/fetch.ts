@@ -15,7 +15,7 @@ export const fetchCommand = defineCommand({
       .positional("scenarios", { type: "string", array: true, describe: "Built-in names or files" })
       .options({ offline: RUN_OPTIONS.offline, toolchain: RUN_OPTIONS.toolchain, lock: RUN_OPTIONS.lock }),
   async run({ scenarios, offline, toolchain, lock }, context, terminal) {
-    const { fetchPins } = await import("../../build/prefetch.ts");
+    const { fetchPins } = await import("../../pipeline/prefetch.ts");
     const fetched = await fetchPins(scenarios, { ...context, offline, toolchains: toolchain, lock });
     await terminal.print(fetched, () => {
       const { toolchains, files } = fetched;

@@ -8,7 +8,7 @@ export const logCommand = defineCommand({
   examples: [["log sumo-duaiterate-ref", "What the engine printed in each run behind that certificate"]],
   options: (yargs) => yargs.positional("ref", REF),
   async run({ ref }, context, terminal) {
-    const { logs } = await import("../../build/log.ts");
+    const { logs } = await import("../../results/log.ts");
     for (const log of await logs(ref, context)) {
       const heading = style(
         "bold",

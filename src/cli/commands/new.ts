@@ -1,4 +1,4 @@
-import type { NewScenarioOptions } from "../../build/new-scenario.ts";
+import type { NewScenarioOptions } from "../../pipeline/new-scenario.ts";
 import { defineCommand } from "../command.ts";
 
 const text = { type: "string", requiresArg: true } as const;
@@ -49,7 +49,7 @@ export const newCommand = defineCommand({
       }),
   async run(args, _context, terminal) {
     const [{ newScenario }, { importReportText }] = await Promise.all([
-      import("../../build/new-scenario.ts"),
+      import("../../pipeline/new-scenario.ts"),
       import("../text/import-report.ts"),
     ]);
     const result = await newScenario(args.file, {

@@ -19,7 +19,7 @@ export const showCommand = defineCommand({
       seed: { type: "number", implies: "plans", requiresArg: true, describe: "Which seed's plans" },
     }),
   async run({ ref, graph, plans, seed }, context, terminal) {
-    const { show, showGraph, showPlans } = await import("../../build/show.ts");
+    const { show, showGraph, showPlans } = await import("../../results/show.ts");
     const { graphText, objectText } = await import("../text/graph.ts");
     if (graph) {
       const objects = await showGraph(ref, context);

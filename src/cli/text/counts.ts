@@ -1,6 +1,6 @@
 import { counted, grouped, percent } from "../../base/text.ts";
-import { GEH_MEANING, NRMSE_MEANING } from "../../build/counts/sentences.ts";
-import type { CountSummary, SensorSummary } from "../../build/counts/summary.ts";
+import { GEH_MEANING, NRMSE_MEANING } from "../../results/counts/wording.ts";
+import type { CountSummary, SensorSummary } from "../../results/counts/summary.ts";
 import { GOOD_GEH } from "../../substrate/counts/score.ts";
 import { columns, style } from "../style.ts";
 import { fact, headingText } from "./facts.ts";

@@ -1,7 +1,7 @@
 import { counted, grouped, percent } from "../../base/text.ts";
-import type { GateResult } from "../../build/equilibrium/gates.ts";
-import type { EquilibriumSummary } from "../../build/equilibrium/summary.ts";
-import { engineText, floorMeaning, GAP_MEANING, searchRemarks } from "../../build/equilibrium/wording.ts";
+import type { GateResult } from "../../results/equilibrium/gates.ts";
+import type { EquilibriumSummary } from "../../results/equilibrium/summary.ts";
+import { engineText, floorMeaning, GAP_MEANING, searchRemarks } from "../../results/equilibrium/wording.ts";
 import { columns, style } from "../style.ts";
 import { fact, headingText } from "./facts.ts";
 

@@ -1,4 +1,4 @@
-import type { SummaryBase } from "../../build/recipe.ts";
+import type { SummaryBase } from "../../pipeline/recipe.ts";
 import { style } from "../style.ts";
 
 const LABEL_WIDTH = 13;

@@ -1,5 +1,5 @@
 import { byteSize } from "../../base/text.ts";
-import type { ShownObject } from "../../build/show.ts";
+import type { ShownObject } from "../../results/show.ts";
 import { shortDigest, type Digest } from "../../hash/digest.ts";
 import { linksOf } from "../../store/node.ts";
 import { columns, style } from "../style.ts";

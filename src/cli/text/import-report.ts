@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { counted, grouped } from "../../base/text.ts";
-import type { NewScenarioResult } from "../../build/new-scenario.ts";
+import type { NewScenarioResult } from "../../pipeline/new-scenario.ts";
 import { style } from "../style.ts";
 import { fact } from "./facts.ts";
 

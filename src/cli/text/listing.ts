@@ -1,5 +1,5 @@
 import { percent } from "../../base/text.ts";
-import type { ListedResult, Listing } from "../../build/list.ts";
+import type { ListedResult, Listing } from "../../results/list.ts";
 import { shortDigest } from "../../hash/digest.ts";
 import { columns, style } from "../style.ts";
 

@@ -1,7 +1,7 @@
 import { counted, percent } from "../../base/text.ts";
-import type { BuildResult } from "../../build/build.ts";
-import type { BuildOptions } from "../../build/options.ts";
-import type { Summary } from "../../build/summary.ts";
+import type { BuildResult } from "../../pipeline/build.ts";
+import type { BuildOptions } from "../../pipeline/options.ts";
+import type { Summary } from "../../results/summary.ts";
 import { style } from "../style.ts";
 import { countText } from "./counts.ts";
 import { equilibriumText } from "./equilibrium.ts";

@@ -1,5 +1,5 @@
 import { counted, grouped } from "../../base/text.ts";
-import type { SweepResult } from "../../build/build.ts";
+import type { SweepResult } from "../../pipeline/build.ts";
 
 const MAX_NAMED = 10;
 

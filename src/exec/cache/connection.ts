@@ -6,9 +6,9 @@ import { hexOf, shortDigest, type Digest } from "../../hash/digest.ts";
 import { checkedContent, DamagedObject } from "../../store/objects.ts";
 import type { Store } from "../../store/store.ts";
 import { CacheFault, type CacheBackend, type Upload } from "./backend.ts";
-import { entryWith, MAX_ENTRY_BYTES, parseEntry, type Claim, type Keyring } from "./entry.ts";
+import { entryWith, MAX_ENTRY_BYTES, parseEntry, type SignedRun, type Keyring } from "./entry.ts";
 import { folderBackend } from "./folder.ts";
-import { Patience } from "./patience.ts";
+import { WaitBudget } from "./wait-budget.ts";
 import { webBackend } from "./web.ts";
 
 const objectName = (digest: Digest): string => `${hexOf(digest)}.object`;
@@ -20,7 +20,7 @@ class TooLong extends Error {}
 export class Connection {
   readonly name: string;
   readonly #backend: CacheBackend;
-  readonly #patience: Patience;
+  readonly #waitBudget: WaitBudget;
   /** Apart, so that a queue of uploads never holds up a build that waits for an answer. */
   readonly #lanes = { read: pLimit(8), write: pLimit(4) };
   readonly #told = new Set<string>();
@@ -38,12 +38,12 @@ export class Connection {
   ) {
     const web = isWebUrl(location);
     this.name = web ? withoutCredentials(location) : location;
-    this.#patience = new Patience(timeoutSeconds, signal);
-    this.#backend = (web ? webBackend : folderBackend)(location, this.#patience.signal);
+    this.#waitBudget = new WaitBudget(timeoutSeconds, signal);
+    this.#backend = (web ? webBackend : folderBackend)(location, this.#waitBudget.signal);
   }
 
   /** A trusted claim about the action, once all of its objects are in the store. */
-  async download(action: Digest, keyring: Keyring): Promise<Claim | undefined> {
+  async download(action: Digest, keyring: Keyring): Promise<SignedRun | undefined> {
     const claims = (await this.#attempt("read", () => this.#claims(action))) ?? [];
     const trusted = claims.filter((claim) => keyring.judge(action, claim) === "trusted");
     for (const claim of trusted) {
@@ -86,7 +86,7 @@ export class Connection {
   }
 
   /** Whether anything had to be sent. Objects go first, so that no reader meets an entry without them. */
-  async upload(action: Digest, claim: Claim, keyring: Keyring): Promise<boolean> {
+  async upload(action: Digest, claim: SignedRun, keyring: Keyring): Promise<boolean> {
     const sent = await this.#attempt("write", async () => {
       let changed = false;
       for (const { digest, size } of claim.objects) {
@@ -107,7 +107,7 @@ export class Connection {
 
   async #send(digest: Digest, size: number): Promise<boolean> {
     const name = objectName(digest);
-    const there = await this.#patience.wait(() => this.#backend.has(name, size));
+    const there = await this.#waitBudget.wait(() => this.#backend.has(name, size));
     if (!this.#damaged.delete(digest) && there) return false;
     await this.#put(name, await this.store.open(digest));
     return true;
@@ -123,7 +123,7 @@ export class Connection {
     return moving.get(digest)!;
   }
 
-  async #claims(action: Digest): Promise<Claim[]> {
+  async #claims(action: Digest): Promise<SignedRun[]> {
     try {
       const bytes = await this.#get(entryName(action), MAX_ENTRY_BYTES, collect);
       const claims = bytes ? parseEntry(bytes) : [];
@@ -136,14 +136,14 @@ export class Connection {
   }
 
   #get<T>(name: string, maxBytes: number, read: (chunks: Chunks) => Promise<T>): Promise<T | undefined> {
-    return this.#patience.wait(() =>
-      this.#backend.get(name, (chunks) => read(this.#patience.metered(capped(chunks, maxBytes)))),
+    return this.#waitBudget.wait(() =>
+      this.#backend.get(name, (chunks) => read(this.#waitBudget.metered(capped(chunks, maxBytes)))),
     );
   }
 
   #put(name: string, upload: Upload): Promise<void> {
-    const chunks = (): Chunks => this.#patience.metered(upload.chunks());
-    return this.#patience.wait(() => this.#backend.put(name, { size: upload.size, chunks }));
+    const chunks = (): Chunks => this.#waitBudget.metered(upload.chunks());
+    return this.#waitBudget.wait(() => this.#backend.put(name, { size: upload.size, chunks }));
   }
 
   /** A cache that cannot be written may still be read. One that cannot be read is no use for either. */

@@ -25,10 +25,10 @@ const claimSchema = z.object({
 });
 const entrySchema = z.object({ claims: z.array(claimSchema).max(MAX_CLAIMS) });
 
-export type Claim = z.infer<typeof claimSchema>;
-type Statement = Pick<Claim, "run" | "objects">;
+export type SignedRun = z.infer<typeof claimSchema>;
+type Statement = Pick<SignedRun, "run" | "objects">;
 
-export function parseEntry(bytes: Uint8Array): Claim[] | undefined {
+export function parseEntry(bytes: Uint8Array): SignedRun[] | undefined {
   try {
     return entrySchema.parse(parseJson(bytes), { jitless: true }).claims;
   } catch {
@@ -37,7 +37,7 @@ export function parseEntry(bytes: Uint8Array): Claim[] | undefined {
 }
 
 /** The entry with `claim` in place of its key's earlier one. Other keys' claims stay, for those who trust them. */
-export function entryWith(claim: Claim, earlier: readonly Claim[]): Uint8Array {
+export function entryWith(claim: SignedRun, earlier: readonly SignedRun[]): Uint8Array {
   const claims = [claim, ...earlier.filter(({ key }) => key !== claim.key)].slice(0, MAX_CLAIMS);
   const entry = canonicalJson({ claims });
   return entry.length <= MAX_ENTRY_BYTES ? entry : canonicalJson({ claims: [claim] });
@@ -56,12 +56,12 @@ export class Keyring {
     return new Keyring(own, new Map(keys.map((each) => [keyId(each), each])));
   }
 
-  sign(action: Digest, statement: Statement): Claim {
+  sign(action: Digest, statement: Statement): SignedRun {
     const signature = signBytes(this.own!, signedForm(action, statement)).toString("base64");
     return { ...statement, key: keyId(this.own!), signature };
   }
 
-  judge(action: Digest, claim: Claim): "trusted" | "forged" | "stranger" {
+  judge(action: Digest, claim: SignedRun): "trusted" | "forged" | "stranger" {
     const key = this.trusted.get(claim.key);
     if (!key) return "stranger";
     return signedBy(key, signedForm(action, claim), Buffer.from(claim.signature, "base64"))

@@ -10,7 +10,7 @@ import { getAnyNode, putNode, type GraphNode } from "../../store/node.ts";
 import type { Store } from "../../store/store.ts";
 import { storeCache, type ActionCache } from "../runner.ts";
 import { Connection } from "./connection.ts";
-import { Keyring, type Claim } from "./entry.ts";
+import { Keyring, type SignedRun } from "./entry.ts";
 import { cacheSettings, requireKeys, type CacheOptions, type CacheSettings } from "./settings.ts";
 
 /**
@@ -19,7 +19,7 @@ import { cacheSettings, requireKeys, type CacheOptions, type CacheSettings } fro
  */
 interface BorrowedNode extends GraphNode {
   key: Digest;
-  claim: Claim;
+  claim: SignedRun;
 }
 
 const borrowedKey = (action: Digest): Digest => digestOf(`borrowed ${action}`);
@@ -31,7 +31,7 @@ export class SharedCaches implements ActionCache {
   readonly #readers: Connection[];
   readonly #writer: Connection | undefined;
   readonly #uploads = new Map<Digest, Promise<boolean>>();
-  readonly #borrowed = new Map<Digest, { claim: Claim; filed: boolean }>();
+  readonly #borrowed = new Map<Digest, { claim: SignedRun; filed: boolean }>();
   readonly #downloaded = new Map<Connection, number>();
   readonly #keyring = lazy(async () => {
     const { write } = this.#settings;
@@ -127,7 +127,7 @@ export class SharedCaches implements ActionCache {
   }
 
   /** An action only names its inputs and toolchains, so no pinned byte is among a run's objects. */
-  async #sign(action: Digest, run: Digest, keyring: Keyring): Promise<Claim> {
+  async #sign(action: Digest, run: Digest, keyring: Keyring): Promise<SignedRun> {
     const { store } = this;
     const objects = await allDone(
       (await closure(store, run)).map(async ({ digest }) => ({

@@ -1,6 +1,6 @@
 import { counted, grouped, percent } from "../../base/text.ts";
-import { GEH_MEANING, NRMSE_MEANING } from "../../build/counts/sentences.ts";
-import type { CountSummary, SensorSummary } from "../../build/counts/summary.ts";
+import { GEH_MEANING, NRMSE_MEANING } from "../../results/counts/wording.ts";
+import type { CountSummary, SensorSummary } from "../../results/counts/summary.ts";
 import { dayMetric, GOOD_GEH } from "../../substrate/counts/score.ts";
 import { censorNotice, keyFigures, metricsTable, section, type Account, type Standing } from "../blocks.ts";
 import type { Exhibits } from "../exhibits.ts";

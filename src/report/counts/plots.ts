@@ -1,6 +1,6 @@
 import * as Plot from "@observablehq/plot";
 import { grouped } from "../../base/text.ts";
-import type { CountSummary, SensorSummary } from "../../build/counts/summary.ts";
+import type { CountSummary, SensorSummary } from "../../results/counts/summary.ts";
 import { GOOD_GEH } from "../../substrate/counts/score.ts";
 import { nrmseText } from "../format.ts";
 import type { Markup } from "../markup.ts";

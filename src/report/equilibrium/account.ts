@@ -1,7 +1,7 @@
 import { counted, grouped, percent } from "../../base/text.ts";
-import type { Curve } from "../../build/equilibrium/notes.ts";
-import type { EquilibriumSummary } from "../../build/equilibrium/summary.ts";
-import { engineText, floorMeaning, GAP_MEANING, searchRemarks } from "../../build/equilibrium/wording.ts";
+import type { Curve } from "../../certify/equilibrium/notes.ts";
+import type { EquilibriumSummary } from "../../results/equilibrium/summary.ts";
+import { engineText, floorMeaning, GAP_MEANING, searchRemarks } from "../../results/equilibrium/wording.ts";
 import { engineNamed } from "../../engines/registry.ts";
 import { censorNotice, keyFigures, metricsTable, section, type Account } from "../blocks.ts";
 import type { Exhibits } from "../exhibits.ts";

@@ -1,7 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import { percent, significant } from "../../base/text.ts";
-import type { Curve } from "../../build/equilibrium/notes.ts";
-import type { SeedSummary } from "../../build/equilibrium/summary.ts";
+import type { Curve } from "../../certify/equilibrium/notes.ts";
+import type { SeedSummary } from "../../results/equilibrium/summary.ts";
 import type { Analysis } from "../../substrate/types.ts";
 import { clock } from "../format.ts";
 import type { Markup } from "../markup.ts";

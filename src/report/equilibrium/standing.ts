@@ -1,6 +1,6 @@
 import { percent } from "../../base/text.ts";
-import type { EquilibriumSummary } from "../../build/equilibrium/summary.ts";
-import { engineText } from "../../build/equilibrium/wording.ts";
+import type { EquilibriumSummary } from "../../results/equilibrium/summary.ts";
+import { engineText } from "../../results/equilibrium/wording.ts";
 import type { Standing } from "../blocks.ts";
 import { intervalOf, plansText } from "./account.ts";
 

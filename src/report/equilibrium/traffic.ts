@@ -1,8 +1,8 @@
 import { counted, grouped, percent } from "../../base/text.ts";
-import { loadNetwork } from "../../build/equilibrium/instance-node.ts";
-import { certificateSchema } from "../../build/equilibrium/nodes.ts";
-import { notesSchema } from "../../build/equilibrium/notes.ts";
-import type { EquilibriumSummary } from "../../build/equilibrium/summary.ts";
+import { loadNetwork } from "../../certify/equilibrium/instance-node.ts";
+import { certificateSchema } from "../../certify/equilibrium/nodes.ts";
+import { notesSchema } from "../../certify/equilibrium/notes.ts";
+import type { EquilibriumSummary } from "../../results/equilibrium/summary.ts";
 import { parseJson } from "../../hash/json.ts";
 import { readObject } from "../../store/objects.ts";
 import { getNode } from "../../store/schema.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { scorePlans } from "../../../src/build/score.ts";
+import { scorePlans } from "../../../src/certify/score.ts";
 import { sumo } from "../../../src/engines/sumo/engine.ts";
 import { localExecutor } from "../../../src/exec/local.ts";
 import { CachingRunner } from "../../../src/exec/runner.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { dryRun } from "../../../src/build/build.ts";
+import { dryRun } from "../../../src/pipeline/build.ts";
 import { exampleTask } from "../../support/count-task.ts";
 
 const hashOf = async (changes) => (await dryRun(exampleTask(changes))).instance_hash;

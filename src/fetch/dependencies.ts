@@ -1,0 +1,173 @@
+import { lazy } from "../base/async.ts";
+import { CheckError, InputError } from "../base/errors.ts";
+import { getOrInsert } from "../base/maps.ts";
+import { didYouMean } from "../base/suggest.ts";
+import { quoted } from "../base/text.ts";
+import type { Content } from "../hash/content.ts";
+import type { Digest } from "../hash/digest.ts";
+import { parseJson } from "../hash/json.ts";
+import { putNode } from "../store/node.ts";
+import type { Store } from "../store/store.ts";
+import type { Tree } from "../store/tree.ts";
+import { forThisPlatform, isToolchainPin, readLock, strongDigest, THIS_PLATFORM, type Pin } from "./lock.ts";
+import { allSupplied, MissingPins } from "./missing.ts";
+import { PinFetcher, unpackedPin } from "./pinned.ts";
+import { ToolchainFolder, type Label } from "./toolchain-folder.ts";
+import type { Toolchain, ToolchainNode, Toolchains } from "./toolchain.ts";
+
+export interface DependencyOptions {
+  /** Use only the store and mirrors that are folders. */
+  offline?: boolean;
+  /** The lock file. Default: `TABENCH_LOCK`, else the one that ships with tabench. */
+  lock?: string;
+  /** Names given to `toolchain add`, to use in place of the pins for their roles. */
+  toolchains?: string[];
+  signal?: AbortSignal;
+}
+
+/** The label of the folder that was added under this name. */
+async function labelNamed(toolchainFolder: ToolchainFolder, name: string): Promise<Label> {
+  const names = await toolchainFolder.keys("names");
+  const label = names.includes(name) ? await toolchainFolder.label("names", name) : undefined;
+  if (label) return label;
+  throw new InputError(
+    `no toolchain is named ${quoted(name)} in ${toolchainFolder.folder}.${didYouMean(name, names)} ` +
+      "Add one with `tabench toolchain add NAME DIR`, or see `tabench toolchain list`.",
+  );
+}
+
+/** Every outside byte that one call needs. Each is fetched and checked once, however often it is asked for. */
+export class Dependencies {
+  readonly #toolchainFolder: ToolchainFolder;
+  readonly #fetcher: PinFetcher;
+  readonly #lock = lazy(() => readLock(this.options.lock));
+  readonly #named = lazy(() => this.#readNames());
+  readonly #toolchains = new Map<string, Promise<Toolchain>>();
+  readonly #files = new Map<string, Promise<Content>>();
+
+  constructor(
+    private readonly store: Store,
+    private readonly options: DependencyOptions = {},
+  ) {
+    this.#toolchainFolder = new ToolchainFolder(store);
+    this.#fetcher = new PinFetcher(store, this.#toolchainFolder, options);
+  }
+
+  /** Those of the roles that the user's own toolchains fill. Nothing is downloaded. */
+  async added(roles: readonly string[]): Promise<Toolchains> {
+    const named = await this.#named();
+    return this.toolchains(roles.filter((role) => named.has(role)));
+  }
+
+  /** For each role, the user's toolchain or else this platform's pin, with its nodes in the store. */
+  async toolchains(roles: readonly string[]): Promise<Toolchains> {
+    const found = await allSupplied(
+      roles.map((role) => getOrInsert(this.#toolchains, role, () => this.#supply(role))),
+    );
+    return Object.fromEntries(found.map((toolchain) => [toolchain.node.role, toolchain]));
+  }
+
+  /** Pinned data files, in the store. */
+  files(names: readonly string[]): Promise<Content[]> {
+    return allSupplied(names.map((name) => getOrInsert(this.#files, name, () => this.#file(name))));
+  }
+
+  /** What the lock says of a data file, with nothing fetched. */
+  async describe(name: string): Promise<{ digest: Digest; size: number }> {
+    const pin = await this.#filePin(name);
+    // The lock's schema holds every data file to both.
+    return { digest: strongDigest(pin)!, size: pin.size! };
+  }
+
+  async #file(name: string): Promise<Content> {
+    return this.#fetcher.bytes(await this.#filePin(name));
+  }
+
+  async #filePin(name: string): Promise<Pin> {
+    const { path, pins } = await this.#lock();
+    const files = pins.filter((pin) => !isToolchainPin(pin));
+    const pin = forThisPlatform(files.filter((file) => file.name === name));
+    if (pin) return pin;
+    const hint = didYouMean(
+      name,
+      files.map((file) => file.name),
+    );
+    throw new InputError(`${path} pins no file named ${quoted(name)}.${hint} See \`tabench pins\`.`);
+  }
+
+  async #readNames(): Promise<Map<string, { name: string; tree: Digest }>> {
+    const byRole = new Map<string, { name: string; tree: Digest }>();
+    for (const name of new Set(this.options.toolchains)) {
+      const { role, tree } = await labelNamed(this.#toolchainFolder, name);
+      const other = byRole.get(role)?.name;
+      if (other !== undefined) {
+        throw new InputError(
+          `toolchains ${quoted(other)} and ${quoted(name)} are both a ${role}. Name only one.`,
+        );
+      }
+      byRole.set(role, { name, tree });
+    }
+    return byRole;
+  }
+
+  async #supply(role: string): Promise<Toolchain> {
+    this.#toolchainFolder.sweep();
+    const named = (await this.#named()).get(role);
+    if (named) {
+      return this.#toolchain(role, null, named.tree, (damage) => {
+        throw new CheckError(
+          `toolchain ${quoted(named.name)} in ${this.#toolchainFolder.filesOf(named.tree)} is no longer what was added: ` +
+            `${damage}. Add it again with \`tabench toolchain add ${named.name} DIR\`.`,
+        );
+      });
+    }
+    const { path, pins } = await this.#lock();
+    const pin = forThisPlatform(
+      pins.filter(isToolchainPin).filter(({ toolchain }) => toolchain.role === role),
+    );
+    if (!pin) {
+      const attempts = [{ place: path, reason: `nothing is pinned for ${THIS_PLATFORM}` }];
+      throw new MissingPins([{ name: role, role, attempts }]);
+    }
+    const tree = (await unpackedPin(this.#toolchainFolder, pin))?.tree ?? (await this.#fetcher.install(pin));
+    const { name, version, checksum } = pin;
+    return this.#toolchain(role, { name, version, checksum }, tree, async (damage) => {
+      const message = `the unpacked ${name} ${version} is not as pinned (${damage}), so it is being unpacked again`;
+      this.store.progress({ type: "warning", message });
+      await this.#fetcher.install(pin);
+    });
+  }
+
+  async #toolchain(
+    role: string,
+    pin: ToolchainNode["pin"],
+    tree: Digest,
+    repair: (damage: string) => Promise<void>,
+  ): Promise<Toolchain> {
+    const toolchainFolder = this.#toolchainFolder;
+    const listing =
+      (await toolchainFolder.listing(tree)) ??
+      (await repair("its listing is damaged"), await toolchainFolder.listing(tree));
+    if (!listing) throw lostRace(role);
+    await this.store.put(listing);
+    const node: ToolchainNode = { kind: "toolchain", version: 1, role, pin, links: { tree } };
+    return {
+      digest: await putNode(this.store, node),
+      node,
+      tree: lazy(() => Promise.resolve(parseJson(listing) as Tree)),
+      locate: lazy(async () => {
+        const damage = await toolchainFolder.damage(tree);
+        if (damage === undefined) return toolchainFolder.filesOf(tree);
+        await repair(damage);
+        if ((await toolchainFolder.damage(tree)) !== undefined) throw lostRace(role);
+        return toolchainFolder.filesOf(tree);
+      }),
+    };
+  }
+}
+
+function lostRace(role: string): CheckError {
+  return new CheckError(
+    `the ${role} toolchain changed again as it was being repaired. Run the command again.`,
+  );
+}

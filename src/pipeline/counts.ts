@@ -1,0 +1,133 @@
+import { lazy } from "../base/async.ts";
+import { InputError } from "../base/errors.ts";
+import { didYouMean } from "../base/suggest.ts";
+import { grouped, quoted } from "../base/text.ts";
+import { DEFAULT_TIMEOUT_SECONDS } from "../engines/sumo/counts/simulate.ts";
+import { BUILT_IN } from "../estimators/built-in.ts";
+import type { Estimator } from "../estimators/session.ts";
+import { allSupplied, MissingPins } from "../fetch/missing.ts";
+import type { Dependencies } from "../fetch/dependencies.ts";
+import type { Sources } from "../formats/sources.ts";
+import { bo4mobInstance } from "../scenario/counts/bo4mob.ts";
+import { flowVector, readFlowRows, zoneLookup } from "../scenario/counts/demand-tables.ts";
+import { identify } from "../scenario/counts/identity.ts";
+import { loadCountScenario } from "../scenario/counts/load.ts";
+import { readCountTask, readVisible } from "../scenario/counts/read-task.ts";
+import { storedFile, type TaskFile } from "../scenario/counts/spec.ts";
+import type { ScenarioDocument } from "../scenario/document.ts";
+import { putNode } from "../store/node.ts";
+import type { TrainingTask } from "../substrate/counts/task.ts";
+import { refuseOptions, type Recipe, type Request } from "./recipe.ts";
+import type { Workspace } from "../certify/workspace.ts";
+import { certifyCounts } from "../certify/counts/certify.ts";
+import { estimate } from "./estimate.ts";
+import type { CountNotesNode, VectorOrigin } from "../certify/counts/nodes.ts";
+
+const DEFAULT_BUDGET = 12;
+const MAX_BUDGET = 100_000;
+const EXEC = "exec:";
+
+export function countRecipe(document: ScenarioDocument, sources: Sources): Recipe {
+  const scenario = loadCountScenario(document, sources);
+  const { name, pins } = scenario;
+  const roles = ["sumo"];
+  return {
+    name,
+    needs: { roles, files: pins },
+    async prepare(request, dependencies) {
+      refuseOptions(request, ["plans", "iterations", "maxGap"], "an equilibrium scenario");
+      const origin = originOf(request);
+      const spec = await scenario.spec((pin) => pinnedFile(dependencies, pin));
+      const whole = lazy(() => readCountTask(spec));
+      // A user's tables may spell a zone in another case, so only the whole task settles the pairs and their order.
+      const visible = lazy(async () => (await (bo4mobInstance(spec) ? readVisible(spec) : whole())).visible);
+      const { sumo: added } = await dependencies.added(roles);
+      const { hash } = await identify(spec, { visible, whole }, added).catch(async (error: unknown) => {
+        // One message should list every file that the user must supply.
+        if (error instanceof MissingPins) await dependencies.files(pins);
+        throw error;
+      });
+      const submitted =
+        request.od === undefined ? undefined : await readSubmission(request.od, await visible(), sources);
+      return {
+        hash,
+        async build(workspace) {
+          const [{ sumo }] = await allSupplied([dependencies.toolchains(roles), dependencies.files(pins)]);
+          const task = await whole();
+          const budget = origin.source === "estimator" ? origin.budget : 0;
+          workspace.progress({ type: "expect", runs: 2 * Math.max(1, budget) });
+          const { vector, progress } = submitted
+            ? { vector: submitted.vector, progress: [] }
+            : await estimate(workspace, task, sumo, estimatorOf(request, workspace), budget);
+          const certificate = await certifyCounts(workspace, { name, task, sumo, vector, origin });
+          const notes = await putNode<CountNotesNode>(workspace.objects, {
+            kind: "count-notes",
+            version: 1,
+            training_nrmse: progress,
+            omitted_pairs: submitted?.omitted ?? 0,
+          });
+          // A command's text does not fix what its program does.
+          return { certificate, notes, holds: request.estimator?.startsWith(EXEC) ? "once" : "always" };
+        },
+      };
+    },
+  };
+}
+
+/** A file by its name in the lock. It is fetched when it is first opened. */
+export async function pinnedFile(
+  dependencies: Pick<Dependencies, "describe" | "files">,
+  pin: string,
+): Promise<TaskFile> {
+  return storedFile(
+    { pin, ...(await dependencies.describe(pin)) },
+    async () => (await dependencies.files([pin]))[0],
+  );
+}
+
+function originOf({ od, estimator, budget }: Request): VectorOrigin {
+  if (od !== undefined) {
+    if (estimator === undefined && budget === undefined) return { source: "submitted" };
+    throw new InputError("--od replaces the estimator, so leave out --estimator and --budget.");
+  }
+  if (budget !== undefined && !(Number.isInteger(budget) && budget >= 0 && budget <= MAX_BUDGET)) {
+    throw new InputError(`--budget is a whole number of simulations, from 0 to ${grouped(MAX_BUDGET)}.`);
+  }
+  const names = [...BUILT_IN.keys()];
+  const choices = `${names.join(", ")} or ${EXEC}COMMAND`;
+  if (estimator === undefined && budget !== undefined) {
+    throw new InputError(`--budget is for an estimator. Add --estimator, with ${choices}.`);
+  }
+  estimator ??= "prior";
+  const program = estimator.startsWith(EXEC) && estimator.slice(EXEC.length).trim() !== "";
+  if (!program && !BUILT_IN.has(estimator)) {
+    throw new InputError(
+      `There is no estimator ${quoted(estimator)}.${didYouMean(estimator, names)} Use ${choices}.`,
+    );
+  }
+  // What an estimator cannot spend is not recorded, so that it cannot move the digest.
+  const usable = { prior: 0, "least-squares": 2 }[estimator] ?? Infinity;
+  budget = Math.min(budget ?? DEFAULT_BUDGET, usable);
+  return { source: "estimator", estimator: program ? "exec" : estimator, budget };
+}
+
+function estimatorOf({ estimator = "prior" }: Request, workspace: Workspace): Estimator {
+  const { progress, signal, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = workspace;
+  return (
+    BUILT_IN.get(estimator) ??
+    (async (session) => {
+      const { runProgram } = await import("../estimators/program.ts");
+      return runProgram(estimator.slice(EXEC.length), session, { timeoutSeconds, progress, signal });
+    })
+  );
+}
+
+async function readSubmission(
+  od: string | number[],
+  { pairs }: TrainingTask,
+  sources: Sources,
+): Promise<{ vector: Float64Array; omitted: number }> {
+  if (typeof od !== "string") return { vector: Float64Array.from(od, (flow) => flow ?? NaN), omitted: 0 };
+  const rows = await readFlowRows(await sources.text(od), od, zoneLookup(pairs));
+  return { vector: flowVector(rows, pairs), omitted: pairs.length - rows.length };
+}

@@ -1,0 +1,55 @@
+import { forThisPlatform, isToolchainPin, readLock } from "../fetch/lock.ts";
+import { allSupplied } from "../fetch/missing.ts";
+import { Dependencies, type DependencyOptions } from "../fetch/dependencies.ts";
+import type { Digest } from "../hash/digest.ts";
+import { despiteDamage } from "../store/retry.ts";
+import { withStore, type Store, type StoreOptions } from "../store/store.ts";
+import type { Recipe } from "./recipe.ts";
+
+export type FetchOptions = StoreOptions & DependencyOptions;
+
+export interface Fetched {
+  toolchains: { role: string; pin: string | null; tree: Digest; folder: string }[];
+  files: { name: string; digest: Digest; size: number }[];
+}
+
+/** Gets and checks all that the scenarios need to build offline. With none named, every pin for this platform. */
+export function fetchPins(scenarios: readonly string[] = [], options: FetchOptions = {}): Promise<Fetched> {
+  return withStore(options, (store) => despiteDamage(store, () => supplyAll(store, scenarios, options)));
+}
+
+async function supplyAll(
+  store: Store,
+  scenarios: readonly string[],
+  options: DependencyOptions,
+): Promise<Fetched> {
+  const needs = scenarios.length > 0 ? await needsOf(scenarios) : [await everything(options.lock)];
+  const roles = [...new Set(needs.flatMap((need) => need.roles))];
+  const names = [...new Set(needs.flatMap((need) => need.files))];
+  const dependencies = new Dependencies(store, options);
+  const ready = async (role: string): Promise<Fetched["toolchains"][number]> => {
+    const toolchain = (await dependencies.toolchains([role]))[role];
+    const { pin, links } = toolchain.node;
+    return {
+      role,
+      pin: pin && `${pin.name} ${pin.version}`,
+      tree: links.tree,
+      folder: await toolchain.locate(),
+    };
+  };
+  const [toolchains, files] = await allSupplied([allSupplied(roles.map(ready)), dependencies.files(names)]);
+  return { toolchains, files: files.map(({ digest, size }, i) => ({ name: names[i], digest, size })) };
+}
+
+async function needsOf(scenarios: readonly string[]): Promise<Recipe["needs"][]> {
+  const { pinsOf } = await import("./needs.ts");
+  return Promise.all(scenarios.map(pinsOf));
+}
+
+async function everything(lock: string | undefined): Promise<Recipe["needs"]> {
+  const pins = (await readLock(lock)).pins.filter((pin) => forThisPlatform([pin]));
+  return {
+    roles: pins.filter(isToolchainPin).map(({ toolchain }) => toolchain.role),
+    files: pins.filter((pin) => !isToolchainPin(pin)).map(({ name }) => name),
+  };
+}

@@ -1,0 +1,106 @@
+// The short way through a repeat build: if no file that a build read has changed, neither has its result.
+// It loads no parser and no schema, so its time does not grow with the scenario.
+import { realpath } from "node:fs/promises";
+import { resolve } from "node:path";
+import { allDone } from "../base/async.ts";
+import { lockPath } from "../fetch/lock-path.ts";
+import { Sources } from "../formats/sources.ts";
+import type { Digest } from "../hash/digest.ts";
+import type { GraphNode } from "../store/node.ts";
+import type { Store } from "../store/store.ts";
+import { requestOf, type BuildOptions } from "./options.ts";
+import type { Summary } from "../results/summary.ts";
+import { memoKey, recall, remember } from "../certify/workspace.ts";
+
+export interface Finished {
+  summary: Summary;
+  /** `null` after a censor for time. */
+  links: { certificate: Digest; notes: Digest } | null;
+  /** Every action that it used. Known only if it wrote to a shared cache, since memos hide them. */
+  actions?: Digest[];
+}
+
+interface RepeatNode extends GraphNode {
+  files: Record<string, Digest>;
+  /** Where each of them led. If a link is moved, `..` in an unchanged file names other files. */
+  places: (string | null)[];
+  summary: Summary;
+  actions?: Digest[];
+  links: { certificate: Digest; notes: Digest };
+}
+
+/** Names a build by all but the contents of its files. Plans or flows given as values have no short way. */
+export async function repeatKey(
+  store: Store,
+  path: string,
+  options: BuildOptions,
+): Promise<Digest | undefined> {
+  const request = requestOf(options);
+  if (
+    Object.values(request).some(
+      (value) => typeof value === "object" || (typeof value === "number" && !Number.isFinite(value)),
+    )
+  ) {
+    return undefined;
+  }
+  const lock = new Sources();
+  await lock.exists(lockPath(options.lock));
+  const added = await addedTrees(store, options.toolchains ?? []);
+  const files = [request.plans, request.od].map((file) => (typeof file === "string" ? resolve(file) : null));
+  const platform = `${process.platform}-${process.arch}`;
+  return memoKey({
+    step: "build",
+    path: resolve(path),
+    request,
+    files,
+    lock: await lock.seen(),
+    added,
+    platform,
+  });
+}
+
+/** A name can be given to other files later, so the key holds what it stands for now. */
+async function addedTrees(store: Store, names: string[]): Promise<(Digest | null)[]> {
+  if (names.length === 0) return [];
+  const toolchainFolder = new (await import("../fetch/toolchain-folder.ts")).ToolchainFolder(store);
+  const known = await toolchainFolder.keys("names");
+  return allDone(
+    names.map(
+      async (name) => (known.includes(name) && (await toolchainFolder.label("names", name))?.tree) || null,
+    ),
+  );
+}
+
+export async function recallBuild(store: Store, key: Digest): Promise<Finished | undefined> {
+  const known = await recall<RepeatNode>(store, key);
+  if (!known || !(await Sources.unchanged(known.files))) return undefined;
+  return (await placesOf(known.files)).every((place, i) => place === known.places[i]) ? known : undefined;
+}
+
+function placesOf(files: RepeatNode["files"]): Promise<RepeatNode["places"]> {
+  return Promise.all(
+    Object.keys(files)
+      .sort()
+      .map((path) => realpath(path).catch(() => null)),
+  );
+}
+
+export async function rememberBuild(
+  store: Store,
+  key: Digest,
+  sources: Sources,
+  { summary, links, actions }: Finished,
+): Promise<void> {
+  if (!links) return;
+  const files = await sources.seen();
+  const node: RepeatNode = {
+    kind: "build",
+    version: 1,
+    files,
+    places: await placesOf(files),
+    summary,
+    actions,
+    links,
+  };
+  await remember(store, key, node);
+}

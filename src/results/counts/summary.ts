@@ -1,0 +1,149 @@
+import { allDone } from "../../base/async.ts";
+import { departuresOf, type Departures } from "../../engines/sumo/counts/departures.ts";
+import type { Digest } from "../../hash/digest.ts";
+import { parseJson } from "../../hash/json.ts";
+import { readDays } from "../../scenario/counts/count-tables.ts";
+import { anyId } from "../../scenario/counts/ids.ts";
+import { readVisible } from "../../scenario/counts/read-task.ts";
+import { storedFile } from "../../scenario/counts/spec.ts";
+import { DamagedObject, readObject, type ObjectSource } from "../../store/objects.ts";
+import { getNode } from "../../store/schema.ts";
+import { dayMetric, feasibleFlows, geh, sensorMeans } from "../../substrate/counts/score.ts";
+import { pairName, vectorFromBytes, windowSeconds } from "../../substrate/counts/task.ts";
+import type { CountSettings, Day, Pair } from "../../substrate/counts/task.ts";
+import type { SummaryBase } from "../../pipeline/recipe.ts";
+import { countCertificateSchema, countNotesSchema, taskSchema } from "../../certify/counts/nodes.ts";
+import type { TaskNode, VectorOrigin } from "../../certify/counts/nodes.ts";
+import { explainCountCaveat } from "./wording.ts";
+import { specOfNode } from "../../certify/counts/task-node.ts";
+
+/** Real counts are means over the days that have the sensor, and `null` where none does. */
+export interface SensorSummary {
+  link: string;
+  simulated: number;
+  observed: number | null;
+  geh: number | null;
+  heldout: number | null;
+  heldout_geh: number | null;
+}
+
+export interface CountSummary extends SummaryBase {
+  method: "counts";
+  heldout_digest: string;
+  settings: CountSettings;
+  origin: VectorOrigin;
+  censor: { gate: "feasibility"; offender: string; message: string; advice: string } | null;
+  training_days: string[];
+  /** The held-out days. */
+  days: { date: string; nrmse: number | null }[];
+  /** A note only: with fewer sensors than pairs, many vectors fit the counts equally. */
+  identifiability: {
+    n_active_pairs: number;
+    n_train_sensors: number;
+    sensor_pair_coverage: number;
+    rank_test_applicable: false;
+  };
+  /** `null` if censored. This and `estimate` are also `null` where the task's pinned files are not at hand. */
+  sensors: SensorSummary[] | null;
+  /** `null` if censored. */
+  vehicles: Departures | null;
+  /** A flow that is not finite is `null`. */
+  estimate: { fromTaz: string; toTaz: string; flow: number | null }[] | null;
+  /** The estimator's simulations. This and `omitted_pairs` are known only in the store that built it. */
+  progress: { simulation: number; nrmse: number }[];
+  omitted_pairs: number | null;
+}
+
+export async function summariseCounts(
+  source: ObjectSource,
+  digest: Digest,
+  notesDigest: Digest | null,
+): Promise<CountSummary> {
+  const certificate = await getNode(source, digest, countCertificateSchema);
+  const { name, status, instance_hash, metrics, origin, caveats, links, blobs } = certificate;
+  const task = await getNode(source, links.task, taskSchema);
+  const notes = notesDigest && (await getNode(source, notesDigest, countNotesSchema));
+  const vector = vectorFromBytes(await readObject(source, blobs.vector));
+  const counts = blobs.link_counts && parseJson(await readObject(source, blobs.link_counts));
+  const data = await readData(source, task);
+  return {
+    scenario: name,
+    method: "counts",
+    status,
+    certificate: digest,
+    instance_hash,
+    heldout_digest: task.heldout_digest,
+    metrics,
+    origin,
+    censor: censorOf(vector, data?.pairs),
+    caveats: caveats.flatMap(explainCountCaveat),
+    settings: task.settings,
+    identifiability: {
+      n_active_pairs: task.n_pairs,
+      n_train_sensors: task.n_train_sensors,
+      sensor_pair_coverage: task.n_train_sensors / task.n_pairs,
+      rank_test_applicable: false,
+    },
+    training_days: task.training,
+    days: task.heldout.map((date) => ({ date, nrmse: metrics[dayMetric(date)] ?? null })),
+    sensors: data && counts ? sensorsOf(data, counts as Record<string, number>, task.settings) : null,
+    vehicles: status === "certified" ? await departuresOf(source, links.runs) : null,
+    estimate:
+      data?.pairs.map(([fromTaz, toTaz], i) => ({
+        fromTaz,
+        toTaz,
+        flow: Number.isFinite(vector[i]) ? vector[i] : null,
+      })) ?? null,
+    progress: notes?.training_nrmse.map((nrmse, i) => ({ simulation: i + 1, nrmse })) ?? [],
+    omitted_pairs: notes?.omitted_pairs ?? null,
+  };
+}
+
+interface TaskData {
+  pairs: Pair[];
+  training: Day[];
+  heldout: Day[];
+}
+
+/** A store that has built the task holds its pinned files; a published one does not. Nothing is fetched. */
+async function readData(source: ObjectSource, node: TaskNode): Promise<TaskData | undefined> {
+  const spec = await specOfNode(source, node, (pin) =>
+    storedFile({ ...pin, pin: pin.name }, () => source.open(pin.digest)),
+  );
+  try {
+    const [{ visible }, heldout] = await allDone([readVisible(spec), readDays(spec, spec.heldout, anyId)]);
+    return { ...visible, heldout };
+  } catch (error) {
+    const pins = Object.values(node.pins);
+    if (error instanceof DamagedObject && pins.some(({ digest }) => digest === error.digest))
+      return undefined;
+    throw error;
+  }
+}
+
+function sensorsOf(data: TaskData, counts: Record<string, number>, settings: CountSettings): SensorSummary[] {
+  const [training, heldout] = [data.training, data.heldout].map((days) => {
+    const means = sensorMeans(days);
+    return new Map(means.sensors.map((sensor, i) => [sensor, means.counts[i]]));
+  });
+  return [...new Set([...training.keys(), ...heldout.keys()])].map((link) => {
+    const simulated = Object.hasOwn(counts, link) ? counts[link] : 0;
+    const [observed = null, mean = null] = [training.get(link), heldout.get(link)];
+    const against = (real: number | null): number | null =>
+      real === null ? null : geh(real, simulated, windowSeconds(settings));
+    return { link, simulated, observed, geh: against(observed), heldout: mean, heldout_geh: against(mean) };
+  });
+}
+
+function censorOf(vector: Float64Array, pairs: Pair[] | undefined): CountSummary["censor"] {
+  const checked = feasibleFlows(vector);
+  if ("flows" in checked) return null;
+  const pair = pairs?.[checked.offender];
+  const offender = pair ? pairName(pair) : `number ${checked.offender + 1}`;
+  return {
+    gate: "feasibility",
+    offender,
+    message: `The flow of the pair ${offender} is ${vector[checked.offender]}.`,
+    advice: "Give every pair a finite flow of 0 or more.",
+  };
+}

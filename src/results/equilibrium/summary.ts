@@ -1,0 +1,121 @@
+import { allDone } from "../../base/async.ts";
+import type { Digest } from "../../hash/digest.ts";
+import { parseJson } from "../../hash/json.ts";
+import { readObject, type ObjectSource } from "../../store/objects.ts";
+import { getNode } from "../../store/schema.ts";
+import { judgeControl } from "../../substrate/control.ts";
+import type { Analysis, Censor, Metrics, Settings } from "../../substrate/types.ts";
+import type { SummaryBase } from "../../pipeline/recipe.ts";
+import { explainCaveat } from "../../certify/equilibrium/caveats.ts";
+import { gatesOf, type GateResult } from "./gates.ts";
+import { instanceSchema } from "../../certify/equilibrium/instance-node.ts";
+import {
+  bareCensor,
+  certificateSchema,
+  controlSchema,
+  evaluationSchema,
+  outcomeOf,
+  stateSchema,
+  type ControlNode,
+  type EvaluationNode,
+  type PlansOrigin,
+} from "../../certify/equilibrium/nodes.ts";
+import { notesSchema, type Curve } from "../../certify/equilibrium/notes.ts";
+
+export interface SeedSummary {
+  seed: number;
+  metrics: Metrics;
+  censor: Censor | null;
+  canonical_hash: string | null;
+}
+
+export interface EquilibriumSummary extends SummaryBase {
+  method: "equilibrium";
+  settings: Settings;
+  n_edges: number;
+  n_agents: number;
+  plans: PlansOrigin;
+  /** `rg_d1`, or on the stochastic track its mean. */
+  gap: number | null;
+  /** Whether it may stand on its instance's leaderboard. */
+  ranked: boolean;
+  censor: Censor | null;
+  gates: GateResult[];
+  control: Omit<ControlNode, "kind" | "version" | "links"> & { label: string };
+  seeds: SeedSummary[];
+  /** For `settings.seed`, as is `analysis`. Both are known only in the store that built the certificate. */
+  by_iteration: Curve;
+  /** `by_od` is cut to the pairs with most to gain; `n_od_pairs` counts them all. */
+  analysis: (Analysis & { n_od_pairs: number }) | null;
+}
+
+const LISTED_PAIRS = 100;
+
+export async function summariseEquilibrium(
+  source: ObjectSource,
+  digest: Digest,
+  notesDigest: Digest | null,
+): Promise<EquilibriumSummary> {
+  const { name, status, instance_hash, metrics, plans, caveats, links } = await getNode(
+    source,
+    digest,
+    certificateSchema,
+  );
+  const { settings, n_edges, n_agents } = await getNode(source, links.instance, instanceSchema);
+  const notes = notesDigest && (await getNode(source, notesDigest, notesSchema));
+
+  const seeds = (await evaluationsOf(source, links.scored)).map(
+    ({ seed, metrics, censor, canonical_hash }, i) => {
+      return {
+        seed,
+        metrics,
+        censor: censor && { ...bareCensor(censor), ...notes?.seeds[i].censor },
+        canonical_hash,
+      };
+    },
+  );
+  const censor = seeds.find((seed) => seed.censor)?.censor ?? null;
+
+  const control = await getNode(source, links.control, controlSchema);
+  const [bad, good] = await allDone(
+    [control.links.control, control.links.converged].map((state) => getNode(source, state, stateSchema)),
+  );
+  const { control_rg_d1, converged_rg_d1, separation, separates } = control;
+  const { label } = judgeControl(settings, outcomeOf(bad), outcomeOf(good));
+
+  const analysis = notes?.blobs.analysis
+    ? (parseJson(await readObject(source, notes.blobs.analysis)) as Analysis)
+    : null;
+  return {
+    scenario: name,
+    method: "equilibrium",
+    status,
+    certificate: digest,
+    instance_hash,
+    metrics,
+    control: { control_rg_d1, converged_rg_d1, separation, separates, label },
+    gap: metrics.rg_d1 ?? metrics.rg_d1_mean ?? null,
+    ranked: status === "certified" && metrics.rg_d1_ci_lo !== null,
+    censor,
+    gates: gatesOf(censor),
+    caveats: caveats.map(explainCaveat),
+    plans,
+    settings,
+    n_edges,
+    n_agents,
+    seeds,
+    by_iteration: notes?.seeds.find(({ seed }) => seed === settings.seed)?.curve ?? [],
+    analysis: analysis && {
+      ...analysis,
+      by_od: analysis.by_od.slice(0, LISTED_PAIRS),
+      n_od_pairs: analysis.by_od.length,
+    },
+  };
+}
+
+/** A state's evaluations, in the order of its seeds. */
+export async function evaluationsOf(source: ObjectSource, state: Digest): Promise<EvaluationNode[]> {
+  const node = await getNode(source, state, stateSchema);
+  if (node.kind === "evaluation") return [node];
+  return allDone(node.links.evaluations.map((digest) => getNode(source, digest, evaluationSchema)));
+}

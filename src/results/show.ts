@@ -1,0 +1,73 @@
+import { InputError } from "../base/errors.ts";
+import type { Digest } from "../hash/digest.ts";
+import { checkObject, closure } from "../store/closure.ts";
+import { getAnyNode, type GraphNode } from "../store/node.ts";
+import { withStore, type Store, type StoreOptions } from "../store/store.ts";
+import type { Submission } from "../substrate/types.ts";
+import { certificateSchema, stateSchema } from "../certify/equilibrium/nodes.ts";
+import { loadPlans } from "../certify/equilibrium/plans-node.ts";
+import { evaluationsOf } from "./equilibrium/summary.ts";
+import { resolveRef } from "./refs.ts";
+import { summarise, type Summary } from "./summary.ts";
+
+export interface ShownObject {
+  digest: Digest;
+  size: number;
+  /** Absent for a blob. */
+  node?: GraphNode;
+}
+
+/** A certificate's summary, or any other object as it is. */
+export function show(ref: string, options: StoreOptions = {}): Promise<Summary | ShownObject> {
+  return withStore(options, async (working) => {
+    const { store, digest, root } = await resolveRef(working, ref);
+    const object = await describe(store, digest);
+    return object.node?.kind === "certificate" ? summarise(store, digest, root?.notes ?? null) : object;
+  });
+}
+
+/** Everything that a REF leads to, itself first. */
+export function showGraph(ref: string, options: StoreOptions = {}): Promise<ShownObject[]> {
+  return withStore(options, async (working) => {
+    const { store, digest } = await resolveRef(working, ref);
+    const top = await describe(store, digest);
+    if (!top.node) return [top];
+    const shown: ShownObject[] = [];
+    for (const reached of (await closure(store, digest)).reverse()) {
+      shown.push({
+        digest: reached.digest,
+        size: (await store.open(reached.digest)).size,
+        node: reached.node,
+      });
+    }
+    return shown;
+  });
+}
+
+/** The plans that an equilibrium certificate, a row or an evaluation scored, for `seed` or else the instance's first. */
+export function showPlans(ref: string, options: StoreOptions & { seed?: number } = {}): Promise<Submission> {
+  return withStore(options, async (working) => {
+    const { store, digest } = await resolveRef(working, ref);
+    const { node } = await describe(store, digest);
+    const state =
+      certificateSchema.safeParse(node).data?.links.scored ?? (stateSchema.safeParse(node).success && digest);
+    if (!state)
+      throw new InputError(
+        `${ref} has no plans: it is not an equilibrium certificate, a row or an evaluation.`,
+      );
+    const evaluations = await evaluationsOf(store, state);
+    const evaluation = evaluations.find(({ seed }) => seed === (options.seed ?? seed));
+    if (!evaluation)
+      throw new InputError(
+        `${ref} has no seed ${options.seed}. Its seeds: ${evaluations.map(({ seed }) => seed).join(", ")}.`,
+      );
+    return loadPlans(store, evaluation.links.plans);
+  });
+}
+
+async function describe(store: Store, digest: Digest): Promise<ShownObject> {
+  await checkObject(store, digest);
+  // The bytes are sound, so whatever does not parse as a node is a blob.
+  const node = await getAnyNode(store, digest).catch(() => undefined);
+  return { digest, size: (await store.open(digest)).size, node };
+}
