@@ -1,15 +1,7 @@
-import type { Outputs, Runner, Step } from "../exec/step.ts";
+import type { Runner } from "../exec/step.ts";
 import type { Toolchains } from "../fetch/toolchain.ts";
-import type { Digest } from "../hash/digest.ts";
-import type {
-  FrozenField,
-  Instance,
-  InstanceData,
-  Routes,
-  Settings,
-  Submission,
-  Trace,
-} from "../substrate/types.ts";
+import type { Instance, InstanceData, Settings } from "../substrate/types.ts";
+import type { Simulator } from "./simulator.ts";
 
 /** An instance before its engine has named its own version and configuration. */
 export type Draft = Omit<InstanceData, "settings"> & {
@@ -33,35 +25,4 @@ export interface Engine {
   check(instance: Instance): void;
   /** Checks the engine's version (G0) and compiles the network. `instance` has the one seed to run. */
   open(instance: Instance, toolchains: Toolchains, runner: Runner): Promise<Simulator>;
-}
-
-export interface Simulator {
-  /** The runs that `open` made. Evaluations link to them. */
-  readonly setup: Digest[];
-  /** The built-in solver's states, in order. The published profile needs only the last; the standard one scores all. */
-  solve(iterations: number): AsyncIterable<Iterate>;
-  /** The engine runs that `solve` takes, if it is not one. Only the estimate of the time left uses it. */
-  solverRuns?(iterations: number): number;
-  /** The step that drives these routes with no replanning. */
-  replay(routes: Routes): Step<Trace>;
-  /** A replay's outputs under their names on the canonical hash's surface. */
-  hashSurface(outputs: Outputs): Outputs;
-  /** R3: holds our costs of the driven routes against a second account of them. */
-  crossCheck(routes: Routes, trace: Trace, field: FrozenField): Promise<CrossCheck>;
-  /** What a reader of the certificate must know, such as signals that were ignored. */
-  readonly caveats: string[];
-}
-
-export interface Iterate {
-  /** Counted as `--iterations` is: `solve(iteration)` would end here. */
-  iteration: number;
-  plans(): Promise<Submission>;
-  /** The solver's own simulation of these plans, if it has the replay's options. */
-  trace?(): Promise<Trace>;
-}
-
-export interface CrossCheck {
-  runs: Digest[];
-  /** For each agent, the absolute disagreement in seconds. */
-  errors: Float64Array;
 }

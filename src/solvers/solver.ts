@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { allDone } from "../base/async.ts";
 import { percent } from "../base/text.ts";
-import type { Iterate } from "../engines/engine.ts";
+import type { Iterate } from "../engines/simulator.ts";
 import { Hasher, type Digest } from "../hash/digest.ts";
 import type { GraphNode } from "../store/node.ts";
 import { checkDemand } from "../substrate/demand-gate.ts";

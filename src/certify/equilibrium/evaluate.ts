@@ -2,7 +2,7 @@ import { allDone } from "../../base/async.ts";
 import { FaultError } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
 import { canonicalHash } from "../../canon/form.ts";
-import type { CrossCheck } from "../../engines/engine.ts";
+import type { CrossCheck } from "../../engines/simulator.ts";
 import { REPLAY_ATTEMPTS } from "../../exec/action.ts";
 import type { Digest } from "../../hash/digest.ts";
 import { putNode, type GraphNode } from "../../store/node.ts";

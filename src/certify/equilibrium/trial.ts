@@ -1,5 +1,6 @@
 import { allDone, lazy } from "../../base/async.ts";
-import type { Engine, Simulator } from "../../engines/engine.ts";
+import type { Engine } from "../../engines/engine.ts";
+import type { Simulator } from "../../engines/simulator.ts";
 import { engineNamed } from "../../engines/registry.ts";
 import type { Toolchains } from "../../fetch/toolchain.ts";
 import type { Digest } from "../../hash/digest.ts";

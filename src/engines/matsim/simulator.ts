@@ -3,7 +3,7 @@ import type { Runner } from "../../exec/step.ts";
 import type { Toolchains } from "../../fetch/toolchain.ts";
 import type { Content } from "../../hash/content.ts";
 import type { Instance, Routes, Trace } from "../../substrate/types.ts";
-import type { Simulator } from "../engine.ts";
+import type { Simulator } from "../simulator.ts";
 import { configFile } from "./config.ts";
 import { readEvents } from "./events.ts";
 import { checkJava, matsimCommand } from "./java.ts";

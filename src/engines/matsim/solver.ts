@@ -4,7 +4,7 @@ import type { Outputs, Runner, Step } from "../../exec/step.ts";
 import type { Chunks, Content } from "../../hash/content.ts";
 import { submissionOf } from "../../substrate/demand-gate.ts";
 import type { Instance, Submission } from "../../substrate/types.ts";
-import type { Iterate } from "../engine.ts";
+import type { Iterate } from "../simulator.ts";
 import { readEvents } from "./events.ts";
 import { drivenRoutes, NEVER, packJourneys, traceOf, unpackJourneys, type Journey } from "./journeys.ts";
 import { ITERATIONS } from "./model.ts";

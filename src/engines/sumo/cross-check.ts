@@ -3,7 +3,7 @@ import type { Content } from "../../hash/content.ts";
 import { routeCost } from "../../substrate/field.ts";
 import type { FrozenField, Routes, Trace } from "../../substrate/types.ts";
 import { intervalOf } from "../../substrate/visits.ts";
-import type { CrossCheck } from "../engine.ts";
+import type { CrossCheck } from "../simulator.ts";
 import { NETWORK } from "./compile.ts";
 import { planLines, PLANS, type Context } from "./context.ts";
 import { indexIn, numberIn, readOutput } from "./output.ts";

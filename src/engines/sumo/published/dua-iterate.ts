@@ -2,7 +2,7 @@ import type { Step } from "../../../exec/step.ts";
 import { xmlFile } from "../../../formats/xml-writer.ts";
 import type { Content } from "../../../hash/content.ts";
 import type { Submission } from "../../../substrate/types.ts";
-import type { Iterate } from "../../engine.ts";
+import type { Iterate } from "../../simulator.ts";
 import { NETWORK } from "../compile.ts";
 import type { Context } from "../context.ts";
 import { checkWhole, indexIn, numberIn, readOutput } from "../output.ts";

@@ -2,7 +2,7 @@ import type { Step } from "../../../exec/step.ts";
 import { submissionOf } from "../../../substrate/demand-gate.ts";
 import { frozenField } from "../../../substrate/field.ts";
 import type { Routes, Trace } from "../../../substrate/types.ts";
-import type { Iterate } from "../../engine.ts";
+import type { Iterate } from "../../simulator.ts";
 import type { Context } from "../context.ts";
 import { freeFlowRoutes, reroute } from "./reroute.ts";
 
