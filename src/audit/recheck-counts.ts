@@ -35,6 +35,7 @@ export async function recordedClaim(
   await dependencies.files(Object.values(node.pins).map((pin) => pin.name));
   const task = await readCountTask(
     await specOfNode(source, node, (pin) => pinnedFile(dependencies, pin.name)),
+    { vet: false },
   );
   return { name, task, sumo, origin, vector: vectorFromBytes(await readObject(source, blobs.vector)) };
 }

@@ -2,7 +2,7 @@
 import { pythonFloat } from "../../base/python-float.ts";
 import { Hasher, hexOf } from "../../hash/digest.ts";
 import { vectorBytes, type CountSettings, type TrainingTask } from "../../substrate/counts/task.ts";
-import { readConfig } from "./settings.ts";
+import { readConfig } from "./schema.ts";
 import { dayKey, type TaskSpec } from "./spec.ts";
 
 export const BO4MOB_PINS = "bo4mob/";

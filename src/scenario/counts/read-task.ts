@@ -1,17 +1,20 @@
 import { allDone } from "../../base/async.ts";
 import { InputError } from "../../base/errors.ts";
+import { getOrInsert } from "../../base/maps.ts";
 import { quoted } from "../../base/text.ts";
 import type { CountModel, Route, Zone } from "../../engines/sumo/counts/model.ts";
+import { classView, refuseStoppedLanes, type Network } from "../../engines/sumo/files/network.ts";
 import { pairKey, pairName, type Day, type TrainingTask } from "../../substrate/counts/task.ts";
+import { hopsFrom, UNREACHABLE } from "../../substrate/reach.ts";
+import { transposed } from "../../substrate/rows.ts";
 import { bo4mobInstance } from "./bo4mob.ts";
 import { readDays } from "./count-tables.ts";
 import { flowVector, readFlowRows, readRouteRows, sortedPairs, zoneLookup } from "./demand-tables.ts";
 import type { PairRow } from "./demand-tables.ts";
 import { anyId, lookupIn, type Lookup } from "./ids.ts";
-import { checkReachable } from "./reachable.ts";
-import { completeSettings, readConfig } from "./settings.ts";
+import { completeSettings, readConfig } from "./schema.ts";
 import type { TaskSpec } from "./spec.ts";
-import { readAdditional, readEdgeGraph, readPairs, readZones, zonesOfRoutes } from "./sumo-files.ts";
+import { readAdditional, readPairs, readTaskNetwork, readZones, zonesOfRoutes } from "./sumo-files.ts";
 
 /** A task with every file read, and checked against the others. */
 export interface CountTask {
@@ -22,14 +25,18 @@ export interface CountTask {
   model: CountModel;
 }
 
-export async function readCountTask(spec: TaskSpec): Promise<CountTask> {
+/**
+ * To `vet` a task is to refuse one that SUMO would not simulate as its author means. An audit does not, as a
+ * certificate must verify whatever later releases learn to refuse. It does not change the task that is read.
+ */
+export async function readCountTask(spec: TaskSpec, { vet = true } = {}): Promise<CountTask> {
   const [networkFile, zoneFile, routeFile, additionalFile] = ["network", "zones", "routes", "additional"].map(
     (key) => spec.files.get(key),
   );
-  const { additional, vehicleClass } = await readAdditional(additionalFile);
+  const { additional, vehicleClass } = await readAdditional(additionalFile, vet);
   // BO4Mob's own files agree with each other, so its network need not be parsed.
-  const graph = bo4mobInstance(spec) ? undefined : await readEdgeGraph(networkFile!, vehicleClass);
-  const edge = graph ? lookupIn(graph.index.keys(), "edge", networkFile!.label) : anyId;
+  const roads = bo4mobInstance(spec) ? undefined : await readTaskNetwork(networkFile!, vet);
+  const edge = roads ? lookupIn(roads.edgeIds, "edge", networkFile!.label) : anyId;
   const zones = zoneFile && (await readZones(zoneFile, edge));
   const zone = zones ? lookupIn(zones.keys(), "zone", zoneFile.label) : anyId;
   const routeRows = await readRoutes(spec, zone, edge);
@@ -44,7 +51,7 @@ export async function readCountTask(spec: TaskSpec): Promise<CountTask> {
   if (zones) checkZones(pairRows, zones, zoneFile.label);
   const zoning = zones ? { zones, zoneFile: await zoneFile.open() } : zonesOfRoutes(pairs, routes!);
   const model = { settings, pairs, network: await networkFile!.open(), ...zoning, routes, additional };
-  if (graph) checkReachable(graph, model, pairRows);
+  if (roads?.network) checkReachable(roads.network, vehicleClass, model, pairRows);
   return { spec, visible, heldout, model };
 }
 
@@ -111,5 +118,52 @@ function checkZones(pairs: PairRow<unknown>[], zones: Map<string, Zone>, label: 
         ? `${quoted(from)} has no <tazSource>`
         : zones.get(to)!.sinks.length === 0 && `${quoted(to)} has no <tazSink>`;
     if (lack) throw new InputError(`${where}: zone ${lack} in ${label}. Add one, or remove the pair.`);
+  }
+}
+
+/**
+ * SUMO lets in a trip that has no way through. It stands at the end of its first edge for minutes, and holds
+ * up all behind it. So every source of a pair must lead to every one of its sinks.
+ */
+function checkReachable(
+  network: Network,
+  vehicleClass: string,
+  { routes, zones }: Pick<CountModel, "routes" | "zones">,
+  rows: readonly PairRow<unknown>[],
+): void {
+  const view = classView(network, vehicleClass);
+  refuseStoppedLanes(network, vehicleClass, view);
+  const predecessors = transposed(view.successors);
+  // A crossing or a walking area has no number, and no way leads to or from it.
+  const numberOf = (edge: string): number => network.edgeIndex.get(edge) ?? -1;
+  const endsOf = (i: number, side: "sources" | "sinks"): string[] =>
+    routes
+      ? [side === "sources" ? routes[i].first : routes[i].last]
+      : zones.get(rows[i].pair[side === "sources" ? 0 : 1])![side].map(({ edge }) => edge);
+  const byOrigin = new Map<string, number[]>();
+  rows.forEach(({ pair }, i) => {
+    const origin = routes?.[i].first ?? pair[0];
+    getOrInsert(byOrigin, origin, () => []).push(i);
+  });
+  for (const group of byOrigin.values()) {
+    // An edge that leads to a sound source is sound too, so a large zone needs few searches.
+    const sound: number[] = [];
+    let toSound: Int32Array | undefined;
+    for (const source of endsOf(group[0], "sources")) {
+      const start = numberOf(source);
+      if (sound.length > 0 && (toSound ??= hopsFrom(predecessors, sound))[start] < UNREACHABLE) continue;
+      const hops = hopsFrom(view.successors, view.open[start] ? [start] : []);
+      for (const i of group) {
+        const sink = endsOf(i, "sinks").find((edge) => !(hops[numberOf(edge)] < UNREACHABLE));
+        if (sink === undefined) continue;
+        throw new InputError(
+          `${rows[i].where}: the network has no way from ${pairName(rows[i].pair)}, by edge ${quoted(source)} to ` +
+            `edge ${quoted(sink)}, for the vehicle class ${quoted(vehicleClass)}. Such trips would block the road. ` +
+            `Connect the two, ${routes ? "correct the route" : "take one out of its zone"}, or remove the pair.`,
+        );
+      }
+      sound.push(start);
+      toSound = undefined;
+    }
   }
 }

@@ -1,21 +1,25 @@
+// The SUMO files of a count task. An audit reads them too, so only what is under `vet` may refuse more than
+// the first release did, and what is read from a file must not change.
 import { InputError } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
 import { VEHICLE_TYPE, type Route, type WeightedEdge, type Zone } from "../../engines/sumo/counts/model.ts";
-import { blameUserXml, readXml, type Attributes, type XmlHandlers } from "../../formats/xml-reader.ts";
+import {
+  readElements,
+  refuse,
+  whereIs,
+  type Element,
+  type ElementHandlers,
+} from "../../engines/sumo/files/elements.ts";
+import { ANY_CLASS, className, readNetwork, type Network } from "../../engines/sumo/files/network.ts";
 import { xml, xmlFile } from "../../formats/xml-writer.ts";
 import type { Content } from "../../hash/content.ts";
 import { pairKey, pairName, type Pair } from "../../substrate/counts/task.ts";
 import type { PairRow } from "./demand-tables.ts";
 import { onceEach, type Lookup } from "./ids.ts";
-import type { EdgeGraph } from "./reachable.ts";
 import type { TaskFile } from "./spec.ts";
 
-async function readFile(file: TaskFile, handlers: XmlHandlers): Promise<void> {
-  try {
-    await readXml((await file.open()).chunks(), handlers);
-  } catch (error) {
-    blameUserXml(file.label, error);
-  }
+async function readFile(file: TaskFile, handlers: ElementHandlers): Promise<void> {
+  await readElements(file.label, (await file.open()).chunks(), handlers);
 }
 
 /** SUMO takes these from a network as readily as from an additional file. */
@@ -25,18 +29,21 @@ const DEMAND = new Set([
 ]);
 
 /** SUMO would read or write any file that an element names, and count its demand as the estimate's. */
-function refuseIntruder(file: TaskFile, name: string, attributes: Attributes, line: number): void {
-  if (DEMAND.has(name)) {
-    throw new InputError(
-      `${file.label}:${line}: this <${name}> adds traffic that is not in the estimate. Remove it.`,
+function refuseIntruder(element: Element, vet = false): void {
+  const { name, attributes } = element;
+  if (DEMAND.has(name)) refuse(element, "adds traffic that is not in the estimate. Remove it.");
+  if (vet && (name === "rerouter" || name === "vaporizer")) {
+    refuse(
+      element,
+      "can divert or remove vehicles, so the counts would not be those of the estimate. Remove it.",
     );
   }
-  const { href, output, dest, vehiclesFile, key } = attributes;
-  const path = attributes.file ?? href ?? output ?? dest ?? vehiclesFile;
+  const { file, href, output, dest, vehiclesFile, key } = attributes;
+  const path = file ?? href ?? output ?? dest ?? vehiclesFile;
   if (path === undefined && !(name === "param" && /(^|[.-])(files?|output)$/.test(key ?? ""))) return;
-  throw new InputError(
-    `${file.label}:${line}: this <${name}> names another file, which a certificate could not vouch for. ` +
-      "Remove it, or paste in what it includes.",
+  refuse(
+    element,
+    "names another file, which a certificate could not vouch for. Remove it, or paste in what it includes.",
   );
 }
 
@@ -49,43 +56,21 @@ function exactly(lookup: Lookup, id: string, where: () => string): string {
   );
 }
 
-/** SUMO's class for a vehicle that may drive anywhere. */
-const ANY_CLASS = "ignoring";
-
-function permits({ allow, disallow }: Attributes, vehicleClass: string): boolean {
-  const names = (list = ""): boolean =>
-    list.split(/\s+/).some((one) => one === vehicleClass || one === "all");
-  return vehicleClass === ANY_CLASS || (allow ? names(allow) : !names(disallow));
-}
-
-export async function readEdgeGraph(file: TaskFile, vehicleClass: string): Promise<EdgeGraph> {
-  const graph: EdgeGraph = { vehicleClass, index: new Map(), usable: [], next: [], previous: [] };
-  /** For each edge, whether each of its lanes is open to the class. */
-  const lanes: boolean[][] = [];
-  let current: boolean[] = [];
-  await readFile(file, {
-    open(name, attributes, line) {
-      refuseIntruder(file, name, attributes, line);
-      if (name === "lane") current.push(permits(attributes, vehicleClass));
-      else if (name === "edge") {
-        current = [];
-        if (!attributes.id || attributes.function === "internal") return;
-        graph.index.set(attributes.id, lanes.push(current) - 1);
-        graph.next.push([]);
-        graph.previous.push([]);
-      } else if (name === "connection" && permits(attributes, vehicleClass)) {
-        const [from, to] = [graph.index.get(attributes.from!), graph.index.get(attributes.to!)];
-        if (from === undefined || to === undefined) return;
-        if (!lanes[from][Number(attributes.fromLane)] || !lanes[to][Number(attributes.toLane)]) return;
-        graph.next[from].push(to);
-        graph.previous[to].push(from);
-      }
-    },
-  });
-  if (lanes.every(({ length }) => length === 0)) {
-    throw new InputError(`${file.label} is not a SUMO network. Name the .net.xml that netconvert made.`);
-  }
-  return { ...graph, usable: lanes.map((open) => open.includes(true)) };
+/** The ids that sensors, zones and routes may name and, to `vet` a task, the network itself. */
+export async function readTaskNetwork(
+  file: TaskFile,
+  vet: boolean,
+): Promise<{ edgeIds: string[]; network?: Network }> {
+  const edgeIds: string[] = [];
+  const opened = (element: Element): void => {
+    refuseIntruder(element, vet);
+    const { name, attributes } = element;
+    if (name === "edge" && attributes.id && attributes.function !== "internal") edgeIds.push(attributes.id);
+  };
+  if (vet)
+    return { edgeIds, network: await readNetwork(file.label, (await file.open()).chunks(), { opened }) };
+  await readFile(file, { opened });
+  return { edgeIds };
 }
 
 export async function readZones(file: TaskFile, edge: Lookup): Promise<Map<string, Zone>> {
@@ -93,10 +78,11 @@ export async function readZones(file: TaskFile, edge: Lookup): Promise<Map<strin
   const once = onceEach("Give each zone its own id.");
   let zone: Zone | undefined;
   await readFile(file, {
-    open(name, attributes, line) {
-      refuseIntruder(file, name, attributes, line);
+    opened(element) {
+      refuseIntruder(element);
+      const { name, attributes } = element;
       const { id = "", edges = "", weight = "1" } = attributes;
-      const where = (): string => `${file.label}:${line}`;
+      const where = (): string => whereIs(element);
       const weighted = (id: string, weight: number): WeightedEdge => ({
         edge: exactly(edge, id, where),
         weight,
@@ -142,9 +128,10 @@ export async function readPairs(file: TaskFile, zone: Lookup): Promise<PairRow<n
   const rows: PairRow<null>[] = [];
   const once = onceEach("List each pair once, in one interval.");
   await readFile(file, {
-    open(name, { from = "", to = "" }, line) {
-      if (name !== "tazRelation") return;
-      const where = `${file.label}:${line}`;
+    opened(element) {
+      if (element.name !== "tazRelation") return;
+      const { from = "", to = "" } = element.attributes;
+      const where = whereIs(element);
       const pair: Pair = [exactly(zone, from, () => where), exactly(zone, to, () => where)];
       once(pairKey(pair), () => `the pair ${pairName(pair)}`, where);
       rows.push({ pair, value: null, where });
@@ -162,6 +149,7 @@ const OUTPUTS = new Set([
 /** The elements of an additional file, attribute for attribute and without its outputs, and the trips' class. */
 export async function readAdditional(
   file: TaskFile | undefined,
+  vet: boolean,
 ): Promise<{ additional: string[]; vehicleClass: string }> {
   let vehicleClass = "passenger";
   if (!file) return { additional: [], vehicleClass };
@@ -169,28 +157,23 @@ export async function readAdditional(
   const types: string[] = [];
   let signalLine = 0;
   let controlled = false;
-  let depth = 0;
-  let skipping = false;
-  await readFile(file, {
-    open(name, attributes, line) {
-      if (++depth === 2) skipping = OUTPUTS.has(name);
-      if (depth === 1 || skipping) return;
-      refuseIntruder(file, name, attributes, line);
-      if (name === "tlLogic") signalLine ||= line;
-      if (name === "meso" && attributes.junctionControl !== undefined) controlled = true;
-      if (name === "vType" || name === "vTypeDistribution") {
-        const { id = "", vClass = vehicleClass } = attributes;
-        types.push(id);
-        // A mix of types has no one class, so only its connections can be checked.
-        if (id === VEHICLE_TYPE) vehicleClass = name === "vType" ? vClass : ANY_CLASS;
-      }
-      const written = Object.entries(attributes).map(([key, value]) => xml` ${key}="${value!}"`);
-      lines.push(`<${name}${written.join("")}>`);
-    },
-    close(name) {
-      if (depth-- > 1 && !skipping) lines.push(`</${name}>`);
-    },
-  });
+  const add = (element: Element): void => {
+    const { name, attributes, children, line } = element;
+    refuseIntruder(element, vet);
+    if (name === "tlLogic") signalLine ||= line;
+    if (name === "meso" && attributes.junctionControl !== undefined) controlled = true;
+    if (name === "vType" || name === "vTypeDistribution") {
+      const { id = "", vClass = vehicleClass } = attributes;
+      types.push(id);
+      // A mix of types has no one class, so only its connections can be checked.
+      if (id === VEHICLE_TYPE) vehicleClass = name === "vType" ? className(vClass) : ANY_CLASS;
+    }
+    const written = Object.entries(attributes).map(([key, value]) => xml` ${key}="${value!}"`);
+    lines.push(`<${name}${written.join("")}>`);
+    children.forEach(add);
+    lines.push(`</${name}>`);
+  };
+  await readFile(file, { each: (element) => (OUTPUTS.has(element.name) ? undefined : add(element)) });
   if (types.length > 0 && !types.includes(VEHICLE_TYPE)) {
     throw new InputError(
       `${file.label}: no vehicle would have the type ${quoted(types[0])}. Give it the id ${VEHICLE_TYPE}.`,

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { dryRun } from "../../../src/pipeline/build.ts";
 import { exampleTask } from "../../support/count-task.ts";
+import { fixture, tabenchJson } from "../../support/harness.ts";
 
 const hashOf = async (changes) => (await dryRun(exampleTask(changes))).instance_hash;
 const swap = (from, to) => (text) => {
@@ -70,7 +71,30 @@ test("a lane is open to the class of the task's vehicle type", async () => {
   assert.match(await hashOf({ ...BUS_LANE, ...buses }), /^[0-9a-f]{64}$/);
 });
 
+test("a class may have its old name, on a lane or in the vehicle type", async () => {
+  const lane = { "bypass.net.xml": swap('id="bypass_0"', '$& allow="public_transport"') };
+  const type = (name) => additional(`<vType id="DEFAULT_VEHTYPE" vClass="${name}"/>`);
+  assert.match(await hashOf({ ...lane, ...type("bus") }), /^[0-9a-f]{64}$/);
+  assert.match(await hashOf({ ...BUS_LANE, ...type("public_transport") }), /^[0-9a-f]{64}$/);
+});
+
+// Release 1751f18 made this from the example, with a rerouter, speed 0 on "bypass" and no junction "T1".
+test("a certificate still verifies when its task would now be refused", async () => {
+  await tabenchJson(["verify", fixture("counts/unvetted-task.tar")]);
+});
+
 const REFUSED = [
+  [
+    additional('<rerouter id="r" edges="west"/>'),
+    /more\.xml:2: <rerouter> "r" can divert or remove vehicles/,
+  ],
+  [additional('<vaporizer id="bypass"/>'), /more\.xml:2: <vaporizer> "bypass" can divert or remove/],
+  [
+    { "bypass.net.xml": swap("</net>", '<rerouter id="r"/></net>') },
+    /net\.xml:\d+: <rerouter> "r" can divert/,
+  ],
+  [{ "bypass.net.xml": swap('speed="30.00"', 'speed="0"') }, /by edge "west" to edge "east"/],
+  [{ "bypass.net.xml": swap(/(?<=id="west_1".*)30\.00/, "0") }, /lane 1 of edge "west" has speed 0/],
   [{ "counts.csv": swap("mon,east", "mno,east") }, /counts\.csv:4: day "mno" is in neither/],
   [{ "prior.csv": append("town,town,1\n") }, /prior\.csv:5: the network has no way from "town" to "town"/],
   [
@@ -112,10 +136,10 @@ const REFUSED = [
     withKey("routes: r.csv", { "r.csv": ROUTES.replace(/town,east.*/, "") }),
     /prior\.csv:4: the task has no pair/,
   ],
-  [additional('<include href="other.xml"/>'), /more\.xml:2: this <include> names another file/],
+  [additional('<include href="other.xml"/>'), /more\.xml:2: <include> names another file/],
   [
     additional('<vType id="x">\n<param key="device.ssm.file" value="y"/></vType>'),
-    /more\.xml:3: this <param> names/,
+    /more\.xml:3: <param> names/,
   ],
   [additional('<flow id="f"/>'), /adds traffic that is not in the estimate/],
   [additional('<tlLogic id="B"/>'), /more\.xml:2: mesoscopic SUMO would ignore this signal program/],
@@ -125,7 +149,7 @@ const REFUSED = [
     /p\.xml:1: "West" is spelt "west"/,
   ],
   [additional('<personFlow id="f"/>'), /adds traffic/],
-  [{ "bypass.net.xml": swap("</net>", '<flow id="f"/></net>') }, /bypass\.net\.xml:\d+: this <flow> adds/],
+  [{ "bypass.net.xml": swap("</net>", '<flow id="f"/></net>') }, /bypass\.net\.xml:\d+: <flow> "f" adds/],
   [
     { "zones.taz.xml": swap(/<tazSink id="east".*/, '$&<tazSink id="exit"/>') },
     /prior\.csv:4: the network has no way from "town" to "east", by edge "entry" to edge "exit"/,

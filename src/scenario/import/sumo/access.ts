@@ -1,10 +1,14 @@
 import { getOrInsert } from "../../../base/maps.ts";
+import {
+  classView,
+  refuseStoppedLanes,
+  type ClassView,
+  type Network,
+} from "../../../engines/sumo/files/network.ts";
 import { hopsFrom, outOfReach, UNREACHABLE } from "../../../substrate/reach.ts";
 import { groupBy, rowHas, rowOf } from "../../../substrate/rows.ts";
 import type { Rows } from "../../../substrate/types.ts";
 import type { End, Journey } from "./journey.ts";
-import type { Network } from "./network.ts";
-import { classView, type ClassView } from "./permissions.ts";
 
 /** Where each vehicle class can go on a network. */
 export class Access {
@@ -26,7 +30,11 @@ export class Access {
   }
 
   view(vehicleClass: string): ClassView {
-    return getOrInsert(this.#views, vehicleClass, () => classView(this.network, vehicleClass));
+    return getOrInsert(this.#views, vehicleClass, () => {
+      const view = classView(this.network, vehicleClass);
+      refuseStoppedLanes(this.network, vehicleClass, view);
+      return view;
+    });
   }
 
   /** The journeys, among some that are free to choose their route, that have none. */

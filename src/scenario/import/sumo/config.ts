@@ -1,9 +1,17 @@
 import { dirname, isAbsolute, join } from "node:path";
 import { unescape } from "node:querystring";
+import { amount, milliseconds, refuse, text, type Element } from "../../../engines/sumo/files/elements.ts";
 import { KEPT_OPTION, OPTION_VALUE } from "../../../engines/sumo/native/files.ts";
 import type { Sources } from "../../../formats/sources.ts";
 import type { ImportReport } from "../report.ts";
-import { amount, milliseconds, readElements, refuse, text, type Element } from "./elements.ts";
+import { readUserFile } from "./confine.ts";
+
+/** What a scenario file says under `import`. It overrides the configuration. */
+export interface SumoKeys extends Pick<Config, "network" | "routes" | "additional" | "scale"> {
+  format: "sumo";
+  config?: string;
+  via?: "keep" | "ignore";
+}
 
 /** What a `.sumocfg` says, or SUMO's defaults. Times are in milliseconds. */
 export interface Config {
@@ -38,7 +46,7 @@ export async function readConfig(sources: Sources, path: string, report: ImportR
     if (value) given.set(SYNONYMS.get(element.name) ?? element.name, { ...element, attributes: { value } });
     element.children.forEach(collect);
   };
-  await readElements(sources, path, collect);
+  await readUserFile(sources, path, collect);
 
   const take = <T>(name: string, read: (element: Element, key: "value") => T): T | undefined => {
     const element = given.get(name);
@@ -84,10 +92,10 @@ export async function readConfig(sources: Sources, path: string, report: ImportR
   return config;
 }
 
-/** The classes whose own lanes the mesoscopic model leaves out. */
-export function closingClasses({ options }: Config): string[] {
+/** The classes whose own lanes the mesoscopic model leaves out, if the configuration names them. */
+export function closingClasses({ options }: Config): string[] | undefined {
   const given = options.find((option) => option.startsWith("meso-ignore-lanes-by-vclass="));
-  return given?.split("=")[1].split(/[ ,]+/) ?? ["pedestrian", "bicycle"];
+  return given?.split("=")[1].split(/[ ,]+/);
 }
 
 /** A file that a configuration names. It may have been gzipped since, or written on Windows. */

@@ -1,7 +1,48 @@
+// Reads a user's SUMO files, and keeps of them only what a replay may be given.
+import { readElements, refuse, text, whereIs, type Element } from "../../../engines/sumo/files/elements.ts";
+import { readNetwork, type Network } from "../../../engines/sumo/files/network.ts";
 import { PERMITTED_ELEMENTS, reachesOutside } from "../../../engines/sumo/native/files.ts";
-import { escapeXml } from "../../../formats/xml-writer.ts";
+import type { Sources } from "../../../formats/sources.ts";
+import { escapeXml, xmlFile } from "../../../formats/xml-writer.ts";
+import type { Content } from "../../../hash/content.ts";
 import type { ImportReport } from "../report.ts";
-import { text, whereIs, type Element } from "./elements.ts";
+
+function refuseInclude(element: Element): void {
+  if (element.name !== "include") return;
+  refuse(element, "is not followed. List that file with the others, under routes or additional.");
+}
+
+/** Streams the top-level elements of a file through `each`. */
+export async function readUserFile(
+  sources: Sources,
+  file: string,
+  each: (element: Element) => void,
+): Promise<void> {
+  // A file may be one signal program, with no list around it.
+  const root = await readElements(file, [await sources.bytes(file)], {
+    opened: refuseInclude,
+    each: (element, root) => (root.name === "tlLogic" ? void root.children.push(element) : each(element)),
+  });
+  if (root.name === "tlLogic") each(root);
+}
+
+/** A user's network, and its file as SUMO will be given it. */
+export async function readUserNetwork(
+  sources: Sources,
+  file: string,
+  closing: readonly string[] | undefined,
+  report: ImportReport,
+): Promise<{ network: Network; content: Content }> {
+  const lines = [""];
+  const network = await readNetwork(file, [await sources.bytes(file)], {
+    closing,
+    opened: refuseInclude,
+    each: (element) => confine(element, lines, report),
+  });
+  lines[0] = `${openingOf(network.root, report)}>`;
+  lines.push("</net>");
+  return { network, content: xmlFile(lines) };
+}
 
 const REASONS: [RegExp, string][] = [
   [
@@ -20,7 +61,7 @@ export function dropElement(report: ImportReport, element: Element): void {
 }
 
 /** An element's opening tag without its closing bracket, less the attributes that could reach outside. */
-export function openingOf(element: Element, report: ImportReport): string {
+function openingOf(element: Element, report: ImportReport): string {
   let tag = `<${element.name}`;
   for (const key in element.attributes) {
     // What is left out here names schemas.

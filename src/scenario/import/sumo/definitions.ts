@@ -1,13 +1,20 @@
 import { quoted } from "../../../base/text.ts";
+import {
+  amount,
+  childrenNamed,
+  list,
+  refuse,
+  required,
+  text,
+  whereIs,
+  type Element,
+} from "../../../engines/sumo/files/elements.ts";
+import { className, type Network } from "../../../engines/sumo/files/network.ts";
 import { xmlFile } from "../../../formats/xml-writer.ts";
 import type { Content } from "../../../hash/content.ts";
 import type { ImportReport } from "../report.ts";
 import { confine, dropElement } from "./confine.ts";
-import { amount, childrenNamed, list, refuse, required, text, whereIs, type Element } from "./elements.ts";
-import type { Network } from "./network.ts";
-import { className } from "./permissions.ts";
-import { RouteBook } from "./route-book.ts";
-import { Shares } from "./shares.ts";
+import { RouteBook, Shares } from "./distributions.ts";
 
 export interface VehicleType {
   /** "" for SUMO's default. */

@@ -1,13 +1,14 @@
 import { counted, grouped } from "../../../base/text.ts";
+import { refuse, type Element } from "../../../engines/sumo/files/elements.ts";
+import type { Network } from "../../../engines/sumo/files/network.ts";
 import type { Sources } from "../../../formats/sources.ts";
 import { LIMITS } from "../../../substrate/limits.ts";
 import type { ImportReport } from "../report.ts";
 import type { Access } from "./access.ts";
+import { readUserFile } from "./confine.ts";
 import type { Definitions } from "./definitions.ts";
 import { departuresOf, flowsIn, inSeconds, vehicleId, within, type Span } from "./departures.ts";
-import { readElements, refuse, type Element } from "./elements.ts";
 import { JourneyReader, type Journey } from "./journey.ts";
-import type { Network } from "./network.ts";
 
 /** What a vehicle may say that a replay honours, or that only draws it. */
 const HONOURED =
@@ -33,11 +34,11 @@ export class Demand {
     private readonly options: Span & { scale: number; ignoreVia: boolean },
     private readonly report: ImportReport,
   ) {
-    this.#reader = new JourneyReader(network, definitions, access);
+    this.#reader = new JourneyReader(network, definitions, (name) => access.view(name));
   }
 
   async read(sources: Sources, files: readonly string[]): Promise<void> {
-    for (const file of files) await readElements(sources, file, (element) => this.#add(element));
+    for (const file of files) await readUserFile(sources, file, (element) => this.#add(element));
     for (const element of this.#waiting) this.#addVehicles(element);
     this.#note();
   }

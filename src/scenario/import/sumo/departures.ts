@@ -1,6 +1,13 @@
 import { grouped } from "../../../base/text.ts";
+import {
+  amount,
+  milliseconds,
+  refuse,
+  required,
+  text,
+  type Element,
+} from "../../../engines/sumo/files/elements.ts";
 import { LIMITS } from "../../../substrate/limits.ts";
-import { amount, milliseconds, refuse, required, text, type Element } from "./elements.ts";
 
 /** The part of the day that is simulated, in milliseconds. */
 export interface Span {

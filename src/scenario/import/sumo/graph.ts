@@ -1,8 +1,8 @@
+import type { Edge, Network } from "../../../engines/sumo/files/network.ts";
 import { rowOf } from "../../../substrate/rows.ts";
 import type { InstanceData, TurnList } from "../../../substrate/types.ts";
 import type { Access } from "./access.ts";
 import type { End, Journey } from "./journey.ts";
-import type { Edge, Network } from "./network.ts";
 
 type Graph = Pick<InstanceData, "edges" | "turns" | "classes" | "agents" | "coordinates">;
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Importer } from "../importer.ts";
+import type { SumoKeys } from "./config.ts";
 
 const path = z.string().min(1);
 
@@ -17,8 +18,6 @@ const keys = z.strictObject({
     .describe("ignore frees trips from their via edges, so that they are scored"),
   scale: z.number().positive().optional().describe("multiplies the demand"),
 });
-
-export type SumoKeys = z.infer<typeof keys>;
 
 /** A SUMO network, simulated as it is, with the demand that comes with it. */
 export const importSumo: Importer<SumoKeys> = {

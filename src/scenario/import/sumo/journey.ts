@@ -1,9 +1,16 @@
 import { quoted } from "../../../base/text.ts";
+import {
+  amount,
+  childrenNamed,
+  list,
+  milliseconds,
+  refuse,
+  text,
+  type Element,
+} from "../../../engines/sumo/files/elements.ts";
+import type { ClassView, Network } from "../../../engines/sumo/files/network.ts";
 import { nearestOr } from "../../../substrate/ids.ts";
-import type { Access } from "./access.ts";
 import { STOPPING_PLACES, type Definitions, type VehicleType } from "./definitions.ts";
-import { amount, childrenNamed, list, milliseconds, refuse, text, type Element } from "./elements.ts";
-import type { Network } from "./network.ts";
 
 /** Where a trip starts or ends: on one of the network's edges, by its number, or at a junction, by its id. */
 export type End = number | string;
@@ -62,7 +69,7 @@ export class JourneyReader {
   constructor(
     private readonly network: Network,
     private readonly definitions: Definitions,
-    private readonly access: Access,
+    private readonly viewOf: (vehicleClass: string) => ClassView,
   ) {}
 
   /**
@@ -138,7 +145,7 @@ export class JourneyReader {
     const { junctions } = this.network;
     if (zone !== undefined && (this.definitions.hasZone(zone) || !junctions.has(zone))) {
       this.drewZoneEdges = true;
-      const { open } = this.access.view(vehicleClass);
+      const { open } = this.viewOf(vehicleClass);
       const isOpen = (id: string): boolean => Boolean(open[this.#edge(element, id)]);
       const end = key === "from" ? "tazSource" : "tazSink";
       return this.#edge(element, this.definitions.drawZoneEdge(element, zone, end, isOpen, vehicleClass));

@@ -1,19 +1,19 @@
 import { InputError } from "../../../base/errors.ts";
 import { counted, grouped } from "../../../base/text.ts";
+import { whereIs } from "../../../engines/sumo/files/elements.ts";
+import type { Network } from "../../../engines/sumo/files/network.ts";
 import { NATIVE } from "../../../engines/sumo/native/files.ts";
 import { contentOf } from "../../../hash/content.ts";
 import type { Imported, LoadContext } from "../importer.ts";
 import type { ImportReport } from "../report.ts";
 import { Access } from "./access.ts";
 import { backgroundFile } from "./background.ts";
-import { closingClasses, readConfig, type Config } from "./config.ts";
+import { closingClasses, readConfig, type Config, type SumoKeys } from "./config.ts";
+import { readUserNetwork } from "./confine.ts";
 import { Definitions } from "./definitions.ts";
 import { Demand } from "./demand.ts";
-import { whereIs } from "./elements.ts";
 import { graphOf } from "./graph.ts";
-import type { SumoKeys } from "./importer.ts";
 import type { Journey } from "./journey.ts";
-import { readNetwork, type Network } from "./network.ts";
 import type { Unscored } from "./plans.ts";
 
 const REDEALS = 20;
@@ -34,7 +34,7 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
       `${whereKey("format")}: there is no network. Add network, or a config with a net-file.`,
     );
   }
-  const network = await readNetwork(sources, networkFile, closingClasses(config), report);
+  const { network, content } = await readUserNetwork(sources, networkFile, closingClasses(config), report);
   const definitions = new Definitions(network, report);
   const access = new Access(network);
   const demand = new Demand(
@@ -69,7 +69,7 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
   return {
     ...graph,
     native: {
-      [NATIVE.network]: network.content,
+      [NATIVE.network]: content,
       [NATIVE.definitions]: definitions.content(),
       [NATIVE.agentTypes]: contentOf(scored.map(({ type }) => type.id).join("\n")),
       [NATIVE.options]: contentOf(config.options.join("\n")),

@@ -1,11 +1,12 @@
+import { list, refuse, text, type Element } from "../../../engines/sumo/files/elements.ts";
 import { NATIVE } from "../../../engines/sumo/native/files.ts";
 import type { Sources } from "../../../formats/sources.ts";
 import { collect } from "../../../hash/content.ts";
 import { parseJson } from "../../../hash/json.ts";
 import type { InstanceData, Submission } from "../../../substrate/types.ts";
+import { readUserFile } from "./confine.ts";
 import { departuresOf, flowsIn, inSeconds, isFlow, vehicleId, within, type Span } from "./departures.ts";
-import { list, readElements, refuse, text, type Element } from "./elements.ts";
-import { RouteBook } from "./route-book.ts";
+import { RouteBook } from "./distributions.ts";
 
 /** What an import did not make agents of: the vehicles with these ids, and all outside the span. */
 export interface Unscored extends Span {
@@ -67,7 +68,7 @@ export async function readRoutes(
       else waiting.push(element);
     }
   };
-  await readElements(sources, path, take);
+  await readUserFile(sources, path, take);
   waiting.forEach(add);
   return plans;
 }

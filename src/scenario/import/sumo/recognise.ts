@@ -3,8 +3,7 @@ import type { Sources } from "../../../formats/sources.ts";
 import { MalformedXml, readXml } from "../../../formats/xml-reader.ts";
 import type { RecogniseContext, Recognised } from "../importer.ts";
 import { ImportReport } from "../report.ts";
-import { readConfig } from "./config.ts";
-import type { SumoKeys } from "./importer.ts";
+import { readConfig, type SumoKeys } from "./config.ts";
 
 type Kind = "config" | "network" | "routes" | "additional";
 

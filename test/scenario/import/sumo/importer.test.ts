@@ -173,4 +173,9 @@ test("a bad file is refused with its line and a remedy", async () => {
     imported({ "d.rou.xml": routes(TRIP), "city.net.xml": network }),
     /xml:13: .*"D".*no junction/,
   );
+  const stopped = NETWORK.replace('<lane id="road_0"', '<lane id="walk" speed="0" length="600"/>$&');
+  await assert.rejects(
+    imported({ "d.rou.xml": routes(TRIP), "city.net.xml": stopped }),
+    /xml:7: lane 0 of edge "road" has speed 0/,
+  );
 });

@@ -1,9 +1,9 @@
 import { InputError } from "../../../base/errors.ts";
 import { quoted } from "../../../base/text.ts";
-import type { Sources } from "../../../formats/sources.ts";
 import { blameUserXml, readXml, type Attributes } from "../../../formats/xml-reader.ts";
+import type { Chunks } from "../../../hash/content.ts";
 
-/** An element of a user's SUMO file, with all that it holds. */
+/** An element of a SUMO file, with all that it holds. */
 export interface Element {
   name: string;
   attributes: Attributes;
@@ -12,31 +12,33 @@ export interface Element {
   line: number;
 }
 
-/** Streams the root's children through `each`, one at a time, and gives the root without them. */
+export interface ElementHandlers {
+  /** Is given every element at any depth, the root too, before its children have been read. */
+  opened?(element: Element): void;
+  /** Is given each child of the root once it is whole. None is kept, so a file of any size can be read. */
+  each?(element: Element, root: Element): void;
+}
+
+/** Streams a file through `handlers`, and gives its root without children. `file` names it in messages. */
 export async function readElements(
-  sources: Sources,
   file: string,
-  each: (element: Element) => void,
+  chunks: Chunks,
+  handlers: ElementHandlers,
 ): Promise<Element> {
   const open: Element[] = [];
   let root: Element | undefined;
-  let depth = 1;
   try {
-    await readXml([await sources.bytes(file)], {
+    await readXml(chunks, {
       open(name, attributes, line) {
         const element: Element = { name, attributes, children: [], file, line };
-        if (name === "include") {
-          refuse(element, "is not followed. List that file with the others, under routes or additional.");
-        }
+        handlers.opened?.(element);
         root ??= element;
-        // A file may be one signal program, with no list around it.
-        if (root.name === "tlLogic") depth = 0;
-        if (open.length > depth) open[open.length - 1].children.push(element);
+        if (open.length > 1 && handlers.each) open[open.length - 1].children.push(element);
         open.push(element);
       },
       close() {
         const element = open.pop()!;
-        if (open.length === depth) each(element);
+        if (open.length === 1) handlers.each?.(element, root!);
       },
     });
   } catch (error) {
