@@ -1,0 +1,12 @@
+name: roadworks
+task: counts
+network: roadworks.net.xml
+additional: roadworks.add.xml
+zones: zones.taz.xml
+prior: prior.csv
+counts: counts.csv
+training: [mon, tue]
+heldout: [wed, thu]
+od_end_time: 600
+sensor_start_time: 0
+sensor_end_time: 600
