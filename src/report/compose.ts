@@ -1,11 +1,13 @@
 import { counted } from "../base/text.ts";
 import { shortDigest } from "../hash/digest.ts";
-import type { Account, Standing } from "./blocks.ts";
-import { countAccount, countStanding } from "./counts/account.ts";
-import { equilibriumAccount } from "./equilibrium/account.ts";
-import { equilibriumStanding } from "./equilibrium/standing.ts";
+import { countView } from "../results/counts/view.ts";
+import { equilibriumView } from "../results/equilibrium/view.ts";
+import type { Standing, View } from "../results/view.ts";
+import { countFigures } from "./counts.ts";
+import { equilibriumFigures, withAllPairs } from "./equilibrium.ts";
 import { Exhibits } from "./exhibits.ts";
-import { digestButton, prose } from "./format.ts";
+import { leadingFacts, tableSections } from "./facts.ts";
+import { digestButton, prose, rich } from "./format.ts";
 import { leaderboard, type Entry } from "./leaderboard.ts";
 import { markup, type Markup, type Part } from "./markup.ts";
 import { page } from "./page.ts";
@@ -80,31 +82,31 @@ function leftOutNotice(leftOut: readonly LeftOut[]): Part {
   return markup`<ul class="caveats left-out"><li><b>Left out: ${counted(leftOut.length, "result")} that failed a check.</b> <code>tabench verify</code> says why.</li>${items}</ul>\n`;
 }
 
-async function accountOf(result: Result, exhibits: Exhibits): Promise<Account> {
+async function viewAndFigures(result: Result, exhibits: Exhibits): Promise<[View, Part]> {
   const { summary } = result;
-  return summary.method === "counts"
-    ? countAccount(summary, exhibits)
-    : equilibriumAccount({ ...result, summary }, exhibits);
+  if (summary.method === "counts") return [countView(summary), countFigures(summary, exhibits)];
+  const view = equilibriumView(await withAllPairs({ ...result, summary }));
+  return [view, await equilibriumFigures({ ...result, summary }, exhibits)];
 }
 
 function standingOf({ summary, checked }: Result): Standing {
-  const standing = summary.method === "counts" ? countStanding(summary) : equilibriumStanding(summary);
+  const { standing } = summary.method === "counts" ? countView(summary) : equilibriumView(summary);
   return checked ? standing : { ...standing, score: null, remark: "as recorded, not checked" };
 }
 
 async function article(result: Result, exhibits: Exhibits, heading: Markup): Promise<Markup> {
   const { digest, summary, imported, checked } = result;
-  const { facts, verdict, lead, sections } = await accountOf(result, exhibits);
+  const [view, figures] = await viewAndFigures(result, exhibits);
   const caveats = [...(checked ? [] : [UNCHECKED]), ...(imported ? [IMPORTED] : []), ...summary.caveats];
   exhibits.about([summary.scenario, `Certificate ${digest}`, ...caveats]);
   const status = checked ? summary.status : "unchecked";
   return markup`<article data-certificate="${digest}"><header class="masthead">
 <p class="status ${status}"><b>${status}</b> ${digestButton(digest)}</p>${heading}
-<p class="facts">${facts.map((fact, i) => markup`${i > 0 && " · "}<span>${fact}</span>`)}</p></header>
-<p class="verdict">${verdict}</p>
-${lead}
+<p class="facts">${view.about.map((fact, i) => markup`${i > 0 && " · "}<span>${fact}</span>`)}</p></header>
+<p class="verdict">${rich(view.verdict)}</p>
+${leadingFacts(view)}
 ${caveats.length > 0 && markup`<ul class="caveats">${caveats.map((caveat) => markup`<li>${prose(caveat)}</li>`)}</ul>`}
-${sections}${provenanceSection(result, exhibits)}</article>`;
+${figures}${tableSections(view, summary.metrics, exhibits)}${provenanceSection(result, exhibits)}</article>`;
 }
 
 /** Names made safe for any file system. Those that would clash, in any letter case, also get their digest. */

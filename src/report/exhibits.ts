@@ -28,7 +28,7 @@ export class Exhibits {
     private readonly files: Map<string, string>,
   ) {}
 
-  figure(exhibit: Exhibit, picture: Markup, controls?: Part): Markup {
+  figure(picture: Markup, exhibit: Exhibit, controls?: Part): Markup {
     const file = `${this.prefix}-${exhibit.name}.svg`;
     this.files.set(file, `<?xml version="1.0" encoding="UTF-8"?>\n${picture.text}\n`);
     const save = markup`<button class="save" type="button" value="${file}" aria-label="Save as SVG: ${exhibit.title}" hidden>SVG</button>`;
@@ -66,4 +66,12 @@ ${body}${caption && markup`<figcaption>${caption}</figcaption>`}</figure>\n`;
     const label = data.length > CARRIED_ROWS ? `CSV, first ${grouped(CARRIED_ROWS)} rows` : "CSV";
     return markup`<a class="save" download="${file}" aria-label="Save as ${label}: ${title}" href="data:text/csv;charset=utf-8;base64,${carried}">${label}</a>`;
   }
+}
+
+/** Its parts flow into two columns on a wide screen. */
+export function section(title: string, ...parts: Part[]): Part {
+  const present = parts.filter(Boolean);
+  return (
+    present.length > 0 && markup`<section><h3>${title}</h3><div class="pair">${present}</div></section>\n`
+  );
 }

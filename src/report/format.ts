@@ -1,6 +1,6 @@
-import { grouped, percent } from "../base/text.ts";
 import { shortDigest, type Digest } from "../hash/digest.ts";
-import { markup, type Markup } from "./markup.ts";
+import type { Text } from "../results/view.ts";
+import { markup, type Markup, type Part } from "./markup.ts";
 
 /** Scenario time as h:mm, or as h:mm:ss if times come in steps that are not whole minutes. */
 export function clock(seconds: number, step = 60): string {
@@ -10,11 +10,16 @@ export function clock(seconds: number, step = 60): string {
   return step % 60 === 0 ? minutes : `${minutes}:${two(whole % 60)}`;
 }
 
-export const nrmseText = (value: number): string => grouped(value, 3);
-
-/** A number of the summary, rounded for reading. It keeps its exact value, and its path in `show --json`. */
-export function datum(path: string, value: number, format: (value: number) => string = percent): Markup {
-  return markup`<data value="${value}" data-path="${path}">${format(value)}</data>`;
+/** A view's text. `words` sets its strings: `prose` for sentences, and not for cells, which hold users' ids. */
+export function rich(text: Text, words: (text: string) => Part = String): Part {
+  if (!text || typeof text === "string") return text && words(text);
+  if (Array.isArray(text)) return text.map((part) => rich(part, words));
+  if ("shown" in text)
+    return markup`<data value="${text.value}" data-path="${text.path}">${text.shown}</data>`;
+  if ("outcome" in text)
+    return markup`<span class="outcome ${text.outcome.replace(" ", "-")}">${text.outcome}</span>`;
+  const inner = rich(text.text, words);
+  return text.tone === "strong" ? markup`<strong>${inner}</strong>` : markup`<small>${inner}</small>`;
 }
 
 /** A digest's first digits, as a button that copies all of it. */

@@ -1,8 +1,7 @@
-import type { Standing } from "./blocks.ts";
+import type { Standing } from "../results/view.ts";
 import type { Exhibits } from "./exhibits.ts";
 import { digestButton, prose } from "./format.ts";
 import { markup, type Markup } from "./markup.ts";
-import { ranked } from "./ranking.ts";
 import type { Result } from "./result.ts";
 
 const FLOOR_TIES = "Gaps below the floor cannot be told apart, so they tie.";
@@ -49,4 +48,23 @@ export function leaderboard(entries: readonly Entry[], exhibits: Exhibits): Mark
     { label: "Certificate", style: "number extra", show: ({ result }) => digestButton(result.digest) },
   ]);
   return markup`<div class="leaderboard">${table}</div>`;
+}
+
+type Entrant = Pick<Standing, "score" | "atFloor">;
+
+/** Best first, the unranked last. Equals share a rank, and the next rank skips past them: 1, 1, 3. */
+export function ranked<E extends Entrant>(
+  entrants: readonly E[],
+): (E & { rank: number | null; tied: boolean })[] {
+  const key = ({ score, atFloor }: Entrant): number =>
+    score === null ? Infinity : atFloor ? -Infinity : score;
+  const sorted = [...entrants].sort((a, b) =>
+    key(a) === key(b) ? (a.score ?? 0) - (b.score ?? 0) : key(a) - key(b),
+  );
+  const keys = sorted.map(key);
+  return sorted.map((entrant, i) => {
+    const first = keys.indexOf(keys[i]);
+    const rank = entrant.score === null ? null : first + 1;
+    return { ...entrant, rank, tied: rank !== null && keys[first + 1] === keys[i] };
+  });
 }

@@ -2,8 +2,7 @@ import * as Plot from "@observablehq/plot";
 import { parseHTML } from "linkedom";
 import { shortened } from "./format.ts";
 import { markup, type Markup } from "./markup.ts";
-import { COLOUR } from "./palette.ts";
-import { svg } from "./svg.ts";
+import { COLOUR, svg } from "./svg.ts";
 
 /** Two fit side by side on a screen, one is legible on a phone, and one fills a column of a paper. */
 const PLOT_WIDTH = 440;

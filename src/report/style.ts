@@ -1,5 +1,5 @@
-import { PALETTE } from "./palette.ts";
 import { STAGE_HEIGHT } from "./provenance.ts";
+import { PALETTE } from "./svg.ts";
 
 const colours = Object.entries(PALETTE);
 const variables = (scheme: 0 | 1): string =>
@@ -41,11 +41,13 @@ h1, .title { font-size: 34px; line-height: 1.15; letter-spacing: -0.02em }
 .facts { margin-top: 8px; color: var(--muted) }
 .facts span { display: inline-block }
 .verdict { max-width: 30em; margin: 36px 0 32px; font-size: 24px; line-height: 1.35; letter-spacing: -0.01em; text-wrap: pretty }
-.key-figures, .censor { display: grid; grid-template-columns: repeat(3, 1fr); gap: 20px 48px }
+.key-figures, .censor, .other-facts { display: grid; grid-template-columns: repeat(3, 1fr); gap: 20px 48px }
 dt { font-size: 13px; font-weight: 600 }
-.key-figures dd { font-size: 13px; color: var(--muted) }
+.key-figures dd, .other-facts dd { font-size: 13px; color: var(--muted) }
 .key-figures .value { margin-bottom: 2px; font-size: 30px; line-height: 1.3; letter-spacing: -0.02em; color: var(--ink) }
-.censor dd { margin-top: 4px }
+.value strong { font-weight: inherit }
+.censor dd, dd:not(.value) + dd { margin-top: 4px }
+.other-facts { grid-template-columns: repeat(auto-fit, minmax(260px, 1fr)); margin-top: 24px }
 .caveats { margin-top: 28px; padding: 0 0 0 14px; max-width: 52em; border-left: 2px solid var(--rule); list-style: none; font-size: 13px; color: var(--muted) }
 .left-out { border-color: var(--alert) }
 .caveats li + li { margin-top: 4px }
@@ -79,6 +81,7 @@ th:first-child, td:first-child { padding-left: 0 }
 .number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums }
 [data-name="metrics"] td { padding-block: 4px; font-size: 13px }
 .number small { white-space: normal }
+[data-name="gates"] td:not(:last-child), [data-name="agents"] th { white-space: nowrap }
 .outcome { color: var(--muted) }
 .passed { color: var(--ink) }
 .passed::before { content: "✓ " / ""; color: var(--accent) }
@@ -126,7 +129,7 @@ footer { margin-top: 72px; font-size: 13px; color: var(--muted) }
   body { padding: 32px 18px }
   h1, .title { font-size: 26px }
   .verdict { margin: 24px 0; font-size: 20px }
-  .key-figures, .censor, .pair, .atlas { grid-template-columns: minmax(0, 1fr) }
+  .key-figures, .censor, .other-facts, .pair, .atlas { grid-template-columns: minmax(0, 1fr) }
   #check .pair { gap: 20px }
   .extra { display: none }
   .result > summary .quiet { display: block }

@@ -1,5 +1,30 @@
 import { markup, type Markup, type Part } from "./markup.ts";
-import { COLOUR } from "./palette.ts";
+
+/**
+ * Each colour on paper, then on a dark screen. An SVG holds the first, so it stands alone, and the page's
+ * style swaps it. Blue against orange survives colour blindness, and delay runs one way in lightness.
+ */
+export const PALETTE = {
+  paper: ["#ffffff", "#14171b"],
+  ink: ["#1b2026", "#e7e9ec"],
+  muted: ["#5b6470", "#a0a8b3"],
+  faint: ["#a9b0b9", "#5f6874"],
+  rule: ["#e1e4e8", "#2d333b"],
+  wash: ["#f1f3f5", "#1f242a"],
+  accent: ["#1c5fa8", "#79b2f2"],
+  tint: ["#dce9f7", "#1d3149"],
+  alert: ["#b04a00", "#f5a25d"],
+  idle: ["#e2e5e9", "#30363f"],
+  delay0: ["#9bb4cc", "#5a6675"],
+  delay1: ["#dd9522", "#b07ae0"],
+  delay2: ["#d4602a", "#ee7f7a"],
+  delay3: ["#9c2456", "#fdb462"],
+  delay4: ["#35104f", "#fdf0a8"],
+} as const;
+
+export const COLOUR = Object.fromEntries(
+  Object.entries(PALETTE).map(([name, [onPaper]]) => [name, onPaper]),
+) as Record<keyof typeof PALETTE, string>;
 
 interface Canvas {
   width: number;

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { build } from "esbuild";
 import { REPO } from "../support/harness.ts";
 
 const dist = join(REPO, "dist");
@@ -26,3 +27,14 @@ for (const [what, mark, chunk, caller] of [
     assert.ok(code.get(importers[0]).includes(caller));
   });
 }
+
+test("a result is printed with no package, and with none of the page's code", async () => {
+  const options = { absWorkingDir: REPO, bundle: true, platform: "node", write: false, metafile: true };
+  const { metafile } = await build({ ...options, entryPoints: ["src/cli/text/result.ts"] });
+  const files = Object.keys(metafile.inputs);
+  assert.ok(files.includes("src/results/view.ts"));
+  assert.deepEqual(
+    files.filter((file) => /node_modules|^src\/report\//.test(file)),
+    [],
+  );
+});

@@ -1,12 +1,5 @@
-import type { SummaryBase } from "../../pipeline/recipe.ts";
-import { style } from "../style.ts";
-
 const LABEL_WIDTH = 13;
 const TEXT_WIDTH = 84;
-
-export function headingText({ scenario, status }: SummaryBase): string {
-  return `${style("bold", scenario)}: ${style(status === "certified" ? "green" : "red", status)}`;
-}
 
 /** A label, with its lines beside it. Long lines wrap under themselves. */
 export function fact(label: string, ...lines: string[]): string {

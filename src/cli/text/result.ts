@@ -1,13 +1,45 @@
 import { counted, percent } from "../../base/text.ts";
 import type { BuildResult } from "../../pipeline/build.ts";
 import type { BuildOptions } from "../../pipeline/options.ts";
+import { countView } from "../../results/counts/view.ts";
+import { equilibriumView } from "../../results/equilibrium/view.ts";
 import type { Summary } from "../../results/summary.ts";
-import { style } from "../style.ts";
-import { countText } from "./counts.ts";
-import { equilibriumText } from "./equilibrium.ts";
+import { factsFor, type Fact, type Text } from "../../results/view.ts";
+import { columns, style } from "../style.ts";
+import { fact } from "./facts.ts";
 
 export function summaryText(summary: Summary): string {
-  return summary.method === "counts" ? countText(summary) : equilibriumText(summary);
+  const { scenario, status, caveats, instance_hash, certificate } = summary;
+  const view = summary.method === "counts" ? countView(summary) : equilibriumView(summary);
+  const { censor, subject } = view;
+  return [
+    `${style("bold", scenario)}: ${style(status === "certified" ? "green" : "red", status)}`,
+    "",
+    ...(censor ? [factText({ label: "No score", lines: [censor.message, censor.advice] })] : []),
+    ...factsFor("terminal", view).map(factText),
+    ...(caveats.length > 0 ? [fact("Note", ...caveats)] : []),
+    fact(...subject, instance_hash),
+    fact("Certificate", certificate ?? "none: a censor for time depends on the machine"),
+  ].join("\n");
+}
+
+function factText({ label, figure, qualifier, restated, rows, table, lines = [] }: Fact): string {
+  const opening = figure && !restated && (qualifier ? [figure, " ", qualifier, "\n"] : [figure, ". "]);
+  // Numbers need their columns named, and words do not.
+  const head = table?.columns.some(({ style }) => style === "number")
+    ? [table.columns.map(({ label }) => label)]
+    : [];
+  const body = [rows && columns([...head, ...rows.map((row) => row.map(styled))]), ...lines.map(styled)];
+  return fact(label, (styled(opening) + body.filter(Boolean).join("\n")).trimEnd());
+}
+
+const MARKS = { passed: ["green", "pass"], failed: ["red", "FAIL"], "not reached": ["dim", "-"] } as const;
+
+function styled(text: Text): string {
+  if (!text || typeof text === "string") return text || "";
+  if (Array.isArray(text)) return text.map(styled).join("");
+  if ("tone" in text) return style(text.tone === "strong" ? "bold" : "dim", styled(text.text));
+  return "outcome" in text ? style(MARKS[text.outcome][0], MARKS[text.outcome][1]) : text.shown;
 }
 
 export function buildText(result: BuildResult, { check, maxGap }: BuildOptions): string {

@@ -22,8 +22,8 @@ export function delayExhibits(exhibits: Exhibits, network: Network, times: Trave
   ];
   const controls = markup`<div class="scrubber" hidden><label>Time <input type="range" min="0" max="${frames.length - 1}" value="${worst}" autocomplete="off"></label><output></output></div>${jsonScript(data)}`;
   const map = exhibits.figure(
-    { name: "map", title: "Delay on each edge", caption, data: [] },
     mapPicture(geometry, data, worst),
+    { name: "map", title: "Delay on each edge", caption, data: [] },
     controls,
   );
 

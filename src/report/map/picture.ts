@@ -1,7 +1,6 @@
 import { shortened } from "../format.ts";
 import { markup, type Markup, type Part } from "../markup.ts";
-import { COLOUR } from "../palette.ts";
-import { svg } from "../svg.ts";
+import { COLOUR, svg } from "../svg.ts";
 import { classPaths, DELAY_BREAKS, type MapData } from "./frames.ts";
 import { MAP_WIDTH, type Geometry } from "./geometry.ts";
 

@@ -1,10 +1,4 @@
-import { GOOD_GEH } from "../../substrate/counts/score.ts";
 import { explainCaveat } from "../../certify/equilibrium/caveats.ts";
-
-export const NRMSE_MEANING =
-  "NRMSE is a day's root mean squared count error as a share of its mean count: 0 is a perfect fit.";
-
-export const GEH_MEANING = `GEH weighs a sensor's error by the size of its flow: under ${GOOD_GEH} is a good match.`;
 
 /** The labels are in certificates, and so are fixed. Their sentences are not. */
 const CAVEATS = new Map([

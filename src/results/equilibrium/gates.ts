@@ -8,45 +8,20 @@ export interface GateResult {
   outcome: "passed" | "failed" | "not reached";
 }
 
-/** In the order that they are applied. `failsAs` lists the censors that each one gives. */
-const GATES: (Omit<GateResult, "outcome"> & { failsAs: Censor["gate"][] })[] = [
-  { gate: "G0", name: "pins", meaning: "the engine is the one that the instance names", failsAs: [] },
-  {
-    gate: "G2",
-    name: "demand",
-    meaning: "every agent has a valid route and its own departure",
-    failsAs: ["G2"],
-  },
-  { gate: "G1", name: "replay", meaning: "two separate replays agree", failsAs: ["G1", "crash", "deadline"] },
-  {
-    gate: "G3",
-    name: "delivery",
-    meaning: "every agent arrives, and none waits too long to start",
-    failsAs: ["G3"],
-  },
-  {
-    gate: "G4",
-    name: "conservation",
-    meaning: "no edge lets out more vehicles than it took in",
-    failsAs: ["G4"],
-  },
-  {
-    gate: "",
-    name: "resolution",
-    meaning: "the frozen times match the trips as driven",
-    failsAs: ["resolution", "score"],
-  },
-  {
-    gate: "R3",
-    name: "cross-check",
-    meaning: "a second account of the route costs agrees with ours",
-    failsAs: [],
-  },
+/** In the order that they are applied, each with the censors that it gives. */
+const GATES: [gate: string, name: string, meaning: string, failsAs: Censor["gate"][]][] = [
+  ["G0", "pins", "the engine is the one that the instance names", []],
+  ["G2", "demand", "every agent has a valid route and its own departure", ["G2"]],
+  ["G1", "replay", "two separate replays agree", ["G1", "crash", "deadline"]],
+  ["G3", "delivery", "every agent arrives, and none waits too long to start", ["G3"]],
+  ["G4", "conservation", "no edge lets out more vehicles than it took in", ["G4"]],
+  ["", "resolution", "the frozen times match the trips as driven", ["resolution", "score"]],
+  ["R3", "cross-check", "a second account of the route costs agrees with ours", []],
 ];
 
 export function gatesOf(censor: Censor | null): GateResult[] {
-  const failed = censor ? GATES.findIndex(({ failsAs }) => failsAs.includes(censor.gate)) : GATES.length;
-  return GATES.map(({ gate, name, meaning }, i) => ({
+  const failed = censor ? GATES.findIndex(([, , , failsAs]) => failsAs.includes(censor.gate)) : GATES.length;
+  return GATES.map(([gate, name, meaning], i) => ({
     gate,
     name,
     meaning,

@@ -1,11 +1,57 @@
 import * as Plot from "@observablehq/plot";
-import { grouped } from "../../base/text.ts";
-import type { CountSummary, SensorSummary } from "../../results/counts/summary.ts";
-import { GOOD_GEH } from "../../substrate/counts/score.ts";
-import { nrmseText } from "../format.ts";
-import type { Markup } from "../markup.ts";
-import { COLOUR } from "../palette.ts";
-import { axisX, axisY, fromZero, gridX, nameRoom, plot, PLOT_HEIGHT, rowNames, wholeTicks } from "../plot.ts";
+import { grouped } from "../base/text.ts";
+import type { CountSummary, SensorSummary } from "../results/counts/summary.ts";
+import { nrmseText } from "../results/counts/view.ts";
+import { pick } from "../results/view.ts";
+import { GOOD_GEH } from "../substrate/counts/score.ts";
+import { section, type Exhibits } from "./exhibits.ts";
+import type { Markup, Part } from "./markup.ts";
+import { axisX, axisY, fromZero, gridX, nameRoom, plot, PLOT_HEIGHT, rowNames, wholeTicks } from "./plot.ts";
+import { COLOUR } from "./svg.ts";
+
+const PLOTTED_SENSORS = 30;
+
+/** The plots of a count certificate that has a score. */
+export function countFigures(summary: CountSummary, exhibits: Exhibits): Part {
+  const { censor, metrics, sensors, days, progress } = summary;
+  if (censor) return null;
+  return section(
+    "The fit",
+    sensors &&
+      exhibits.figure(scatterPlot(sensors), {
+        name: "counts",
+        title: "Simulated against observed",
+        caption: "Each sensor’s count, as a mean over days. A perfect fit lies on the dashed line.",
+        data: pick(sensors, "link", "simulated", "observed", "heldout"),
+      }),
+    exhibits.figure(daysPlot(days, metrics.heldout_nrmse!), {
+      name: "days",
+      title: "By held-out day",
+      data: days,
+    }),
+    sensors && gehFigure(sensors, exhibits),
+    progress.length > 1 &&
+      exhibits.figure(progressPlot(progress), {
+        name: "progress",
+        title: "The estimator’s progress",
+        caption:
+          "A dot for each simulation, and a line for the best so far. This is the estimator’s own account, which no audit checks.",
+        data: progress,
+      }),
+  );
+}
+
+function gehFigure(sensors: SensorSummary[], exhibits: Exhibits): Markup {
+  const badness = ({ geh, heldout_geh }: SensorSummary): number => heldout_geh ?? geh ?? 0;
+  const worst = sensors.toSorted((a, b) => badness(b) - badness(a));
+  return exhibits.figure(gehPlot(worst.slice(0, PLOTTED_SENSORS)), {
+    name: "geh",
+    title: "GEH by sensor",
+    caption:
+      worst.length > PLOTTED_SENSORS && `These are the worst ${PLOTTED_SENSORS} of ${grouped(worst.length)}.`,
+    data: pick(worst, "link", "geh", "heldout_geh"),
+  });
+}
 
 const NRMSE_AXIS = "NRMSE (error ÷ mean count)";
 const DASHED = { stroke: COLOUR.muted, strokeDasharray: "3 3" };
@@ -26,7 +72,7 @@ function legend(): Plot.Markish {
   ];
 }
 
-export function scatterPlot(sensors: SensorSummary[]): Markup {
+function scatterPlot(sensors: SensorSummary[]): Markup {
   const domain = fromZero(
     sensors.flatMap(({ simulated, observed, heldout }) => [simulated, observed ?? 0, heldout ?? 0]),
   );
@@ -49,7 +95,7 @@ export function scatterPlot(sensors: SensorSummary[]): Markup {
   });
 }
 
-export function daysPlot(days: CountSummary["days"], mean: number): Markup {
+function daysPlot(days: CountSummary["days"], mean: number): Markup {
   const rows = days.map(({ nrmse }, row) => ({ row, nrmse }));
   // A long run of days is drawn in the same room, with only some of them named.
   const every = Math.ceil(days.length / 24);
@@ -75,7 +121,7 @@ export function daysPlot(days: CountSummary["days"], mean: number): Markup {
   });
 }
 
-export function gehPlot(sensors: SensorSummary[]): Markup {
+function gehPlot(sensors: SensorSummary[]): Markup {
   const rows = sensors.map((sensor, row) => ({ ...sensor, row }));
   return plot("GEH at each sensor", {
     height: Math.max(PLOT_HEIGHT, 74 + 20 * rows.length),
@@ -101,7 +147,7 @@ export function gehPlot(sensors: SensorSummary[]): Markup {
   });
 }
 
-export function progressPlot(progress: CountSummary["progress"]): Markup {
+function progressPlot(progress: CountSummary["progress"]): Markup {
   let least = Infinity;
   const best = progress.map(({ simulation, nrmse }) => ({
     simulation,

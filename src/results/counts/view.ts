@@ -1,0 +1,160 @@
+import { counted, grouped, percent } from "../../base/text.ts";
+import { GOOD_GEH } from "../../substrate/counts/score.ts";
+import { datum, pick, strong, text, type Fact, type Text, type View } from "../view.ts";
+import type { CountSummary, SensorSummary } from "./summary.ts";
+
+/** Longer lists of days and sensors are cut, and left to `--json`. */
+const LISTED = 40;
+const LISTED_PAIRS = 10;
+const DAYS_A_LINE = 4;
+/** The trips of the last second never depart, which is no news. */
+const NOTABLE_BACKLOG = 0.01;
+
+const CENSOR_MEANING =
+  "The estimate is not a demand that can be simulated, so it has no score and stands unranked.";
+
+export const nrmseText = (nrmse: number | null): string => cell(nrmse, 3);
+
+export function countView(summary: CountSummary): View {
+  const { censor, metrics, days, identifiability, origin } = summary;
+  const { heldout_nrmse: score = null, obs_nrmse: training = null } = metrics;
+  const size = [
+    counted(identifiability.n_active_pairs, "pair"),
+    counted(identifiability.n_train_sensors, "training sensor"),
+  ];
+  const maker =
+    origin.source === "submitted"
+      ? "submitted estimate"
+      : (origin.estimator === "exec" ? "a user’s estimator" : `estimator ${origin.estimator}`) +
+        (origin.budget > 0 ? `, up to ${counted(origin.budget, "simulation")}` : "");
+  return {
+    verdict: censor
+      ? text`This estimate has ${strong("no score")}: it is not feasible.`
+      : text`On ${counted(days.length, "held-out day")}, the simulated counts miss the real ones by ${strong(datum("metrics.heldout_nrmse", score!, (nrmse) => percent(nrmse, 1)))} of the mean count.`,
+    about: [...size, maker],
+    subject: ["Task", size.join(", ")],
+    censor: censor && { message: censor.message, meaning: CENSOR_MEANING, advice: censor.advice },
+    facts: [...(censor ? [] : scoreFacts(summary)), demandFact(summary), estimateFact(summary)],
+    standing: {
+      engine: "Scored on held-out counts",
+      measure: "Held-out NRMSE",
+      entrant: maker.replace(/^./, (first) => first.toUpperCase()),
+      score,
+      atFloor: false,
+      shown: score === null ? "censored" : nrmseText(score),
+      remark: training === null ? "" : `training ${nrmseText(training)}`,
+      values: { heldout_nrmse: score, obs_nrmse: training },
+    },
+  };
+}
+
+function scoreFacts({ metrics, days, training_days, sensors }: CountSummary): Fact[] {
+  const metric = (name: keyof typeof metrics, format = (value: number) => nrmseText(value)): Text =>
+    datum(`metrics.${name}`, metrics[name]!, format);
+  const [seen, unseen] = (["obs_geh_under_5", "heldout_geh_under_5"] as const).map((name) =>
+    metric(name, (share) => percent(share, 0)),
+  );
+  const range = text`which run from ${metric("heldout_nrmse_min")} to ${metric("heldout_nrmse_max")}`;
+  const cells = days.slice(0, LISTED).map(({ date, nrmse }) => `${date} ${nrmseText(nrmse)} `);
+  const rows = Array.from({ length: Math.ceil(cells.length / DAYS_A_LINE) }, (_, i) =>
+    cells.slice(i * DAYS_A_LINE, (i + 1) * DAYS_A_LINE),
+  );
+  return [
+    {
+      label: "Held out",
+      figure: strong(metric("heldout_nrmse")),
+      qualifier: ["NRMSE, ", days.length > 1 ? [`the mean of ${days.length} days, `, range] : "on one day"],
+      lines: [
+        "NRMSE is a day's root mean squared count error as a share of its mean count: 0 is a perfect fit.",
+      ],
+    },
+    {
+      label: "Training",
+      figure: metric("obs_nrmse"),
+      qualifier: `NRMSE, on ${counted(training_days.length, "day")}`,
+    },
+    { label: "By day", rows, lines: [rest(days.length, "day")], only: "terminal" },
+    {
+      label: "GEH",
+      figure: unseen,
+      restated: true,
+      lines: [
+        text`Under ${String(GOOD_GEH)} for ${seen} of the training counts and ${unseen} of those held out.`,
+        `GEH weighs a sensor's error by the size of its flow: under ${GOOD_GEH} is a good match.`,
+      ],
+    },
+    sensors
+      ? {
+          label: "By sensor",
+          rows: sensorRows(sensors),
+          lines: [rest(sensors.length, "sensor")],
+          only: "terminal",
+        }
+      : {
+          label: "By sensor",
+          lines: ["The pinned counts are not in this store. Building the scenario fetches them."],
+        },
+  ];
+}
+
+function sensorRows(sensors: SensorSummary[]): Text[][] {
+  const rows = sensors
+    .toSorted((a, b) => (b.geh ?? -1) - (a.geh ?? -1))
+    .slice(0, LISTED)
+    .map(({ link, simulated, observed, geh, heldout, heldout_geh }) => [
+      link,
+      ...[cell(simulated), cell(observed), cell(geh, 1), cell(heldout), cell(heldout_geh, 1)],
+    ]);
+  return [["link", "simulated", "training", "GEH", "held-out mean", "GEH"], ...rows];
+}
+
+function cell(value: number | null, decimals = 0): string {
+  return value === null ? "-" : grouped(value, decimals);
+}
+
+function rest(total: number, noun: string): Text {
+  return total > LISTED && `\`--json\` has all ${counted(total, noun)}.`;
+}
+
+function demandFact({ metrics, origin, progress, omitted_pairs, vehicles }: CountSummary): Fact {
+  const maker =
+    origin.source === "submitted"
+      ? "submitted"
+      : origin.estimator === "prior"
+        ? "the task's prior"
+        : `estimated here by ${origin.estimator === "exec" ? "a user's program" : origin.estimator}`;
+  const { total_demand: total = null } = metrics;
+  const backlog = vehicles ? vehicles.drawn - vehicles.departed : 0;
+  const best = progress.reduce((least, { nrmse }) => Math.min(least, nrmse), Infinity);
+  const lines = [
+    `${total === null ? "The vector" : `${grouped(total)} vehicles`}: ${maker}.`,
+    backlog > Math.max(1, NOTABLE_BACKLOG * (vehicles?.drawn ?? 0)) &&
+      `${grouped(backlog)} of them had not entered the network when the simulation ended.`,
+    progress.length > 1 &&
+      `In ${counted(progress.length, "simulation")}, its training NRMSE went from ${nrmseText(progress[0].nrmse)} to a best of ${nrmseText(best)}.`,
+    !!omitted_pairs && `The file omits ${counted(omitted_pairs, "pair")}, taken as 0.`,
+  ];
+  return { label: "Demand", lines };
+}
+
+function estimateFact({ estimate }: CountSummary): Fact | null {
+  if (!estimate) return null;
+  const largest = estimate.toSorted((a, b) => (b.flow ?? 0) - (a.flow ?? 0)).slice(0, LISTED_PAIRS);
+  return {
+    label: "Estimate",
+    only: "page",
+    rows: largest.map(({ fromTaz, toTaz, flow }) => [
+      `${fromTaz} → ${toTaz}`,
+      flow === null ? "not finite" : grouped(flow),
+    ]),
+    table: {
+      name: "estimate",
+      title: "The estimated demand",
+      columns: [{ label: "Pair" }, { label: "Vehicles", style: "number" }],
+      data: pick(estimate, "fromTaz", "toTaz", "flow"),
+    },
+    lines: [
+      estimate.length > LISTED_PAIRS && `The largest ${LISTED_PAIRS} of ${counted(estimate.length, "pair")}.`,
+    ],
+  };
+}

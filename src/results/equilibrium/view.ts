@@ -1,0 +1,227 @@
+import { counted, grouped, percent } from "../../base/text.ts";
+import { datum, pick, quiet, strong, text } from "../view.ts";
+import type { Fact, Standing, Table, Text, View } from "../view.ts";
+import type { EquilibriumSummary } from "./summary.ts";
+
+const LISTED = 5;
+
+const CENSOR_MEANING =
+  "A censor is a finding about the plans, not a fault of the tools. A score would mislead here, so there is none, and the result stands unranked.";
+
+export function equilibriumView(summary: EquilibriumSummary): View {
+  const { censor, settings } = summary;
+  const [version] = settings.engine_version.split(";");
+  const engine = version.startsWith(settings.engine) ? version : `${settings.engine} ${version}`;
+  const size = [counted(summary.n_agents, "agent"), counted(summary.n_edges, "edge")];
+  return {
+    verdict: verdict(summary),
+    about: [engine, ...size, plansText(summary)],
+    subject: ["Instance", `${size.join(", ")}; ${engine}`],
+    censor: censor && { message: censor.message, meaning: CENSOR_MEANING, advice: censor.advice },
+    facts: [
+      !censor && gapFact(summary),
+      floorFact(summary),
+      summary.seeds.length > 1 && seedsFact(summary),
+      controlFact(summary),
+      gatesFact(summary),
+      ...breakdownFacts(summary),
+    ],
+    standing: standing(summary, engine),
+  };
+}
+
+export interface Interval {
+  lo: number;
+  mean: number;
+  hi: number;
+}
+
+export function intervalOf({ gap: mean, metrics }: EquilibriumSummary): Interval | null {
+  const { rg_d1_ci_lo: lo, rg_d1_ci_hi: hi } = metrics;
+  return typeof lo === "number" && typeof hi === "number" && mean !== null ? { lo, mean, hi } : null;
+}
+
+/** With several seeds the breakdowns are of one, which their titles name. */
+export function ofSeed({ seeds, settings }: EquilibriumSummary): string {
+  return seeds.length > 1 ? `, seed ${settings.seed}` : "";
+}
+
+function plansText({ plans }: EquilibriumSummary): string {
+  if (plans.source === "submitted") return "submitted plans";
+  const iterations = counted(plans.iterations, "iteration");
+  return plans.max_gap === null ? iterations : `up to ${iterations}, stopping at ${percent(plans.max_gap)}`;
+}
+
+function verdict({ gap, metrics, censor, gates, seeds, control }: EquilibriumSummary): Text {
+  if (censor || gap === null) {
+    const failed = gates.find(({ outcome }) => outcome === "failed");
+    const gate = failed ? `the ${failed.name} gate${failed.gate && ` (${failed.gate})`}` : "a gate";
+    const seed = seeds.length > 1 && ` on seed ${seeds.find((seed) => seed.censor)?.seed}`;
+    return text`These plans have ${strong("no score")}: they fail ${gate}${seed}.`;
+  }
+  const where = metrics.sub_floor
+    ? "too little to tell from equilibrium"
+    : "so these plans fall short of equilibrium";
+  // On an uncongested network any plans are near equilibrium, which must not read as a solver's merit.
+  const easy = Boolean(metrics.sub_floor) && !control.separates && control.control_rg_d1 !== null;
+  return text`Drivers could save ${strong(datum("gap", gap))} of their travel time by rerouting, ${where}.${easy && " But plans that ignore congestion score much the same here."}`;
+}
+
+function gapFact(summary: EquilibriumSummary): Fact {
+  const { gap, metrics, analysis, by_iteration } = summary;
+  const interval = intervalOf(summary);
+  const spread =
+    interval &&
+    text`, 95% interval ${datum("metrics.rg_d1_ci_lo", interval.lo)} to ${datum("metrics.rg_d1_ci_hi", interval.hi)}`;
+  const blurred = by_iteration.filter(({ censored_by }) => censored_by === "resolution").length;
+  const { n_seeds: seeds, n_unresolved: capped, rg_d1_lower: least } = metrics;
+  const coverage = analysis?.br_coverage ?? 1;
+  return {
+    label: "Gap",
+    figure: strong(datum("gap", gap!)),
+    qualifier: ["(frozen-field BR gap, RG_D1)", !!seeds && [`, the mean of ${seeds} seeds`, spread]],
+    lines: [
+      "The share of their travel time that drivers could save by rerouting, if the times measured in the replay stayed as they are. At equilibrium it is 0.",
+      !!capped &&
+        typeof least === "number" &&
+        `The search was capped for ${counted(capped, "agent")}: the exact gap is from ${percent(least, 3)} to ${percent(gap!, 3)}.`,
+      coverage < 1 &&
+        `${percent(coverage, 1)} of the hops on the best routes had a measured time. An empty road counts at free flow, which overstates the gap where it would have delays, as at signals.`,
+      blurred > 0 &&
+        `${counted(blurred, "iteration")} failed the resolution gate and could not be kept. A shorter dt may give a lower gap.`,
+    ],
+  };
+}
+
+function floorFact({ metrics }: EquilibriumSummary): Fact | null {
+  if (typeof metrics.floor_gap !== "number") return null;
+  const meaning = metrics.sub_floor
+    ? 'The gap is below what this instance can resolve, so it ranks as "<= floor", tied with all such results.'
+    : "Smaller gaps cannot be told apart. This gap is above it.";
+  return { label: "Floor", figure: datum("metrics.floor_gap", metrics.floor_gap), lines: [meaning] };
+}
+
+function seedsFact({ seeds }: EquilibriumSummary): Fact {
+  const rows = seeds.map(({ seed, metrics, censor }) => [
+    String(seed),
+    censor ? `censored (${censor.gate})` : percent(metrics.rg_d1!),
+  ]);
+  return { label: "Seeds", rows, only: "terminal" };
+}
+
+function controlFact({ censor, control: { control_rg_d1: gap, label } }: EquilibriumSummary): Fact {
+  // Beside plans with no score, a large figure would be taken for theirs.
+  const figure = !censor && (gap === null ? "no score" : datum("control.control_rg_d1", gap));
+  return { label: "Control", figure, restated: true, lines: [label] };
+}
+
+function gatesFact({ gates }: EquilibriumSummary): Fact {
+  const columns = [{ label: "Outcome" }, { label: "Gate" }, { label: "Passes if" }];
+  const data = pick(gates, "gate", "name", "meaning", "outcome");
+  return {
+    label: "Gates",
+    rows: gates.map(({ gate, name, meaning, outcome }) => [
+      { outcome },
+      `${gate} ${name}`.trim(),
+      quiet(meaning),
+    ]),
+    table: { name: "gates", title: "Gates, in order", columns, data },
+  };
+}
+
+function breakdownFacts(summary: EquilibriumSummary): View["facts"] {
+  const { by_iteration: curve, analysis, settings } = summary;
+  const gaps = curve.map(({ rg_d1, censored_by }) =>
+    rg_d1 === null ? `(${censored_by})` : percent(rg_d1, 1),
+  );
+  // The published instances have one pair of places and two routes, so the terminal does not break them down.
+  const brief = settings.profile !== "standard";
+  const iterations: Fact = { label: "By iteration", lines: [gaps.join(" ")], only: "terminal" };
+  const facts = !brief && gaps.length > 0 ? [iterations] : [];
+  if (!analysis) return facts;
+
+  const { by_od: pairs, n_od_pairs: total, most_to_gain: agents } = analysis;
+  const gaining = pairs.filter(({ gain_s }) => gain_s > 0).length;
+  const listed = Math.min(LISTED, gaining || LISTED);
+  const only = brief || gaining === 0 ? "page" : undefined;
+  const section = `Who could gain${ofSeed(summary)}`;
+  const worst = analysis.by_departure.reduce((a, b) => (b.rg_d1 > a.rg_d1 ? b : a));
+  const highest = `Highest for those who leave from ${grouped(worst.start_s)} s: ${percent(worst.rg_d1, 1)}.`;
+  const numbers = (...labels: string[]): Table["columns"] =>
+    labels.map((label) => ({ label, style: "number" }));
+  const minutes = (time: number): string => `${grouped(time / 60, pairs[0].gain_s < 600 ? 1 : 0)} min`;
+  const seconds = (time: number): string => `${grouped(time)} s`;
+  return [
+    ...facts,
+    !only && { label: "By departure", lines: [highest], only: "terminal" },
+    {
+      label: "Worst pairs",
+      only,
+      rows: pairs
+        .slice(0, listed)
+        .map(({ origin, dest, agents, rg_d1, gain_s }, i) => [
+          `${origin} → ${dest}`,
+          datum(`analysis.by_od.${i}.agents`, agents, grouped),
+          datum(`analysis.by_od.${i}.rg_d1`, rg_d1, (gap) => percent(gap, 1)),
+          datum(`analysis.by_od.${i}.gain_s`, gain_s, minutes),
+        ]),
+      table: {
+        name: "pairs",
+        title: "Worst origin–destination pairs",
+        section,
+        columns: [{ label: "Pair" }, ...numbers("Agents", "Gap", "To gain")],
+        data: pick(pairs, "origin", "dest", "agents", "rg_d1", "gain_s"),
+      },
+      lines: [
+        total > LISTED &&
+          listed === LISTED &&
+          `The ${LISTED} of ${counted(total, "pair")} with the most time to gain.`,
+      ],
+    },
+    agents.length > 0 && {
+      label: "Most to gain",
+      only,
+      rows: agents
+        .slice(0, LISTED)
+        .map(({ agent, cost_s, best_cost_s, best_route: route }, i) => [
+          agent,
+          datum(`analysis.most_to_gain.${i}.cost_s`, cost_s, seconds),
+          datum(`analysis.most_to_gain.${i}.best_cost_s`, best_cost_s, seconds),
+          quiet((route.length > 8 ? [...route.slice(0, 4), "…", ...route.slice(-3)] : route).join(", ")),
+        ]),
+      table: {
+        name: "agents",
+        title: "Agents with the most to gain",
+        section,
+        columns: [{ label: "Agent" }, ...numbers("As driven", "Best route"), { label: "By", style: "extra" }],
+        data: agents.map(({ agent, cost_s, best_cost_s, route, best_route }) => {
+          return { agent, cost_s, best_cost_s, route: route.join(" "), best_route: best_route.join(" ") };
+        }),
+      },
+      lines: ["`--json` and the report's CSV have both routes of each agent."],
+    },
+  ];
+}
+
+function standing(summary: EquilibriumSummary, engine: string): Standing {
+  const { gap, metrics, censor, ranked, plans } = summary;
+  const { floor_gap = null, sub_floor = null } = metrics;
+  const atFloor = Boolean(sub_floor);
+  const interval = intervalOf(summary);
+  const remarks = [
+    censor && `fails ${censor.gate}`,
+    atFloor && `measured ${percent(gap!)}, floor ${percent(floor_gap!)}`,
+    interval && `95%: ${percent(interval.lo)} to ${percent(interval.hi)}`,
+    !censor && !ranked && "the sets of plans repeat",
+  ];
+  return {
+    engine,
+    measure: "Gap",
+    entrant: plans.source === "solver" ? `Solver, ${plansText(summary)}` : "Submitted plans",
+    score: ranked ? gap : null,
+    atFloor,
+    shown: gap === null ? "censored" : atFloor ? "≤ floor" : percent(gap),
+    remark: remarks.filter(Boolean).join("; "),
+    values: { rg_d1: gap, ci_lo: interval?.lo ?? null, ci_hi: interval?.hi ?? null, floor_gap, sub_floor },
+  };
+}
