@@ -16,16 +16,22 @@ const MUTATIONS = [
     breaks: ["standard-submitted", "published-submitted", "native"],
   },
   {
+    code: "the writer of MATSim's configuration",
+    from: /<param name=/g,
+    to: "<param  name=",
+    breaks: ["matsim-standard", "matsim-published"],
+  },
+  {
     code: "the frozen field",
     from: /(occupancy\[\w+\])>0/g,
     to: "$1>=0",
-    breaks: ["standard-solved", "native-junction-control"],
+    breaks: ["standard-solved", "published-two-waves", "native-junction-control"],
   },
   {
     code: "the gap",
     from: /\brg_d1:(?=gap\d*,)/g,
     to: "rg_d1:1e-15+",
-    breaks: ["standard-submitted", "published-submitted"],
+    breaks: ["standard-submitted", "published-submitted", "matsim-published"],
   },
 ];
 

@@ -1,0 +1,2 @@
+expected: expected.json
+weak_pins: [matsim]
