@@ -46,6 +46,8 @@ function forbid(folder, others, { builtIns = true } = {}) {
   return { files: [`src/${folder}/**`], rules: { "no-restricted-syntax": ["error", rule] } };
 }
 
+const ENGINES = readdirSync(new URL("src/engines", import.meta.url)).filter((name) => !name.includes("."));
+
 const after = (layer) => LAYERS.slice(LAYERS.indexOf(layer) + 1);
 
 export default defineConfig(
@@ -71,6 +73,7 @@ export default defineConfig(
   }),
   // A scenario holds the held-out counts.
   forbid("estimators", [...after("estimators"), "scenario"]),
-  forbid("engines/sumo", [...after("engines"), "matsim"]),
-  forbid("engines/matsim", [...after("engines"), "sumo"]),
+  ENGINES.map((engine) =>
+    forbid(`engines/${engine}`, [...after("engines"), ...ENGINES.filter((other) => other !== engine)]),
+  ),
 );

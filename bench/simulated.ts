@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { completeInstance } from "../src/certify/equilibrium/complete.ts";
 import { openSite } from "../src/pipeline/site.ts";
-import { engineNamed } from "../src/engines/registry.ts";
+import { engineNamed, roleNames } from "../src/engines/registry.ts";
 import { CachingRunner } from "../src/exec/runner.ts";
 import { Dependencies } from "../src/fetch/dependencies.ts";
 import { Sources } from "../src/formats/sources.ts";
@@ -26,10 +26,10 @@ export async function simulate(imported: object, iterations: number): Promise<Si
   writeFileSync(path, JSON.stringify({ name: "bench", engine: "eclipse-sumo", import: imported }));
   const sources = new Sources();
   const { draft } = await loadEquilibrium(await readDocument(sources, path), sources);
-  const instance = await completeInstance(draft, {});
-  const engine = engineNamed(instance.settings.engine);
+  const engine = engineNamed(draft.settings.engine);
   return withStore({ store: process.env.TABENCH_STORE ?? scratch() }, async (store) => {
-    const toolchains = await new Dependencies(store, {}).toolchains(engine.roles);
+    const toolchains = await new Dependencies(store, {}, roleNames()).toolchains(roleNames(engine));
+    const instance = await completeInstance(draft, toolchains);
     const simulator = await engine.open(instance, toolchains, new CachingRunner(openSite(store, {})));
     const states: Simulated[] = [];
     for await (const iterate of simulator.solve(iterations)) {

@@ -12,7 +12,7 @@ export {
   type PinCheck,
   type PinOptions,
   type PinStatus,
-} from "./fetch/manage-pins.ts";
+} from "./upkeep/pins.ts";
 export type { Pin } from "./fetch/lock.ts";
 export {
   addToolchain,
@@ -22,7 +22,7 @@ export {
   type CheckedToolchain,
   type InstalledToolchain,
   type ToolchainOptions,
-} from "./fetch/manage-toolchains.ts";
+} from "./upkeep/toolchains.ts";
 export {
   build,
   buildAll,

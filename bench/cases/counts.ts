@@ -6,6 +6,7 @@ import { pinnedFile } from "../../src/pipeline/counts.ts";
 import { simulate } from "../../src/engines/sumo/counts/simulate.ts";
 import { sumoPrograms } from "../../src/engines/sumo/program.ts";
 import type { Runner } from "../../src/exec/step.ts";
+import { roleNames } from "../../src/engines/registry.ts";
 import { Dependencies } from "../../src/fetch/dependencies.ts";
 import { Sources } from "../../src/formats/sources.ts";
 import { collect, contentOf } from "../../src/hash/content.ts";
@@ -19,7 +20,7 @@ import { inTurns, ratio, scratch, sharedPath, tabench, timed, type Figure } from
 /** The commands of a simulation of the prior, in a folder that holds their inputs. */
 function bareCommands(name: string, cwd: string): Promise<string[][]> {
   return withStore({ store: scratch() }, async (store) => {
-    const [dependencies, sources] = [new Dependencies(store), new Sources()];
+    const [dependencies, sources] = [new Dependencies(store, {}, roleNames()), new Sources()];
     const scenario = loadCountScenario(await readDocument(sources, locateScenario(name).path), sources);
     const { model, visible } = await readCountTask(
       await scenario.spec((pin) => pinnedFile(dependencies, pin)),

@@ -1,6 +1,7 @@
 // sumo-duaiterate-ref, cold and again, against one bare run of SUMO's duaIterate.py.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { roleNames } from "../../src/engines/registry.ts";
 import { Dependencies } from "../../src/fetch/dependencies.ts";
 import { withStore } from "../../src/store/store.ts";
 import { runDuaIterate } from "../dua-iterate.ts";
@@ -8,7 +9,7 @@ import { inTurns, median, ratio, scratch, tabench, tabenchUsage, timed, type Fig
 
 export default async function run(): Promise<Figure[]> {
   const wheel = await withStore({ store: scratch() }, async (store) =>
-    (await new Dependencies(store).toolchains(["sumo"])).sumo.locate(),
+    (await new Dependencies(store, {}, roleNames()).toolchains(["sumo"])).sumo.locate(),
   );
   const build = (store: string): string[] => ["build", "sumo-duaiterate-ref", "--store", store];
   const [bare, cold] = inTurns(5, [

@@ -8,7 +8,7 @@ import { completeInstance, originOf } from "../certify/equilibrium/complete.ts";
 import { solve } from "../solvers/solver.ts";
 import { evaluationsOf } from "../results/equilibrium/summary.ts";
 import { openStudy } from "../certify/equilibrium/trial.ts";
-import { engineNamed } from "../engines/registry.ts";
+import { engineNamed, roleNames } from "../engines/registry.ts";
 import { getNode } from "../store/schema.ts";
 import { plansChanges } from "./diff/plans.ts";
 import type { Remade, Remaking } from "./remake.ts";
@@ -24,11 +24,10 @@ export async function remakeEquilibrium({
   const states = { scored: links.scored, ...(await getNode(source, links.control, controlSchema)).links };
   const draft = await loadInstance(source, links.instance);
   const engine = engineNamed(draft.settings.engine);
-  for (const role of engine.roles) {
+  for (const role of roleNames(engine)) {
     if (!toolchains[role]) throw new CheckError(`it names no ${role} toolchain.`);
   }
-  const unpinned = Object.entries(toolchains).filter(([, { node }]) => node.pin === null);
-  const instance = await completeInstance(draft, Object.fromEntries(unpinned));
+  const instance = await completeInstance(draft, toolchains);
   const study = await openStudy(workspace, instance, toolchains);
   const origin =
     claimed.source === "submitted"

@@ -78,7 +78,13 @@ export async function remake(
 }
 
 function toolchainOf({ evidence, outside }: AuditContext, used: UsedToolchain): Toolchain {
-  const { digest, node } = used;
+  const { digest, node, pin } = used;
   const tree = evidence.reached.find((reached) => reached.digest === node.links.tree)!.node as Tree;
-  return { digest, node, tree: () => Promise.resolve(tree), locate: lazy(() => outside.folder(used, tree)) };
+  return {
+    digest,
+    node,
+    pin,
+    tree: () => Promise.resolve(tree),
+    locate: lazy(() => outside.folder(used, tree)),
+  };
 }

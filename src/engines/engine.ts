@@ -1,5 +1,5 @@
 import type { Runner } from "../exec/step.ts";
-import type { Toolchains } from "../fetch/toolchain.ts";
+import type { ChosenToolchains, Toolchains } from "../fetch/toolchain.ts";
 import type { Instance, InstanceData, Settings } from "../substrate/types.ts";
 import type { Simulator } from "./simulator.ts";
 
@@ -8,21 +8,48 @@ export type Draft = Omit<InstanceData, "settings"> & {
   settings: Omit<Settings, "engine_version" | "semantic_config">;
 };
 
+export type EngineIdentity = Pick<Settings, "engine_version" | "semantic_config">;
+
+/** A toolchain that an engine needs, and how a folder or an archive of it is recognised. */
+export interface Role {
+  /** As in a pin's `toolchain.role`. */
+  readonly name: string;
+  /** Its name in messages. */
+  readonly title: string;
+  /** A folder is one if it holds any of these files. In a file's name, `-VERSION` stands for any version or none. */
+  readonly markers: readonly string[];
+  /** Whether a marker is a program, and so must be executable. */
+  readonly executable: boolean;
+  /** Folders at the top of a wheel from which its programs may load libraries. A wheel of that name may bring one. */
+  readonly libraries?: readonly string[];
+}
+
 /**
- * A simulator. It writes inputs, describes steps and reads outputs. Each step must follow from the
- * instance, the plans and the toolchains' listings alone, because `verify` derives them again with no engine.
+ * An engine's descriptor. Every command loads it, so it reaches the engine's code through `import()` alone.
+ * That code writes inputs, describes steps and reads outputs. Each step must follow from the instance,
+ * the plans and the toolchains' listings alone, because `verify` derives them again with no engine.
  */
 export interface Engine {
-  /** As in a scenario's `engine` key. */
+  /** As an instance records it. A scenario may give this or an alias, in any letter case. */
   readonly name: string;
-  /** The toolchains that it needs. */
-  readonly roles: readonly string[];
+  readonly aliases: readonly string[];
+  readonly roles: readonly Role[];
+  /** For a profile that it lacks, the reason, as a sentence. */
+  readonly profiles: Readonly<Record<Settings["profile"], true | { lacking: string }>>;
+  /** The formats whose files it runs as they are, each with the file that marks an instance as being in it. */
+  readonly nativeFormats: Readonly<Record<string, string>>;
+  readonly defaults: {
+    /** Absent if one seed is enough. */
+    seedList?(seed: number): number[];
+    /** In seconds. Absent if it is the coarsest grid that the departures fit. */
+    readonly departureQuantum?: number;
+  };
   /** The solver's iteration counts for the negative control's two states. `converged` is also the default. */
   iterations(profile: Settings["profile"]): { control: number; converged: number };
-  /** `added` has only the toolchains that replace a pin, so that a dry run needs no download. */
-  identify(draft: Draft, added: Toolchains): Promise<Pick<Settings, "engine_version" | "semantic_config">>;
+  /** Names the engine from its pins and from the listings of added toolchains, so that nothing is downloaded. */
+  identify(draft: Draft, toolchains: ChosenToolchains): Promise<EngineIdentity>;
   /** Throws `InstanceError` for what this engine cannot represent. */
-  check(instance: Instance): void;
+  check(instance: Instance): Promise<void>;
   /** Checks the engine's version (G0) and compiles the network. `instance` has the one seed to run. */
   open(instance: Instance, toolchains: Toolchains, runner: Runner): Promise<Simulator>;
 }

@@ -9,11 +9,21 @@ import { parseJson } from "../hash/json.ts";
 import { putNode } from "../store/node.ts";
 import type { Store } from "../store/store.ts";
 import type { Tree } from "../store/tree.ts";
-import { forThisPlatform, isToolchainPin, readLock, strongDigest, THIS_PLATFORM, type Pin } from "./lock.ts";
+import {
+  forThisPlatform,
+  isToolchainPin,
+  namingPins,
+  pinsOfRole,
+  readLock,
+  strongDigest,
+  THIS_PLATFORM,
+  type Pin,
+  type ToolchainPin,
+} from "./lock.ts";
 import { allSupplied, MissingPins } from "./missing.ts";
 import { PinFetcher, unpackedPin } from "./pinned.ts";
 import { ToolchainFolder, type Label } from "./toolchain-folder.ts";
-import type { Toolchain, ToolchainNode, Toolchains } from "./toolchain.ts";
+import type { ChosenToolchains, Toolchain, ToolchainNode, Toolchains } from "./toolchain.ts";
 
 export interface DependencyOptions {
   /** Use only the store and mirrors that are folders. */
@@ -40,23 +50,26 @@ async function labelNamed(toolchainFolder: ToolchainFolder, name: string): Promi
 export class Dependencies {
   readonly #toolchainFolder: ToolchainFolder;
   readonly #fetcher: PinFetcher;
-  readonly #lock = lazy(() => readLock(this.options.lock));
+  readonly #lock = lazy(() => readLock(this.options.lock, this.knownRoles));
   readonly #named = lazy(() => this.#readNames());
   readonly #toolchains = new Map<string, Promise<Toolchain>>();
   readonly #files = new Map<string, Promise<Content>>();
 
   constructor(
     private readonly store: Store,
-    private readonly options: DependencyOptions = {},
+    private readonly options: DependencyOptions,
+    private readonly knownRoles: readonly string[],
   ) {
     this.#toolchainFolder = new ToolchainFolder(store);
     this.#fetcher = new PinFetcher(store, this.#toolchainFolder, options);
   }
 
-  /** Those of the roles that the user's own toolchains fill. Nothing is downloaded. */
-  async added(roles: readonly string[]): Promise<Toolchains> {
+  /** For each role, the user's toolchain or else its pin. Nothing is downloaded. */
+  async chosen(roles: readonly string[]): Promise<ChosenToolchains> {
     const named = await this.#named();
-    return this.toolchains(roles.filter((role) => named.has(role)));
+    const pinned = roles.filter((role) => !named.has(role));
+    const added = await this.toolchains(roles.filter((role) => named.has(role)));
+    return pinned.length === 0 ? added : { ...added, ...(await namingPins(await this.#lock(), pinned)) };
   }
 
   /** For each role, the user's toolchain or else this platform's pin, with its nodes in the store. */
@@ -114,25 +127,22 @@ export class Dependencies {
     this.#toolchainFolder.sweep();
     const named = (await this.#named()).get(role);
     if (named) {
-      return this.#toolchain(role, null, named.tree, (damage) => {
+      return this.#toolchain(role, undefined, named.tree, (damage) => {
         throw new CheckError(
           `toolchain ${quoted(named.name)} in ${this.#toolchainFolder.filesOf(named.tree)} is no longer what was added: ` +
             `${damage}. Add it again with \`tabench toolchain add ${named.name} DIR\`.`,
         );
       });
     }
-    const { path, pins } = await this.#lock();
-    const pin = forThisPlatform(
-      pins.filter(isToolchainPin).filter(({ toolchain }) => toolchain.role === role),
-    );
+    const lock = await this.#lock();
+    const pin = forThisPlatform(pinsOfRole(lock, role));
     if (!pin) {
-      const attempts = [{ place: path, reason: `nothing is pinned for ${THIS_PLATFORM}` }];
+      const attempts = [{ place: lock.path, reason: `nothing is pinned for ${THIS_PLATFORM}` }];
       throw new MissingPins([{ name: role, role, attempts }]);
     }
     const tree = (await unpackedPin(this.#toolchainFolder, pin))?.tree ?? (await this.#fetcher.install(pin));
-    const { name, version, checksum } = pin;
-    return this.#toolchain(role, { name, version, checksum }, tree, async (damage) => {
-      const message = `the unpacked ${name} ${version} is not as pinned (${damage}), so it is being unpacked again`;
+    return this.#toolchain(role, pin, tree, async (damage) => {
+      const message = `the unpacked ${pin.name} ${pin.version} is not as pinned (${damage}), so it is being unpacked again`;
       this.store.progress({ type: "warning", message });
       await this.#fetcher.install(pin);
     });
@@ -140,7 +150,7 @@ export class Dependencies {
 
   async #toolchain(
     role: string,
-    pin: ToolchainNode["pin"],
+    pin: ToolchainPin | undefined,
     tree: Digest,
     repair: (damage: string) => Promise<void>,
   ): Promise<Toolchain> {
@@ -150,10 +160,12 @@ export class Dependencies {
       (await repair("its listing is damaged"), await toolchainFolder.listing(tree));
     if (!listing) throw lostRace(role);
     await this.store.put(listing);
-    const node: ToolchainNode = { kind: "toolchain", version: 1, role, pin, links: { tree } };
+    const recorded = pin ? { name: pin.name, version: pin.version, checksum: pin.checksum } : null;
+    const node: ToolchainNode = { kind: "toolchain", version: 1, role, pin: recorded, links: { tree } };
     return {
       digest: await putNode(this.store, node),
       node,
+      pin,
       tree: lazy(() => Promise.resolve(parseJson(listing) as Tree)),
       locate: lazy(async () => {
         const damage = await toolchainFolder.damage(tree);

@@ -4,7 +4,7 @@ import { quoted } from "../base/text.ts";
 import { Sources } from "../formats/sources.ts";
 import { digestFromHex, isDigest, type Digest } from "../hash/digest.ts";
 import { digestSchema } from "../store/schema.ts";
-import { lockPath } from "./lock-path.ts";
+import { lockPath, SHIPPED_LOCK } from "./lock-path.ts";
 import { isWebUrl, wheelOf } from "./locations.ts";
 
 export const THIS_PLATFORM = `${process.platform}-${process.arch}`;
@@ -43,7 +43,7 @@ const pinSchema = z
     size: z.int().nonnegative().optional(),
     toolchain: z
       .strictObject({
-        role: z.enum(["sumo", "matsim", "jdk"], "must be sumo, matsim or jdk"),
+        role: text,
         archive: z.enum(["zip", "tar.gz"]),
         /** The folder inside the archive that becomes the toolchain. Default: all of it. */
         root: text.optional(),
@@ -80,8 +80,14 @@ export interface PinProblem {
   problem: string;
 }
 
-/** The sound pins, and what is wrong with each of the others. Throws only if the file is no lock at all. */
-export async function inspectLock(option?: string): Promise<Lock & { problems: PinProblem[] }> {
+/**
+ * The sound pins, and what is wrong with each of the others. Throws only if the file is no lock at all.
+ * Whatever builds from a lock or edits it gives the engines' `roles`, so that a misspelt one is a problem.
+ */
+export async function inspectLock(
+  option?: string,
+  roles?: readonly string[],
+): Promise<Lock & { problems: PinProblem[] }> {
   const path = lockPath(option);
   const source = await new Sources().text(path);
   let json: unknown;
@@ -93,17 +99,16 @@ export async function inspectLock(option?: string): Promise<Lock & { problems: P
   const lock = envelope.safeParse(json, { jitless: true });
   if (!lock.success)
     throw new InputError(`${path} is not a lock file. It needs {"version": 1, "pins": […]}.`);
-  return { path, ...sortOut(lock.data.pins) };
+  return { path, ...sortOut(lock.data.pins, roles) };
 }
 
-export async function readLock(option?: string): Promise<Lock> {
-  const { path, pins } = await inspectLock(option).then(refuseProblems);
-  return { path, pins };
+export async function readLock(option?: string, roles?: readonly string[]): Promise<Lock> {
+  return refuseProblems(await inspectLock(option, roles));
 }
 
 /** A lock of these pins, held to the same rules as a file's. */
-export function lockOf(path: string, entries: readonly unknown[]): Lock {
-  return refuseProblems({ path, ...sortOut(entries) });
+export function lockOf(path: string, entries: readonly unknown[], roles?: readonly string[]): Lock {
+  return refuseProblems({ path, ...sortOut(entries, roles) });
 }
 
 function refuseProblems({ problems, ...lock }: Lock & { problems: PinProblem[] }): Lock {
@@ -112,7 +117,10 @@ function refuseProblems({ problems, ...lock }: Lock & { problems: PinProblem[] }
   throw new InputError(`${lock.path}: pin ${quoted(pin)}: ${problem}. See docs/pins.md for a pin's fields.`);
 }
 
-function sortOut(entries: readonly unknown[]): { pins: Pin[]; problems: PinProblem[] } {
+function sortOut(
+  entries: readonly unknown[],
+  roles?: readonly string[],
+): { pins: Pin[]; problems: PinProblem[] } {
   const pins: Pin[] = [];
   const problems: PinProblem[] = [];
   const places = new Set<string>();
@@ -127,7 +135,10 @@ function sortOut(entries: readonly unknown[]): { pins: Pin[]; problems: PinProbl
       return;
     }
     const place = placeOf(parsed.data);
-    if (places.has(place)) problems.push({ pin, problem: `an earlier pin already has ${place}` });
+    const role = parsed.data.toolchain?.role;
+    if (role && roles && !roles.includes(role)) {
+      problems.push({ pin, problem: `toolchain.role must be one of ${roles.join(", ")}` });
+    } else if (places.has(place)) problems.push({ pin, problem: `an earlier pin already has ${place}` });
     else pins.push(parsed.data);
     places.add(place);
   });
@@ -158,4 +169,25 @@ export function isToolchainPin(pin: Pin): pin is ToolchainPin {
 /** Of pins for one purpose, the one that this machine uses. */
 export function forThisPlatform<P extends Pin>(pins: readonly P[]): P | undefined {
   return pins.find((pin) => pin.platform === THIS_PLATFORM) ?? pins.find((pin) => pin.platform === "any");
+}
+
+export function pinsOfRole({ pins }: Lock, role: string): ToolchainPin[] {
+  return pins.filter(isToolchainPin).filter(({ toolchain }) => toolchain.role === role);
+}
+
+/**
+ * The pins that name an instance's engine. A scenario can be checked and hashed where it cannot be built, so a
+ * role with no pin for this platform takes another platform's, and one with none at all takes the shipped lock's.
+ */
+export async function namingPins(
+  lock: Lock,
+  roles: readonly string[],
+): Promise<Record<string, { pin: ToolchainPin }>> {
+  const named: Record<string, { pin: ToolchainPin }> = {};
+  for (const role of roles) {
+    let pins = pinsOfRole(lock, role);
+    if (pins.length === 0) pins = pinsOfRole(await readLock(SHIPPED_LOCK), role);
+    named[role] = { pin: forThisPlatform(pins) ?? pins[0] };
+  }
+  return named;
 }

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Digest } from "../hash/digest.ts";
 import { digestSchema, nodeSchema } from "../store/schema.ts";
 import type { Tree } from "../store/tree.ts";
+import type { ToolchainPin } from "./lock.ts";
 
 /** What a certificate records of one tool: its files, and the pin that they came from, if any. */
 export const toolchainSchema = nodeSchema("toolchain", {
@@ -16,11 +17,17 @@ export type ToolchainNode = z.infer<typeof toolchainSchema>;
 export interface Toolchain {
   readonly digest: Digest;
   readonly node: ToolchainNode;
+  /** The lock's entry for `node.pin`. Absent for a folder that the user added. */
+  readonly pin: ToolchainPin | undefined;
   /** The listing is all that an offline audit has, so an engine's actions may depend on nothing else. */
   tree(): Promise<Tree>;
   /** The unpacked folder, checked against the tree. Called only when an engine is about to start. */
   locate(): Promise<string>;
 }
 
-/** By role: `sumo`, `matsim`, `jdk`. */
+/** By role. */
 export type Toolchains = Readonly<Record<string, Toolchain>>;
+
+/** What fills a role, as far as is known with no download: a pin, or the user's own toolchain. */
+export type ChosenToolchain = { readonly pin: ToolchainPin } | (Toolchain & { readonly pin: undefined });
+export type ChosenToolchains = Readonly<Record<string, ChosenToolchain>>;

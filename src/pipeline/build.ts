@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import pLimit from "p-limit";
 import type { Progress } from "../base/progress.ts";
+import { roleNames } from "../engines/registry.ts";
 import { Sources } from "../formats/sources.ts";
 import { locateScenario } from "../scenario/locate.ts";
 import { despiteDamage } from "../store/retry.ts";
@@ -66,7 +67,7 @@ export function dryRun(scenario: string, options: BuildOptions = {}): Promise<Dr
     const { prepareRecipe } = await import("./run-recipe.ts");
     const { Dependencies } = await import("../fetch/dependencies.ts");
     const { recipe, prepared } = await prepareRecipe(
-      new Dependencies(store, options),
+      new Dependencies(store, options, roleNames()),
       locateScenario(scenario).path,
       new Sources(),
       options,

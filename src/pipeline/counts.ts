@@ -41,8 +41,8 @@ export function countRecipe(document: ScenarioDocument, sources: Sources): Recip
       const whole = lazy(() => readCountTask(spec));
       // A user's tables may spell a zone in another case, so only the whole task settles the pairs and their order.
       const visible = lazy(async () => (await (bo4mobInstance(spec) ? readVisible(spec) : whole())).visible);
-      const { sumo: added } = await dependencies.added(roles);
-      const { hash } = await identify(spec, { visible, whole }, added).catch(async (error: unknown) => {
+      const { sumo: chosen } = await dependencies.chosen(roles);
+      const { hash } = await identify(spec, { visible, whole }, chosen).catch(async (error: unknown) => {
         // One message should list every file that the user must supply.
         if (error instanceof MissingPins) await dependencies.files(pins);
         throw error;

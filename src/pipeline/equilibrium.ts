@@ -1,6 +1,6 @@
 import { InputError } from "../base/errors.ts";
 import { grouped } from "../base/text.ts";
-import { engineNamed } from "../engines/registry.ts";
+import { engineNamed, roleNames } from "../engines/registry.ts";
 import type { Sources } from "../formats/sources.ts";
 import type { ScenarioDocument } from "../scenario/document.ts";
 import { loadEquilibrium } from "../scenario/equilibrium.ts";
@@ -19,11 +19,11 @@ export async function equilibriumRecipe(document: ScenarioDocument, sources: Sou
   const engine = engineNamed(draft.settings.engine);
   return {
     name: draft.settings.name,
-    needs: { roles: engine.roles, files: [] },
+    needs: { roles: roleNames(engine), files: [] },
     async prepare(request, dependencies) {
       refuseOptions(request, ["od", "estimator", "budget"], "a count task");
       const origin = originOf(request, engine, draft.settings.profile);
-      const instance = await completeInstance(draft, await dependencies.added(engine.roles)).catch(
+      const instance = await completeInstance(draft, await dependencies.chosen(roleNames(engine))).catch(
         (error: unknown) => {
           throw error instanceof InstanceError
             ? new InputError(`${scenario.where(error.place)}: ${error.message}`)
@@ -38,7 +38,11 @@ export async function equilibriumRecipe(document: ScenarioDocument, sources: Sou
           for (const { what, count, reason } of report.dropped) {
             workspace.progress({ type: "note", message: `left out: ${grouped(count)} ${what} (${reason})` });
           }
-          const study = await openStudy(workspace, instance, await dependencies.toolchains(engine.roles));
+          const study = await openStudy(
+            workspace,
+            instance,
+            await dependencies.toolchains(roleNames(engine)),
+          );
           return certify(study, {
             origin,
             async plans(_state, trial, from) {

@@ -2,6 +2,8 @@ import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { InputError } from "../base/errors.ts";
+import { canonicalEngineName, ENGINE_NAMES, engineNamed, roleNames } from "../engines/registry.ts";
+import { namingPins, readLock } from "../fetch/lock.ts";
 import { Sources } from "../formats/sources.ts";
 import { composeScenario } from "../scenario/compose.ts";
 import { nameOfFile } from "../scenario/defaults.ts";
@@ -17,7 +19,10 @@ export interface NewScenarioOptions {
   from: readonly string[];
   /** Default: the file's name without its extension. */
   name?: string;
-  engine?: "eclipse-sumo" | "matsim";
+  /** A name or an alias, in any letter case. */
+  engine?: string;
+  /** The lock whose pins give the engine's version, and so the instance hash. */
+  lock?: string;
   timeUnit?: ImportFlags["time_unit"];
   lengthUnit?: ImportFlags["length_unit"];
   speedUnit?: ImportFlags["speed_unit"];
@@ -48,7 +53,8 @@ export interface NewScenarioResult {
 
 /** Writes a scenario file for a user's network and demand, but only once they make a valid instance. */
 export async function newScenario(file: string, options: NewScenarioOptions): Promise<NewScenarioResult> {
-  const { from, name = nameOfFile(file), engine = "eclipse-sumo", force = false } = options;
+  const { from, name = nameOfFile(file), force = false } = options;
+  const engine = engineNamed(canonicalEngineName(options.engine ?? ENGINE_NAMES[0]));
   if (from.length === 0) throw new InputError("Name the network and demand files with --from.");
   if (!force && existsSync(file))
     throw new InputError(`${file} exists. Choose another name, or replace it with --force.`);
@@ -66,7 +72,8 @@ export async function newScenario(file: string, options: NewScenarioOptions): Pr
   // Loaded as a build will load it, and through sources of its own, which tell what was really used.
   const sources = new Sources();
   const { draft, report, where } = await loadEquilibrium(parseDocument(text, file), sources);
-  const instance = await completeInstance(draft, {}).catch((error: unknown) => {
+  const pins = await namingPins(await readLock(options.lock, roleNames()), roleNames(engine));
+  const instance = await completeInstance(draft, pins).catch((error: unknown) => {
     if (!(error instanceof InstanceError)) throw error;
     throw new InputError(
       error.place.part === "settings" ? error.message : `${where(error.place)}: ${error.message}`,
@@ -82,7 +89,7 @@ export async function newScenario(file: string, options: NewScenarioOptions): Pr
     file,
     scenario: name,
     format,
-    engine,
+    engine: engine.name,
     instance_hash: instance.hash,
     nodes: instance.nodeIds.length,
     edges: draft.edges.id.length,

@@ -1,3 +1,4 @@
+import { roleNames } from "../engines/registry.ts";
 import { forThisPlatform, isToolchainPin, readLock } from "../fetch/lock.ts";
 import { allSupplied } from "../fetch/missing.ts";
 import { Dependencies, type DependencyOptions } from "../fetch/dependencies.ts";
@@ -26,7 +27,7 @@ async function supplyAll(
   const needs = scenarios.length > 0 ? await needsOf(scenarios) : [await everything(options.lock)];
   const roles = [...new Set(needs.flatMap((need) => need.roles))];
   const names = [...new Set(needs.flatMap((need) => need.files))];
-  const dependencies = new Dependencies(store, options);
+  const dependencies = new Dependencies(store, options, roleNames());
   const ready = async (role: string): Promise<Fetched["toolchains"][number]> => {
     const toolchain = (await dependencies.toolchains([role]))[role];
     const { pin, links } = toolchain.node;

@@ -1,3 +1,4 @@
+import { roleNames } from "../engines/registry.ts";
 import { NO_CACHES } from "../exec/cache/settings.ts";
 import { SharedCaches } from "../exec/cache/shared.ts";
 import type { Site } from "../exec/execute.ts";
@@ -24,7 +25,7 @@ export class Workshop {
   /** Dependencies remember what they fetched and what they could not, so after a failure the next user gets new ones. */
   async withDependencies<T>(use: (dependencies: Dependencies) => Promise<T>): Promise<T> {
     try {
-      return await use((this.#dependencies ??= new Dependencies(this.store, this.options)));
+      return await use((this.#dependencies ??= new Dependencies(this.store, this.options, roleNames())));
     } catch (error) {
       this.#dependencies = undefined;
       throw error;

@@ -3,8 +3,9 @@ import { join, relative, resolve, sep } from "node:path";
 import { stringify } from "yaml";
 import type * as z from "zod";
 import { InputError } from "../base/errors.ts";
+import type { Engine } from "../engines/engine.ts";
 import type { Sources } from "../formats/sources.ts";
-import { defaultSeeds } from "./defaults.ts";
+import { DEFAULT_SEED as seed } from "./defaults.ts";
 import { realFolder } from "./document.ts";
 import type { ImportFlags, Importer, RecogniseContext, Recognised } from "./import/importer.ts";
 import { importers } from "./import/registry.ts";
@@ -22,7 +23,7 @@ interface Composed {
 export async function composeScenario(
   path: string,
   from: readonly string[],
-  { name, engine }: { name: string; engine: string },
+  { name, engine }: { name: string; engine: Engine },
   flags: ImportFlags,
   sources: Sources,
 ): Promise<Composed> {
@@ -37,11 +38,16 @@ export async function composeScenario(
   for (const importer of importers) {
     const found = await importer.recognise(files, context);
     if (!found) continue;
-    const seeds = engine === "matsim" ? { seed_list: defaultSeeds(42) } : {};
     const keys = { ...found.keys, ...checkedFlags(flags, importer) };
     const text = scenarioText(importer, {
       keys,
-      settings: { name, engine, seed: 42, ...seeds, ...found.settings },
+      settings: {
+        name,
+        engine: engine.name,
+        seed,
+        seed_list: engine.defaults.seedList?.(seed),
+        ...found.settings,
+      },
     });
     return { format: importer.format, text, files };
   }

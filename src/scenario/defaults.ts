@@ -1,12 +1,13 @@
 import { basename } from "node:path";
 import { InputError } from "../base/errors.ts";
 import type { Draft } from "../engines/engine.ts";
+import { engineNamed } from "../engines/registry.ts";
 import type { InstanceData, Settings } from "../substrate/types.ts";
 import type { ScenarioDocument } from "./document.ts";
 import type { WrittenSettings } from "./schema.ts";
 
 export const CANON_SPEED_MPS = 13.89;
-const MATSIM_SEEDS = [42, 7, 123, 2024, 31337];
+export const DEFAULT_SEED = 42;
 const CLEARING_TIME_S = 4 * 3600;
 /** Edges times intervals: about 400 MB while a replay is scored. */
 const FINE_FIELD_CELLS = 10_000_000;
@@ -29,12 +30,7 @@ export function nameOfFile(path: string): string {
   return basename(path).replace(/\.(ya?ml|json)(\.gz)?$/i, "");
 }
 
-/** MATSim is always run on several seeds. */
-export function defaultSeeds(seed: number): number[] {
-  return MATSIM_SEEDS.includes(seed) ? [...MATSIM_SEEDS] : [seed, ...MATSIM_SEEDS.slice(1)];
-}
-
-/** The written settings, completed by the importer's defaults and then by the profile's. */
+/** The written settings, completed by the importer's defaults and then by the engine's and the profile's. */
 export function withDefaults(
   written: WrittenSettings,
   imported: Partial<Settings>,
@@ -48,19 +44,20 @@ export function withDefaults(
     );
   }
   const given = { ...imported, ...written };
+  const { defaults } = engineNamed(given.engine);
   const standard = given.profile === "standard";
   const name = given.name ?? nameOfFile(document.path);
-  const seed = given.seed ?? given.seed_list?.[0] ?? 42;
+  const seed = given.seed ?? given.seed_list?.[0] ?? DEFAULT_SEED;
   const horizon = agents.depart.reduce((last, time) => (time > last ? time : last), 0) + CLEARING_TIME_S;
   const dt = given.dt ?? defaultInterval(given.junction_control, edges.id.length * horizon);
   return {
     name,
     family: name,
     seed,
-    seed_list: given.engine === "matsim" ? defaultSeeds(seed) : [],
+    seed_list: defaults.seedList?.(seed) ?? [],
     dt,
     n_intervals: Math.ceil(horizon / dt),
-    departure_quantum: given.engine === "matsim" ? 1 : coarsestGrid(agents.depart),
+    departure_quantum: defaults.departureQuantum ?? coarsestGrid(agents.depart),
     backlog_bound: 3600,
     floor_seconds: 15,
     separation_factor: null,

@@ -1,6 +1,7 @@
 import { InputError } from "../base/errors.ts";
 import { grouped } from "../base/text.ts";
 import type { Draft } from "../engines/engine.ts";
+import { engineNamed, unsupported } from "../engines/registry.ts";
 import type { Sources } from "../formats/sources.ts";
 import type { Place } from "../substrate/instance-error.ts";
 import { LIMITS } from "../substrate/limits.ts";
@@ -37,6 +38,9 @@ export async function loadEquilibrium(
 
   const report = new ImportReport();
   const importer = importers.find(({ format }) => format === keys.import?.format);
+  // This is asked before the files are read, which can take long.
+  const refusal = unsupported(engineNamed(keys.engine), keys.profile, importer?.nativeFormat);
+  if (refusal) throw new InputError(`${document.where(refusal.key)}: ${refusal.message}`);
   const {
     defaults = {},
     where: whereImported,

@@ -1,5 +1,6 @@
 // The keys of an equilibrium scenario. Ranges are left to the instance's own checks, which hold for every source.
 import * as z from "zod";
+import { canonicalEngineName, ENGINE_NAMES } from "../engines/registry.ts";
 import { importers } from "./import/registry.ts";
 
 const id = z.string().min(1);
@@ -38,7 +39,12 @@ export const settingKeys = z.strictObject({
     .enum(["standard", "published"])
     .default("standard")
     .describe("standard suits real networks; published reproduces TABenchmark"),
-  engine: z.enum(["eclipse-sumo", "matsim"]).default("eclipse-sumo").describe("eclipse-sumo or matsim"),
+  engine: z
+    .preprocess(
+      (name) => (typeof name === "string" ? canonicalEngineName(name) : name),
+      z.enum(ENGINE_NAMES).default(ENGINE_NAMES[0]),
+    )
+    .describe(ENGINE_NAMES.join(" or ")),
   seed: optional(z.int(), "The engine's random seed"),
   seed_list: optional(z.array(z.int()), "Five or more seeds, seed among them, for the stochastic track"),
   dt: optional(z.number(), "The length of a field interval, in seconds"),

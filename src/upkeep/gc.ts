@@ -15,7 +15,7 @@ import { isEmpty, sizeOf } from "../store/inventory.ts";
 import { listRoots, rootPath, type Root } from "../store/roots.ts";
 import { listScratch, sweepScratch, tolerantly } from "../store/scratch.ts";
 import { withStore, type Store, type StoreOptions } from "../store/store.ts";
-import { pinnedObjects } from "./pins.ts";
+import { pinnedObjects } from "./pinned-objects.ts";
 
 export interface GcOptions extends StoreOptions, Pick<DependencyOptions, "lock" | "signal"> {
   /** Say what would go, and change nothing. */

@@ -8,6 +8,7 @@ import type { RunOptions } from "../pipeline/options.ts";
 import { runRecipe } from "../pipeline/run-recipe.ts";
 import { sourceOf, type BuildSource } from "../pipeline/source.ts";
 import { Workshop } from "../pipeline/workshop.ts";
+import { roleNames } from "../engines/registry.ts";
 import { CachingRunner } from "../exec/runner.ts";
 import { Dependencies } from "../fetch/dependencies.ts";
 import { Sources } from "../formats/sources.ts";
@@ -29,7 +30,7 @@ export async function replay(
   // A root is made only for a certificate, and `remake` holds it to its schema.
   const head = (await getAnyNode(store, certificate)) as Head;
   for (const [role, digest] of Object.entries(head.links.toolchains)) {
-    if (!(await store.has(digest))) await new Dependencies(store, options).toolchains([role]);
+    if (!(await store.has(digest))) await new Dependencies(store, options, roleNames()).toolchains([role]);
   }
   // Only the toolchains are looked up here. All else is read as it is needed, or made anew.
   const reached: Reached[] = [];

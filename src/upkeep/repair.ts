@@ -18,7 +18,7 @@ import { checkedContent, damageIn, type ObjectSource } from "../store/objects.ts
 import { addRoot, listRoots, type Root } from "../store/roots.ts";
 import { STORE_FORMAT, type Store } from "../store/store.ts";
 import type { CheckOptions } from "./check.ts";
-import { pinnedObjects } from "./pins.ts";
+import { pinnedObjects } from "./pinned-objects.ts";
 import { rebuild, replay } from "./remake.ts";
 import type { Findings, Survey } from "./survey.ts";
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { InputError } from "../base/errors.ts";
 import { getOrInsert } from "../base/maps.ts";
-import { checkToolchains, type CheckedToolchain, type ToolchainOptions } from "../fetch/manage-toolchains.ts";
+import { checkToolchains, type CheckedToolchain, type ToolchainOptions } from "./toolchains.ts";
 import type { Digest } from "../hash/digest.ts";
 import { checkObject } from "../store/closure.ts";
 import { asNodes, Graph } from "../store/graph.ts";

@@ -4,7 +4,7 @@ import { randomBytes } from "node:crypto";
 import { chmodSync, createReadStream, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { addToolchain } from "../../src/fetch/manage-toolchains.ts";
+import { addToolchain } from "../../src/upkeep/toolchains.ts";
 import { readLock, THIS_PLATFORM } from "../../src/fetch/lock.ts";
 import { folder, start, tabench, tabenchJson } from "../support/harness.ts";
 import {

@@ -73,5 +73,8 @@ test("a file that is no lock is bad input", async () => {
 
 test("a misspelt role is refused, since no build would use its pin", async () => {
   const lock = lockFile(pinOf("sumo", "", { toolchain: { role: "SUMO", archive: "zip" } }));
-  await assert.rejects(readLock(lock), /toolchain.role must be sumo, matsim or jdk/);
+  await assert.rejects(
+    supplied({ lock }, (dependencies) => dependencies.chosen(["sumo"])),
+    /toolchain.role must be one of sumo, jdk, matsim/,
+  );
 });

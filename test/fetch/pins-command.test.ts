@@ -3,7 +3,7 @@ import { chmodSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { readLock } from "../../src/fetch/lock.ts";
-import { addPin } from "../../src/fetch/manage-pins.ts";
+import { addPin } from "../../src/upkeep/pins.ts";
 import { folder, tabench, tabenchJson } from "../support/harness.ts";
 import { checksumOf, isolate, lockFile, pinOf, serve, supplied, zipOf } from "../support/pins.ts";
 

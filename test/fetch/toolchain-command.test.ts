@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { chmodSync, cpSync, existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { addToolchain, removeToolchain } from "../../src/fetch/manage-toolchains.ts";
+import { addToolchain, removeToolchain } from "../../src/upkeep/toolchains.ts";
 import { folder, tabench, tabenchJson } from "../support/harness.ts";
 import { filesIn, isolate, supplied } from "../support/pins.ts";
 
@@ -78,15 +78,15 @@ test("a build gets the named toolchains for its roles, as unpinned, and never an
   const one = await addToolchain("one", jdk(), { store });
   await addToolchain("two", jdk("2"), { store });
   const added = (toolchains, roles) =>
-    supplied({ store, toolchains, offline: true }, (dependencies) => dependencies.added(roles));
+    supplied({ store, toolchains, offline: true }, (dependencies) => dependencies.chosen(roles));
   const locate = async () => (await added(["one"], ["jdk"])).jdk.locate();
 
   const found = await added(["one", "one"], ["matsim", "jdk"]);
   assert.deepEqual(
     [Object.keys(found), found.jdk.node.pin, found.jdk.node.links.tree],
-    [["jdk"], null, one.tree],
+    [["jdk", "matsim"], null, one.tree],
   );
-  assert.deepEqual(await added(["one"], ["sumo"]), {});
+  assert.deepEqual(Object.keys((await added(["one"], ["sumo"])).sumo), ["pin"]);
   await assert.rejects(added(["onne"], ["jdk"]), { exitCode: 2, message: /Did you mean "one"/ });
   await assert.rejects(added(["one", "two"], ["jdk"]), { exitCode: 2, message: /both a jdk/ });
 

@@ -10,6 +10,7 @@ import { writePlansCsv } from "../../src/scenario/plans.ts";
 import { submissionOf } from "../../src/substrate/demand-gate.ts";
 import { buildInstance } from "../../src/substrate/instance.ts";
 import { folder, SHARED, tabenchJson, withoutShared } from "../support/harness.ts";
+import { shippedPins } from "../support/lock.ts";
 
 test(
   "on a nearly empty Anaheim, fastest routes score near 0 and detours score high",
@@ -27,7 +28,7 @@ test(
     // A solver that believes every third road to be a hundred times as slow.
     const sources = new Sources();
     const { draft } = await loadEquilibrium(await readDocument(sources, scenario), sources);
-    const { data } = await completeInstance(draft, {});
+    const { data } = await completeInstance(draft, await shippedPins(draft));
     const fftt = data.edges.fftt.map((time, edge) => (edge % 3 === 0 ? 100 * time : time));
     const misled = buildInstance({ ...data, edges: { ...data.edges, fftt } });
     const plans = folder({ "plans.csv": writePlansCsv(submissionOf(misled, await freeFlowRoutes(misled))) });

@@ -5,11 +5,12 @@ import { Sources } from "../../src/formats/sources.ts";
 import { readDocument } from "../../src/scenario/document.ts";
 import { loadEquilibrium } from "../../src/scenario/equilibrium.ts";
 import { folder } from "../support/harness.ts";
+import { shippedPins } from "../support/lock.ts";
 
 export async function instanceAt(path) {
   const sources = new Sources();
   const { draft } = await loadEquilibrium(await readDocument(sources, path), sources);
-  return completeInstance(draft, {});
+  return completeInstance(draft, await shippedPins(draft));
 }
 
 export function instanceOf(text) {

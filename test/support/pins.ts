@@ -6,6 +6,7 @@ import { after } from "node:test";
 import { gzipSync } from "node:zlib";
 import { zipSync } from "fflate";
 import tar from "tar-stream";
+import { roleNames } from "../../src/engines/registry.ts";
 import { Dependencies } from "../../src/fetch/dependencies.ts";
 import { collect } from "../../src/hash/content.ts";
 import { withStore } from "../../src/store/store.ts";
@@ -76,7 +77,7 @@ export async function closedUrl() {
 /** Calls `use` with the supplies of a store, as one build would. */
 export function supplied({ store = folder(), events = [], ...options }, use) {
   return withStore({ store, onProgress: (event) => events.push(event) }, (opened) =>
-    use(new Dependencies(opened, options), opened),
+    use(new Dependencies(opened, options, roleNames()), opened),
   );
 }
 

@@ -1,11 +1,12 @@
 import { join } from "node:path";
+import { roleNames } from "../../src/engines/registry.ts";
 import { Dependencies } from "../../src/fetch/dependencies.ts";
 import { withStore } from "../../src/store/store.ts";
 import { folder } from "./harness.ts";
 
 /** The real, pinned SUMO, with its nodes in `store`. */
 export async function sumoToolchain(store) {
-  return (await new Dependencies(store).toolchains(["sumo"])).sumo;
+  return (await new Dependencies(store, {}, roleNames()).toolchains(["sumo"])).sumo;
 }
 
 /**

@@ -2,6 +2,7 @@ import { InputError, TabenchError } from "../../base/errors.ts";
 import { counted } from "../../base/text.ts";
 import { build } from "../../pipeline/build.ts";
 import { checkOptions, type RunOptions } from "../../pipeline/options.ts";
+import { roleNames } from "../../engines/registry.ts";
 import { inspectLock, type Lock } from "../../fetch/lock.ts";
 import { shortDigest, utf8 } from "../../hash/digest.ts";
 import { withStore } from "../../store/store.ts";
@@ -61,7 +62,7 @@ export async function gate(options: GateOptions = {}): Promise<GateReport> {
   if (options.junit) checkOutput(options.junit, "JUnit report");
   const policy = await readPolicy(options.policy);
   const expected = await expectationsFor(policy, options);
-  const lock = await inspectLock(options.lock);
+  const lock = await inspectLock(options.lock, roleNames());
   const gating: Gating = { policy, lock, expected, options, results: [] };
   const checks = lockChecks(lock, policy, expected);
   // Nothing can be built from, or held against, a lock that is not sound.

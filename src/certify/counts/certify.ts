@@ -3,7 +3,6 @@ import { InputError } from "../../base/errors.ts";
 import { counted } from "../../base/text.ts";
 import { simulate } from "../../engines/sumo/counts/simulate.ts";
 import { sumoPrograms } from "../../engines/sumo/program.ts";
-import { checkVersion, versionOf } from "../../engines/sumo/version.ts";
 import type { Toolchain } from "../../fetch/toolchain.ts";
 import type { Digest } from "../../hash/digest.ts";
 import { canonicalJson } from "../../hash/json.ts";
@@ -39,13 +38,10 @@ export async function certifyCounts(
     );
   }
   const programs = await sumoPrograms(sumo);
-  // An added SUMO is not asked its version: its tree is in the task hash.
-  const added = sumo.node.pin === null ? sumo : undefined;
-  if (!added) await checkVersion(await versionOf(added), sumo, programs, runner);
   const identity = await identify(
     task.spec,
     { visible: () => Promise.resolve(task.visible), whole: () => Promise.resolve(task) },
-    added,
+    sumo,
   );
   const checked = feasibleFlows(vector);
   const flows = "flows" in checked ? checked.flows : undefined;

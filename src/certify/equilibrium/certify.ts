@@ -91,7 +91,7 @@ export async function certify(study: Study, claim: Claim): Promise<Built> {
       scored: scored.digest,
       cross_checks: crossChecks,
       control: await putNode(objects, controlNode),
-      toolchains: Object.fromEntries(engine.roles.map((role) => [role, toolchains[role].digest])),
+      toolchains: Object.fromEntries(engine.roles.map(({ name }) => [name, toolchains[name].digest])),
     },
   };
   const [digest, notes] = await allDone([

@@ -1,8 +1,9 @@
 // What a build derives from a scenario and a request. An audit derives it again, and needs no scenario reader.
 import { InputError } from "../../base/errors.ts";
 import type { Draft, Engine } from "../../engines/engine.ts";
-import { engineNamed } from "../../engines/registry.ts";
-import type { Toolchains } from "../../fetch/toolchain.ts";
+import { engineNamed, nativeFormatOf, unsupported } from "../../engines/registry.ts";
+import type { ChosenToolchains } from "../../fetch/toolchain.ts";
+import { InstanceError } from "../../substrate/instance-error.ts";
 import { buildInstance } from "../../substrate/instance.ts";
 import type { Instance, Settings } from "../../substrate/types.ts";
 import type { Request } from "../../pipeline/recipe.ts";
@@ -11,15 +12,19 @@ import type { PlansOrigin } from "./nodes.ts";
 const MAX_ITERATIONS = 10_000;
 
 /** Adds what is derived, never written: the engine's version and configuration, and any unpinned trees. */
-export async function completeInstance(draft: Draft, added: Toolchains): Promise<Instance> {
+export async function completeInstance(draft: Draft, toolchains: ChosenToolchains): Promise<Instance> {
   const engine = engineNamed(draft.settings.engine);
-  const trees = Object.entries(added).map(([role, { node }]) => [role, node.links.tree] as const);
+  const refusal = unsupported(engine, draft.settings.profile, draft.native && nativeFormatOf(draft.native));
+  if (refusal) throw new InstanceError({ part: "settings", key: refusal.key }, refusal.message);
+  const trees = Object.entries(toolchains).flatMap(([role, tool]) =>
+    tool.pin ? [] : [[role, tool.node.links.tree] as const],
+  );
   const instance = buildInstance({
     ...draft,
-    settings: { ...draft.settings, ...(await engine.identify(draft, added)) },
+    settings: { ...draft.settings, ...(await engine.identify(draft, toolchains)) },
     toolchains: trees.length > 0 ? Object.fromEntries(trees) : undefined,
   });
-  engine.check(instance);
+  await engine.check(instance);
   return instance;
 }
 

@@ -1,7 +1,7 @@
 import { allDone, lazy } from "../../base/async.ts";
 import type { Engine } from "../../engines/engine.ts";
 import type { Simulator } from "../../engines/simulator.ts";
-import { engineNamed } from "../../engines/registry.ts";
+import { engineNamed, roleNames } from "../../engines/registry.ts";
 import type { Toolchains } from "../../fetch/toolchain.ts";
 import type { Digest } from "../../hash/digest.ts";
 import { putNode } from "../../store/node.ts";
@@ -51,7 +51,7 @@ export async function openStudy(
         instance,
         digest,
         simulator,
-        key: [digest, ...engine.roles.map((role) => toolchains[role].digest)],
+        key: [digest, ...roleNames(engine).map((role) => toolchains[role].digest)],
       };
     }),
   );

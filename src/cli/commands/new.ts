@@ -1,5 +1,7 @@
+import { canonicalEngineName, ENGINES } from "../../engines/registry.ts";
 import type { NewScenarioOptions } from "../../pipeline/new-scenario.ts";
 import { defineCommand } from "../command.ts";
+import { RUN_OPTIONS } from "../run-options.ts";
 
 const text = { type: "string", requiresArg: true } as const;
 const number = { type: "number", requiresArg: true } as const;
@@ -27,8 +29,9 @@ export const newCommand = defineCommand({
         },
         engine: {
           ...text,
-          choices: ["eclipse-sumo", "sumo", "matsim"] as const,
-          describe: "The simulator [eclipse-sumo]",
+          choices: ENGINES.flatMap(({ name, aliases }) => [name, ...aliases]),
+          coerce: (name: unknown) => (typeof name === "string" ? canonicalEngineName(name) : name) as string,
+          describe: `The simulator [${ENGINES[0].name}]`,
         },
         name: { ...text, describe: "The scenario's name [the file's]" },
         "time-unit": { ...text, describe: "Of free-flow times: s, min, h or a number of seconds" },
@@ -46,6 +49,7 @@ export const newCommand = defineCommand({
         scale: { ...number, describe: "The share of the demand to simulate [1]" },
         period: { ...number, describe: "The seconds over which a matrix's trips leave [3600]" },
         force: { type: "boolean", describe: "Replace the file if it exists" },
+        lock: RUN_OPTIONS.lock,
       }),
   async run(args, _context, terminal) {
     const [{ newScenario }, { importReportText }] = await Promise.all([
@@ -55,7 +59,6 @@ export const newCommand = defineCommand({
     const result = await newScenario(args.file, {
       ...args,
       from: [...args.from, ...(args.more ?? [])],
-      engine: args.engine === "sumo" ? "eclipse-sumo" : args.engine,
       timeUnit: Number(args.timeUnit) || (args.timeUnit as NewScenarioOptions["timeUnit"]),
     });
     await terminal.print(result, () => importReportText(result));

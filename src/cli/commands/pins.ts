@@ -1,11 +1,11 @@
 import { byteSize, counted } from "../../base/text.ts";
-import type { PinStatus } from "../../fetch/manage-pins.ts";
+import { roleNames } from "../../engines/registry.ts";
+import type { PinStatus } from "../../upkeep/pins.ts";
 import { defineCommand, type Context, type GlobalArguments, type Terminal } from "../command.ts";
 import { RUN_OPTIONS } from "../run-options.ts";
 import { columns, style } from "../style.ts";
 
-const library = (): Promise<typeof import("../../fetch/manage-pins.ts")> =>
-  import("../../fetch/manage-pins.ts");
+const library = (): Promise<typeof import("../../upkeep/pins.ts")> => import("../../upkeep/pins.ts");
 
 /** One row for a pin, or for a folder of data pins. */
 function row(label: string, group: PinStatus[]): string[] {
@@ -117,7 +117,7 @@ const add = defineCommand({
         role: {
           ...text,
           describe: "Makes it the toolchain for this role",
-          choices: ["sumo", "matsim", "jdk"],
+          choices: roleNames(),
         },
         root: { ...text, describe: "The folder inside the archive that is the toolchain", implies: "role" },
         platform: {

@@ -1,10 +1,11 @@
-import type { InstalledToolchain } from "../../fetch/manage-toolchains.ts";
+import { roleNames, ROLES } from "../../engines/registry.ts";
+import type { InstalledToolchain } from "../../upkeep/toolchains.ts";
 import { defineCommand, type Context, type GlobalArguments, type Terminal } from "../command.ts";
 import { RUN_OPTIONS } from "../run-options.ts";
 import { columns, style } from "../style.ts";
 
-const library = (): Promise<typeof import("../../fetch/manage-toolchains.ts")> =>
-  import("../../fetch/manage-toolchains.ts");
+const library = (): Promise<typeof import("../../upkeep/toolchains.ts")> =>
+  import("../../upkeep/toolchains.ts");
 
 const NONE =
   "No toolchain is unpacked. `tabench fetch` gets the pinned ones; `tabench toolchain add` takes your own.";
@@ -32,7 +33,7 @@ async function list(
 
 const add = defineCommand({
   command: "add <name> <dir>",
-  describe: "Copy in a local JDK, MATSim or SUMO, for --toolchain NAME",
+  describe: `Copy in a local toolchain (${roleNames().join(", ")}), for --toolchain NAME`,
   examples: [["toolchain add jdk21 ~/jdk-21", "Take in a JDK by its home folder"]],
   options: (yargs) =>
     yargs
@@ -40,7 +41,7 @@ const add = defineCommand({
       .positional("dir", {
         type: "string",
         demandOption: true,
-        describe: "A folder with bin/java, bin/sumo or matsim-VERSION.jar",
+        describe: `A folder with one of ${ROLES.flatMap(({ markers }) => markers).join(", ")}`,
       }),
   async run({ name, dir }, context, terminal) {
     const added = await (await library()).addToolchain(name, dir, context);

@@ -17,12 +17,6 @@ export function checkInstance(instance: Instance): void {
   const setting = (key: string, message: string): InstanceError =>
     new InstanceError({ part: "settings", key }, message);
 
-  if (data.native) {
-    throw setting(
-      "engine",
-      `MATSim cannot run a SUMO network. ${USE_SUMO}, or give the network as TNTP, GMNS or CSV.`,
-    );
-  }
   if (agents.class?.some(Boolean))
     throw setting("engine", `MATSim runs one vehicle class here. ${USE_SUMO}.`);
   if (agents.first_edge?.some(Boolean) || agents.last_edge?.some(Boolean)) {

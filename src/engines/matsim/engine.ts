@@ -1,16 +1,24 @@
 import type { Engine } from "../engine.ts";
-import { checkInstance } from "./check.ts";
 import { ITERATIONS } from "./model.ts";
-import { identify } from "./toolchains.ts";
 
+const SEEDS = [42, 7, 123, 2024, 31337];
+
+/** MATSim's queue simulator, on a JDK. */
 export const matsim: Engine = {
   name: "matsim",
-  roles: ["jdk", "matsim"],
-  iterations: (profile) => ITERATIONS[profile],
-  identify: (draft, added) => identify(draft.settings.profile, added),
-  check: checkInstance,
-  async open(instance, toolchains, runner) {
-    const { openSimulator } = await import("./simulator.ts");
-    return openSimulator(instance, toolchains, runner);
+  aliases: [],
+  roles: [
+    { name: "jdk", title: "JDK", markers: ["bin/java"], executable: true },
+    { name: "matsim", title: "MATSim release", markers: ["matsim-VERSION.jar"], executable: false },
+  ],
+  profiles: { standard: true, published: true },
+  nativeFormats: {},
+  defaults: {
+    seedList: (seed) => (SEEDS.includes(seed) ? [...SEEDS] : [seed, ...SEEDS.slice(1)]),
+    departureQuantum: 1,
   },
+  iterations: (profile) => ITERATIONS[profile],
+  identify: async (...given) => (await import("./toolchains.ts")).identify(...given),
+  check: async (instance) => (await import("./check.ts")).checkInstance(instance),
+  open: async (...given) => (await import("./simulator.ts")).openSimulator(...given),
 };

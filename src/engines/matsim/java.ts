@@ -7,7 +7,9 @@ import { utf8, type Digest } from "../../hash/digest.ts";
 import type { Instance } from "../../substrate/types.ts";
 import { diagnose } from "./diagnose.ts";
 import { MODELS } from "./model.ts";
-import { findJar, findJava, PINNED } from "./toolchains.ts";
+import { findJar, findJava, jdkNamedBy } from "./toolchains.ts";
+
+const OLDEST_JAVA = 21;
 
 /** In any other locale, Java cannot open a jar whose path is not ASCII. */
 const ENVIRONMENT = { LC_ALL: "C.UTF-8" };
@@ -31,8 +33,10 @@ const CONFINEMENT = [
 /** Below this many trips in all, the optimising compiler costs more than it saves. */
 const QUICK_RUN_TRIPS = 100_000;
 
+const MEND_PIN = "Pin it again with `tabench pins add`, and give its true version as --pin-version.";
+
 /** G0 for the JDK. The step names nothing else, so all seeds and instances share one run of it. */
-export async function checkJava(jdk: Toolchain, runner: Runner): Promise<Digest> {
+export async function checkJava({ settings }: Instance, jdk: Toolchain, runner: Runner): Promise<Digest> {
   const { run, value: banner } = await runner.run({
     label: "java -version",
     toolchains: { jdk },
@@ -45,14 +49,17 @@ export async function checkJava(jdk: Toolchain, runner: Runner): Promise<Digest>
     diagnose,
   });
   const found = quoted(banner.trim().split("\n").at(-1)!);
-  if (jdk.node.pin && !banner.split(/\s/).includes(PINNED.jdk)) {
-    throw new FaultError(
-      `G0: the pinned JDK must be ${PINNED.jdk}, and it says ${found}. Use \`tabench toolchain add\` for another build.`,
-    );
+  if (jdk.pin) {
+    const named = jdkNamedBy(settings)!;
+    // Any JDK states its version, with and without its build number. Temurin also puts its name before that.
+    const wanted = named.startsWith("Temurin-") ? named : jdk.pin.version;
+    if (!banner.split(/[\s"()]|-LTS/).includes(wanted)) {
+      throw new FaultError(`G0: the pinned JDK must be ${named}, and it says ${found}. ${MEND_PIN}`);
+    }
   }
-  if (!(Number(/ version "(\d+)/.exec(banner)?.[1]) >= PINNED.jdkMajor)) {
+  if (!(Number(/ version "(\d+)/.exec(banner)?.[1]) >= OLDEST_JAVA)) {
     throw new FaultError(
-      `G0: MATSim needs Java ${PINNED.jdkMajor} or later, and this JDK says ${found}. Add a newer one.`,
+      `G0: MATSim needs Java ${OLDEST_JAVA} or later, and this JDK says ${found}. Add a newer one.`,
     );
   }
   return run;
@@ -78,13 +85,18 @@ export async function matsimCommand(
   instance: Instance,
   { jdk, matsim }: Toolchains,
 ): Promise<(simulations: number) => Command> {
-  const { profile } = instance.settings;
+  const { profile, engine_version } = instance.settings;
+  const [named] = engine_version.split(";");
+  const jar = await findJar(matsim);
+  if (matsim.pin && jar.release !== named) {
+    throw new FaultError(`G0: the pinned MATSim must be ${named}, and it is ${jar.release}. ${MEND_PIN}`);
+  }
   const argv = [
     `{jdk}/${await findJava(jdk)}`,
     ...MODELS[profile].jvmFlags,
     ...CONFINEMENT,
     "-cp",
-    `{matsim}/${(await findJar(matsim)).path}`,
+    `{matsim}/${jar.path}`,
     "org.matsim.core.controler.Controler",
     "config.xml",
   ];

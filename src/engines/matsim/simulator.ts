@@ -26,7 +26,7 @@ export async function openSimulator(
 ): Promise<Simulator> {
   const { settings } = instance;
   const command = await matsimCommand(instance, toolchains);
-  const version = await checkJava(toolchains.jdk, runner);
+  const version = await checkJava(instance, toolchains.jdk, runner);
   const network = roadNetwork(instance);
   const networkXml = networkFile(settings.name, network);
   const inputs = (lastIteration: number, routes?: Routes): Record<string, Content> => ({

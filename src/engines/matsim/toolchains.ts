@@ -1,34 +1,47 @@
-import { FaultError, InputError } from "../../base/errors.ts";
-import type { Toolchain, Toolchains } from "../../fetch/toolchain.ts";
+import { InputError } from "../../base/errors.ts";
+import type { ChosenToolchain, ChosenToolchains, Toolchain } from "../../fetch/toolchain.ts";
 import { hexOf } from "../../hash/digest.ts";
 import type { Tree } from "../../store/tree.ts";
 import type { Settings } from "../../substrate/types.ts";
+import type { Draft, EngineIdentity } from "../engine.ts";
 import { MODELS, semanticConfig } from "./model.ts";
 
-/** The builds that pins.lock.json names. */
-export const PINNED = {
-  release: "matsim-2025.0",
-  jarMd5: "fd4217f965221d4c4f35fed107d73d2f",
-  jdk: "Temurin-21.0.11+10",
-  jdkMajor: 21,
-};
-
 /**
- * Names the engine from listings alone. A listing has no MD5 and no JDK version, so an added MATSim is named
- * by its jar's name and SHA-256, and an added JDK only as unpinned. Their trees join the instance hash.
+ * tabench 0.1.0 gave these names to any pinned MATSim and JDK, whatever their pins were called. An instance that
+ * records them keeps them in an audit, and G0 holds the jar and the JDK to them as it did then.
  */
-export async function identify(
-  profile: Settings["profile"],
-  added: Toolchains,
-): Promise<Pick<Settings, "engine_version" | "semantic_config">> {
-  const jar = added.matsim && (await findJar(added.matsim));
-  const release = jar?.release ?? PINNED.release;
-  const jarId = jar ? `jar-sha256=${jar.sha256}` : `jar-md5=${PINNED.jarMd5}`;
-  if (added.jdk) await findJava(added.jdk);
+const FIRST_JAR = "matsim-2025.0;jar-md5=fd4217f965221d4c4f35fed107d73d2f";
+const FIRST_JDK = { name: "Temurin-21.0.11+10", id: "jdk-major=21" };
+
+export async function identify(draft: Draft, { matsim, jdk }: ChosenToolchains): Promise<EngineIdentity> {
+  const recorded: Partial<Settings> = draft.settings;
+  const jar =
+    matsim.pin && recorded.engine_version?.startsWith(`${FIRST_JAR};`) ? FIRST_JAR : await nameJar(matsim);
+  const { name, id } = jdk.pin && jdkNamedBy(recorded) === FIRST_JDK.name ? FIRST_JDK : await nameJdk(jdk);
   return {
-    engine_version: `${release};${jarId};${added.jdk ? "jdk=unpinned" : `jdk-major=${PINNED.jdkMajor}`}`,
-    semantic_config: semanticConfig(MODELS[profile], release, added.jdk ? "unpinned" : PINNED.jdk),
+    engine_version: `${jar};${id}`,
+    semantic_config: semanticConfig(MODELS[draft.settings.profile], jar.split(";")[0], name),
   };
+}
+
+/** The release and the checksum of its jar. A pin that states none for the jar gives its archive's. */
+async function nameJar(matsim: ChosenToolchain): Promise<string> {
+  if (!matsim.pin) return findJar(matsim).then(({ release, sha256 }) => `${release};jar-sha256=${sha256}`);
+  const { version, checksum, toolchain } = matsim.pin;
+  const jar = toolchain.contains?.[`matsim-${version}.jar`];
+  return `matsim-${version};${(jar ? `jar-${jar}` : `archive-${checksum}`).replace(":", "=")}`;
+}
+
+/** A listing has no version, so an added JDK is named only as unpinned. Its tree joins the instance hash. */
+async function nameJdk(jdk: ChosenToolchain): Promise<{ name: string; id: string }> {
+  if (!jdk.pin) return findJava(jdk).then(() => ({ name: "unpinned", id: "jdk=unpinned" }));
+  const { name, version } = jdk.pin;
+  const vendor = /temurin/i.test(name) ? "Temurin" : name;
+  return { name: `${vendor}-${version}`, id: `jdk-major=${parseInt(version)}` };
+}
+
+export function jdkNamedBy({ semantic_config }: Partial<Settings>): string | undefined {
+  return /;jdk=([^;]*)/.exec(semantic_config ?? "")?.[1];
 }
 
 export async function findJar(matsim: Toolchain): Promise<{ path: string; release: string; sha256: string }> {
@@ -40,13 +53,7 @@ export async function findJar(matsim: Toolchain): Promise<{ path: string; releas
       `The MATSim toolchain has ${found}. Add the folder of one unpacked release, with its libs folder.`,
     );
   }
-  const release = pattern.exec(jar.path)![1];
-  if (matsim.node.pin && release !== PINNED.release) {
-    throw new FaultError(
-      `G0: the pinned MATSim must be ${PINNED.release}, and it is ${release}. Use \`tabench toolchain add\` for another release.`,
-    );
-  }
-  return { path: jar.path, release, sha256: hexOf(jar.digest) };
+  return { path: jar.path, release: pattern.exec(jar.path)![1], sha256: hexOf(jar.digest) };
 }
 
 export async function findJava(jdk: Toolchain): Promise<string> {

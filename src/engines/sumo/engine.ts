@@ -1,18 +1,23 @@
 import type { Engine } from "../engine.ts";
-import { checkForSumo } from "./check.ts";
-import { semanticConfig } from "./options.ts";
-import { openSimulator } from "./simulator.ts";
-import { versionOf } from "./version.ts";
 
 /** Eclipse SUMO's mesoscopic simulator. */
 export const sumo: Engine = {
   name: "eclipse-sumo",
-  roles: ["sumo"],
+  aliases: ["sumo"],
+  roles: [
+    {
+      name: "sumo",
+      title: "SUMO",
+      markers: ["bin/sumo", "sumo/bin/sumo"],
+      executable: true,
+      libraries: ["eclipse_sumo.libs", "sumo_data"],
+    },
+  ],
+  profiles: { standard: true, published: true },
+  nativeFormats: { sumo: "network.net.xml" },
+  defaults: {},
   iterations: () => ({ control: 1, converged: 20 }),
-  identify: async ({ settings, native }, added) => ({
-    engine_version: await versionOf(added.sumo),
-    semantic_config: semanticConfig(settings, native !== undefined),
-  }),
-  check: checkForSumo,
-  open: openSimulator,
+  identify: async (draft, { sumo }) => (await import("./version.ts")).identify(draft, sumo),
+  check: async (instance) => (await import("./check.ts")).checkForSumo(instance),
+  open: async (...given) => (await import("./simulator.ts")).openSimulator(...given),
 };

@@ -1,19 +1,26 @@
 import { FaultError } from "../../base/errors.ts";
 import { STDOUT, type Runner, type Step } from "../../exec/step.ts";
-import type { Toolchain } from "../../fetch/toolchain.ts";
+import type { ChosenToolchain, Toolchain } from "../../fetch/toolchain.ts";
 import { collect } from "../../hash/content.ts";
 import type { Digest } from "../../hash/digest.ts";
+import type { Draft, EngineIdentity } from "../engine.ts";
+import { semanticConfig } from "./options.ts";
 import type { SumoPrograms } from "./program.ts";
-
-const PINNED_VERSION = "1.27.1";
 
 /** The version of a folder whose listing names none. Its tree, which is in the instance hash, identifies it. */
 const UNSTATED = "unpinned";
 
-/** The version that an instance records. It comes from the listing, since an instance is hashed with no engine. */
-export async function versionOf(added: Toolchain | undefined): Promise<string> {
-  if (!added) return PINNED_VERSION;
-  for (const { path } of (await added.tree()).entries) {
+export async function identify({ settings, native }: Draft, sumo: ChosenToolchain): Promise<EngineIdentity> {
+  return {
+    engine_version: await versionOf(sumo),
+    semantic_config: semanticConfig(settings, native !== undefined),
+  };
+}
+
+/** The version that an instance records. It is the pin's or the listing's, since an instance is hashed with no engine. */
+export async function versionOf(sumo: ChosenToolchain): Promise<string> {
+  if (sumo.pin) return sumo.pin.version;
+  for (const { path } of (await sumo.tree()).entries) {
     const version = /^eclipse_sumo-([\w.]+)\.dist-info\//.exec(path)?.[1];
     if (version) return version;
   }

@@ -1,5 +1,5 @@
 import { versionOf } from "../../engines/sumo/version.ts";
-import type { Toolchain } from "../../fetch/toolchain.ts";
+import type { ChosenToolchain } from "../../fetch/toolchain.ts";
 import { contentOf, type Content } from "../../hash/content.ts";
 import { digestOf, hexOf } from "../../hash/digest.ts";
 import { canonicalJson } from "../../hash/json.ts";
@@ -16,25 +16,25 @@ export interface Identity {
 
 /**
  * A task's hash and the digest of its held-out days. BO4Mob's own need four small files; any other task is
- * read whole. `added` is a SUMO that replaces the pinned one.
+ * read whole. An added SUMO is not asked its version, because its tree is in the hash.
  */
 export async function identify(
   spec: TaskSpec,
   { visible: small, whole }: { visible: () => Promise<TrainingTask>; whole: () => Promise<CountTask> },
-  added: Toolchain | undefined,
+  sumo: ChosenToolchain,
 ): Promise<Identity> {
   const instance = bo4mobInstance(spec);
-  const version = await versionOf(added);
+  const version = await versionOf(sumo);
   const heldout_digest =
     publishedHeldoutDigest(spec) ??
     panelDigest((await whole()).heldout.map((day) => [JSON.stringify(day.day), contentOf(dayCsv(day))]));
-  if (instance !== undefined && !added && (await keepsConfig(spec))) {
+  if (instance !== undefined && sumo.pin && (await keepsConfig(spec))) {
     return { hash: publishedTaskHash(instance, await small(), version, heldout_digest), heldout_digest };
   }
   const { visible, model } = await whole();
   const hashed = {
     format: "tabench-count-task-v1",
-    engine: { name: "eclipse-sumo", version, tree: added?.node.links.tree },
+    engine: { name: "eclipse-sumo", version, tree: sumo.pin ? undefined : sumo.node.links.tree },
     settings: visible.settings,
     network: model.network.digest,
     zones: model.zoneFile.digest,

@@ -57,6 +57,8 @@ export interface Importer<Keys extends { format: string } = { format: string }> 
   readonly format: Keys["format"];
   /** What it takes, for the message when no format fits. */
   readonly takes: string;
+  /** The format of the `native` files that it gives, if it gives any. Only an engine that has it can run them. */
+  readonly nativeFormat?: string;
   /** A strict object with a literal `format`. Each key's description is its comment in a new file. */
   readonly keys: z.ZodObject & z.ZodType<Keys>;
   /** `undefined` if the files are not of this format. Throws if they are, but more must be known. */

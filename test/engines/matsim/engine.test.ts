@@ -18,13 +18,13 @@ import { instanceOf, reference, TOWN } from "./instances.ts";
 
 const town = await instanceOf(TOWN);
 
-function listing(paths, pin = null) {
+function listing(paths, pin) {
   const entries = paths.map((path) => ({ path, digest: digestOf(path), executable: false }));
-  return { node: { pin }, tree: async () => ({ entries }) };
+  return { pin, tree: async () => ({ entries }) };
 }
 
 /** Opens the reference instance with a `java -version` that prints `banner`, and gives what is kept of it. */
-async function open(banner, { pin = null, jar = "matsim-2025.0/matsim-2025.0.jar" } = {}) {
+async function open(banner, { pin, instance = reference, jar = "matsim-2025.0/matsim-2025.0.jar" } = {}) {
   let kept;
   const runner = {
     async run(step) {
@@ -33,7 +33,7 @@ async function open(banner, { pin = null, jar = "matsim-2025.0/matsim-2025.0.jar
     },
   };
   const toolchains = { jdk: listing(["jdk-21/bin/java"], pin), matsim: listing([jar], pin) };
-  return { simulator: await matsim.open(reference, toolchains, runner), kept: kept.toString() };
+  return { simulator: await matsim.open(instance, toolchains, runner), kept: kept.toString() };
 }
 
 const temurin = (build) =>
@@ -51,7 +51,7 @@ test("an added MATSim and JDK are named from their listings, never as the pinned
     `matsim-2026.0-SNAPSHOT;jar-sha256=${hexOf(digestOf(jar))};jdk=unpinned`,
   );
   assert.doesNotMatch(identity.semantic_config, /2025|Temurin/);
-  const twoReleases = { matsim: listing([jar, "matsim-15.0.jar"]) };
+  const twoReleases = { matsim: listing([jar, "matsim-15.0.jar"]), jdk: listing(["bin/java"]) };
   await assert.rejects(matsim.identify(reference.data, twoReleases), /both .* and matsim-15.0.jar/);
 });
 
@@ -65,6 +65,27 @@ test("G0 holds the pins to their builds, and any JDK to Java 21", async () => {
   );
   await assert.rejects(open(temurin("21.0.11+10"), { pin, jar: "matsim-15.0.jar" }), /G0: the pinned MATSim/);
   await assert.rejects(open(temurin("17.0.2+8")), /G0: MATSim needs Java 21/);
+});
+
+const otherPins = {
+  matsim: { pin: { version: "2026.0", checksum: "sha256:ab", toolchain: {} } },
+  jdk: { pin: { name: "corretto", version: "25.0.1" } },
+};
+
+test("a pinned MATSim and JDK are named from their pins, and G0 holds them to those names", async () => {
+  const settings = { profile: "published" };
+  const identity = await matsim.identify({ settings }, otherPins);
+  assert.equal(identity.engine_version, "matsim-2026.0;archive-sha256=ab;jdk-major=25");
+  assert.match(identity.semantic_config, /^matsim-2026.0;threads=1;jdk=corretto-25.0.1;/);
+  const instance = { ...reference, settings: { ...reference.settings, ...identity } };
+  const given = { instance, pin: otherPins.jdk.pin, jar: "matsim-2026.0.jar" };
+  await open('openjdk version "25.0.1" 2025-10-21 LTS\n', given);
+  await assert.rejects(open(temurin("21.0.11+10"), given), /must be corretto-25.0.1/);
+});
+
+test("an instance that 0.1.0 made from pins with other labels keeps its names in an audit", async () => {
+  const { engine_version, semantic_config } = reference.settings;
+  assert.deepEqual(await matsim.identify(reference.data, otherPins), { engine_version, semantic_config });
 });
 
 test("nothing that java says of the host is kept", async () => {
@@ -119,7 +140,7 @@ test("the standard solver gives each iteration's routes and trace from one run, 
   assert.deepEqual(arrivals, [100, 39, 100]);
 });
 
-test("what MATSim cannot represent is refused", () => {
+test("what MATSim cannot represent is refused", async () => {
   const changed = ({ data }, change) =>
     buildInstance({ ...data, ...change, settings: { ...data.settings, ...change.settings } });
   const { agents, edges } = reference.data;
@@ -131,10 +152,9 @@ test("what MATSim cannot represent is refused", () => {
       ]),
     ),
   });
-  matsim.check(reference);
-  matsim.check(town);
+  await matsim.check(reference);
+  await matsim.check(town);
   const cases = [
-    [changed(town, { native: { "net.xml": contentOf("") } }), /cannot run a SUMO network/],
     [changed(town, { settings: { seed_list: [] } }), /needs a seed_list/],
     [changed(town, { settings: { dt: 0.5, n_intervals: 101 } }), /whole seconds.* 50.5 s/],
     [
@@ -148,7 +168,7 @@ test("what MATSim cannot represent is refused", () => {
     [changed(reference, withEdge("N1", "D2")), /one incoming edge, and "D2" has 2/],
     [changed(reference, withEdge("D2", "N1")), /no round trip/],
   ];
-  for (const [instance, message] of cases) assert.throws(() => matsim.check(instance), message);
+  for (const [instance, message] of cases) await assert.rejects(matsim.check(instance), message);
 });
 
 test("a crash whose cause is not in the log is never blamed on the plans", () => {

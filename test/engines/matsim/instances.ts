@@ -4,10 +4,14 @@ import { parseDocument, readDocument } from "../../../src/scenario/document.ts";
 import { loadEquilibrium } from "../../../src/scenario/equilibrium.ts";
 import { locateScenario } from "../../../src/scenario/locate.ts";
 import { buildInstance } from "../../../src/substrate/instance.ts";
+import { shippedPins } from "../../support/lock.ts";
 
 async function instanceIn(document) {
   const { draft } = await loadEquilibrium(document, new Sources());
-  return buildInstance({ ...draft, settings: { ...draft.settings, ...(await matsim.identify(draft, {})) } });
+  return buildInstance({
+    ...draft,
+    settings: { ...draft.settings, ...(await matsim.identify(draft, await shippedPins(draft))) },
+  });
 }
 
 export const reference = await instanceIn(

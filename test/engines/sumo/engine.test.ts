@@ -64,8 +64,8 @@ describe("on the real SUMO", { skip: withoutSumo }, () => {
   test("G0: an added SUMO is asked for its version", async () => {
     await withSimulator(await instanceOf(), async ({ toolchain, runner }) => {
       const programs = await sumoPrograms(toolchain);
-      const added = { ...toolchain, node: { ...toolchain.node, pin: null } };
-      assert.equal(await versionOf(toolchain), "1.27.1");
+      const added = { ...toolchain, pin: undefined, node: { ...toolchain.node, pin: null } };
+      assert.equal(await versionOf(added), "1.27.1");
       assert.equal((await checkVersion("1.27.1", added, programs, runner)).length, 1);
       await assert.rejects(checkVersion("1.20.0", added, programs, runner), /G0.*1\.20\.0.*1\.27\.1/);
       await assert.rejects(checkVersion("1.20.0", toolchain, programs, runner), /G0/);

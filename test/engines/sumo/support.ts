@@ -12,6 +12,7 @@ import { buildInstance } from "../../../src/substrate/instance.ts";
 import { checkReplay } from "../../../src/substrate/replay-gates.ts";
 import { folder } from "../../support/harness.ts";
 import { sumoToolchain } from "../../support/toolchain.ts";
+import { shippedPins } from "../../support/lock.ts";
 
 const PUBLISHED = {
   name: "sumo-duaiterate-ref",
@@ -75,9 +76,9 @@ export function instanceOf({ edges = DIAMOND, origin = "O", dest = "D", count = 
 async function completed(draft) {
   const instance = buildInstance({
     ...draft,
-    settings: { ...draft.settings, ...(await sumo.identify(draft, {})) },
+    settings: { ...draft.settings, ...(await sumo.identify(draft, await shippedPins(draft))) },
   });
-  sumo.check(instance);
+  await sumo.check(instance);
   return instance;
 }
 

@@ -23,6 +23,7 @@ const keys = z.strictObject({
 export const importSumo: Importer<SumoKeys> = {
   format: "sumo",
   takes: "a SUMO .sumocfg, or a .net.xml with trips, flows or routes",
+  nativeFormat: "sumo",
   keys,
   async recognise(files, context) {
     const candidates = files.filter((file) => /\.(xml|sumocfg|sumo\.cfg)(\.gz)?$/i.test(file));

@@ -20,11 +20,6 @@ const REDEALS = 20;
 
 export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Imported> {
   const { sources, report, settings, resolve, whereKey } = context;
-  if (settings.engine !== "eclipse-sumo") {
-    throw new InputError(
-      `${whereKey("format")}: a SUMO network runs on SUMO only. Use the engine eclipse-sumo.`,
-    );
-  }
   const config: Config = keys.config
     ? await readConfig(sources, resolve(keys.config), report)
     : { options: [] };

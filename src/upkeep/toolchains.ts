@@ -8,13 +8,13 @@ import { hexOf, isDigest, type Digest } from "../hash/digest.ts";
 import { fileChunks } from "../store/files.ts";
 import { withStore, type StoreOptions } from "../store/store.ts";
 import type { Tree } from "../store/tree.ts";
-import { walk } from "./folder-check.ts";
-import { roleOf } from "./layout.ts";
-import { isToolchainPin, readLock } from "./lock.ts";
-import { unpackedPin } from "./pinned.ts";
-import { ToolchainFolder } from "./toolchain-folder.ts";
-import type { DependencyOptions } from "./dependencies.ts";
-import { MAX_TREE_BYTES, TreeWriter, UnsafeEntry } from "./tree-writer.ts";
+import { walk } from "../fetch/folder-check.ts";
+import { roleOf } from "./recognise-toolchain.ts";
+import { isToolchainPin, readLock } from "../fetch/lock.ts";
+import { unpackedPin } from "../fetch/pinned.ts";
+import { ToolchainFolder } from "../fetch/toolchain-folder.ts";
+import type { DependencyOptions } from "../fetch/dependencies.ts";
+import { MAX_TREE_BYTES, TreeWriter, UnsafeEntry } from "../fetch/tree-writer.ts";
 
 export type ToolchainOptions = StoreOptions & Pick<DependencyOptions, "lock" | "signal">;
 
@@ -32,7 +32,7 @@ export interface CheckedToolchain extends InstalledToolchain {
   damage: string | null;
 }
 
-/** Copies a local JDK, MATSim or SUMO in as a tree, so that later changes to the folder cannot reach a build. */
+/** Copies a local install of an engine's toolchain in as a tree, so that later changes to the folder cannot reach a build. */
 export function addToolchain(
   name: string,
   source: string,
