@@ -2,15 +2,18 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { completeInstance } from "../src/certify/equilibrium/complete.ts";
-import { openSite } from "../src/pipeline/site.ts";
+import { openTrials } from "../src/certify/equilibrium/trial.ts";
+import { noMemo } from "../src/certify/workspace.ts";
 import { engineNamed, roleNames } from "../src/engines/registry.ts";
 import { CachingRunner } from "../src/exec/runner.ts";
+import type { Outputs, Step } from "../src/exec/step.ts";
 import { Dependencies } from "../src/fetch/dependencies.ts";
 import { Sources } from "../src/formats/sources.ts";
+import { runnerOptionsOf } from "../src/pipeline/builder.ts";
 import { readDocument } from "../src/scenario/document.ts";
 import { loadEquilibrium } from "../src/scenario/equilibrium.ts";
+import { solve, solverOrigin } from "../src/solvers/solve.ts";
 import { withStore } from "../src/store/store.ts";
-import { checkDemand } from "../src/substrate/demand-gate.ts";
 import type { Instance, Routes, Trace } from "../src/substrate/types.ts";
 import { scratch } from "./support.ts";
 
@@ -30,13 +33,23 @@ export async function simulate(imported: object, iterations: number): Promise<Si
   return withStore({ store: process.env.TABENCH_STORE ?? scratch() }, async (store) => {
     const toolchains = await new Dependencies(store, {}, roleNames()).toolchains(roleNames(engine));
     const instance = await completeInstance(draft, toolchains);
-    const simulator = await engine.open(instance, toolchains, new CachingRunner(openSite(store, {})));
+    const running = runnerOptionsOf(store, {});
+    const runner = new CachingRunner(running);
+    const workspace = { objects: store, runner, memo: noMemo, jobs: running.jobs, progress: store.progress };
+    const [trial] = await openTrials(workspace, instance, toolchains);
+    const simulator = await trial.simulator();
     const states: Simulated[] = [];
-    for await (const iterate of simulator.solve(iterations)) {
-      const demand = checkDemand(instance, await iterate.plans());
-      if ("censor" in demand) throw new Error(demand.censor.message);
-      states.push({ instance, routes: demand.routes, trace: await iterate.trace!() });
+    function replay(routes: Routes): Step<Trace> {
+      const step = simulator.replay(routes);
+      async function read(outputs: Outputs): Promise<Trace> {
+        const trace = await step.read(outputs);
+        states.push({ instance, routes, trace });
+        return trace;
+      }
+      return { ...step, read };
     }
+    const watched = { ...trial, simulator: () => Promise.resolve({ ...simulator, replay }) };
+    await solve(watched, solverOrigin(instance.settings, { iterations }));
     return states;
   });
 }

@@ -1,16 +1,16 @@
 // What a build of a BO4Mob prior costs beyond its bare od2trips and sumo calls, from an empty store.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { loadCountScenario } from "../../src/scenario/counts/load.ts";
-import { pinnedFile } from "../../src/pipeline/counts.ts";
+import { roleNames } from "../../src/engines/registry.ts";
 import { simulate } from "../../src/engines/sumo/counts/simulate.ts";
 import { sumoPrograms } from "../../src/engines/sumo/program.ts";
-import type { Runner } from "../../src/exec/step.ts";
-import { roleNames } from "../../src/engines/registry.ts";
+import type { RunDigest, Runner } from "../../src/exec/step.ts";
 import { Dependencies } from "../../src/fetch/dependencies.ts";
 import { Sources } from "../../src/formats/sources.ts";
 import { collect, contentOf } from "../../src/hash/content.ts";
 import { digestOf } from "../../src/hash/digest.ts";
+import { pinnedFile } from "../../src/pipeline/counts.ts";
+import { loadCountScenario } from "../../src/scenario/counts/load.ts";
 import { readCountTask } from "../../src/scenario/counts/read-task.ts";
 import { readDocument } from "../../src/scenario/document.ts";
 import { locateScenario } from "../../src/scenario/locate.ts";
@@ -35,7 +35,7 @@ function bareCommands(name: string, cwd: string): Promise<string[][]> {
         commands.push([program.replace("{sumo}", home), ...(step.speedArguments ?? []), ...rest]);
         timed(commands.at(-1)!, { cwd });
         const outputs = { [output]: contentOf(readFileSync(join(cwd, output))) };
-        return { run: digestOf(""), outputs, value: await step.read(outputs) };
+        return { run: digestOf("") as RunDigest, outputs, value: await step.read(outputs) };
       },
       replay: () => Promise.reject(new Error("a count task has no replay")),
     };

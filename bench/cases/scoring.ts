@@ -1,6 +1,7 @@
 // Scoring on one core: real SUMO fields for two cities, and point-queue grids for size.
-import { scorePlans } from "../../src/certify/score.ts";
 import { grouped } from "../../src/base/text.ts";
+import { scorePlans } from "../../src/certify/score.ts";
+import { Jobs } from "../../src/exec/jobs.ts";
 import { checkDemand, submissionOf } from "../../src/substrate/demand-gate.ts";
 import { frozenField } from "../../src/substrate/field.ts";
 import { buildInstance } from "../../src/substrate/instance.ts";
@@ -18,7 +19,9 @@ interface Scored {
 
 async function score({ instance, routes, trace }: Simulated, jobs = 1): Promise<Scored> {
   const began = performance.now();
-  const result = await scorePlans(instance, routes, trace, frozenField(instance, routes, trace), { jobs });
+  const result = await scorePlans(instance, routes, trace, frozenField(instance, routes, trace), {
+    jobs: new Jobs(jobs),
+  });
   const seconds = (performance.now() - began) / 1000;
   if ("censor" in result) throw new Error(result.censor.message);
   const { rg_d1, rg_d1_lower, n_unresolved } = result.metrics;
@@ -64,7 +67,7 @@ async function pureSteps(state: Simulated): Promise<number> {
   checkDemand(instance, submission);
   const field = frozenField(instance, routes, trace);
   checkReplay(instance, submission, routes, trace, field, { exempt: false });
-  await scorePlans(instance, routes, trace, field);
+  await scorePlans(instance, routes, trace, field, { jobs: new Jobs(1) });
   return (performance.now() - began) / 1000;
 }
 

@@ -2,8 +2,11 @@ import { existsSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Progress } from "../base/progress.ts";
-import { executorOf, type RunOptions } from "../pipeline/options.ts";
+import type { Workspace } from "../certify/workspace.ts";
 import { readLock, type Lock } from "../fetch/lock.ts";
+import type { Toolchains } from "../fetch/toolchain.ts";
+import type { Digest } from "../hash/digest.ts";
+import { executorOf, type RunOptions } from "../pipeline/options.ts";
 import { randomName } from "../store/files.ts";
 import { Store } from "../store/store.ts";
 import type { Evidence } from "./evidence.ts";
@@ -43,4 +46,23 @@ export async function withAuditContext<T>(
     scratch.close();
     if (existsSync(folder)) rmSync(folder, { recursive: true, force: true });
   }
+}
+
+/** What each kind of certificate is made again from. */
+export interface Remaking extends AuditContext {
+  workspace: Workspace;
+  toolchains: Toolchains;
+  /** Whether the runner starts real engines. */
+  replay: boolean;
+}
+
+export interface Remade {
+  certificate: Digest;
+  /** What scoring learned beside the certificate. A count task's notes are all its estimator's, so it has none. */
+  notes: Digest | null;
+  /** False if the pinned bytes to score with are not here. */
+  rescored: boolean;
+  /** Sentences. */
+  proved: string[];
+  notProved: string[];
 }

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import * as z from "zod";
 import { InputError } from "../base/errors.ts";
 import { byteSize, quoted } from "../base/text.ts";
-import { isScenarioFile, resolveRef } from "../results/refs.ts";
 import { MAX_FILE_BYTES } from "../formats/sources.ts";
 import type { Digest } from "../hash/digest.ts";
+import { isScenarioFile, resolveRef } from "../results/refs.ts";
 import { bundleClosure, checkListed } from "../store/bundle/check.ts";
 import { withBundle } from "../store/bundle/file.ts";
 import type { Bundle } from "../store/bundle/layout.ts";
@@ -18,7 +18,7 @@ import type { Store } from "../store/store.ts";
 /** What every kind of certificate has. */
 const headSchema = z.object({
   kind: z.literal("certificate"),
-  version: z.literal(1),
+  version: z.int(),
   method: z.enum(["equilibrium", "counts"]),
   name: z.string(),
   status: z.enum(["certified", "censored"]),
@@ -29,10 +29,14 @@ const headSchema = z.object({
 
 export type Head = z.infer<typeof headSchema>;
 
-/** A certificate and all that it links to. Its nodes match their digests; what they say is unchecked. */
-export interface Evidence {
+/** A certificate, and where its objects are. */
+export interface CertificateIn {
   source: ObjectSource;
   certificate: Digest;
+}
+
+/** A certificate and all that it links to. Its nodes match their digests; what they say is unchecked. */
+export interface Evidence extends CertificateIn {
   head: Head;
   reached: Reached[];
   /** If that is where it lies. */

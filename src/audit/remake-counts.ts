@@ -2,16 +2,15 @@ import { CheckError } from "../base/errors.ts";
 import { counted } from "../base/text.ts";
 import { certifyCounts } from "../certify/counts/certify.ts";
 import { countCertificateSchema, type CountCertificateNode } from "../certify/counts/nodes.ts";
-import { checkWithoutPins, estimateAgain, recordedClaim } from "./recheck-counts.ts";
+import type { Dependencies } from "../fetch/dependencies.ts";
 import { strongDigest } from "../fetch/lock.ts";
 import { allSupplied, MissingPins } from "../fetch/missing.ts";
-import type { Dependencies } from "../fetch/dependencies.ts";
 import { getNode } from "../store/schema.ts";
+import type { AuditContext, Remade, Remaking } from "./context.ts";
 import { abridged, fieldLines } from "./diff/fields.ts";
 import { PUBLISHED_EXPECTATIONS, readExpectations } from "./expectations.ts";
-import type { AuditContext } from "./context.ts";
 import { dataPin, SUPPLY_DATA, usedPins } from "./pins.ts";
-import type { Remade, Remaking } from "./remake.ts";
+import { checkWithoutPins, estimateAgain, recordedClaim } from "./recheck-counts.ts";
 
 export async function remakeCounts(remaking: Remaking): Promise<Remade> {
   const { evidence, workspace, toolchains, replay } = remaking;

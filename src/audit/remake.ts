@@ -1,57 +1,52 @@
 import { lazy } from "../base/async.ts";
 import { CheckError, isSystemError, messageOf } from "../base/errors.ts";
-import { jobsOf } from "../pipeline/options.ts";
 import { ThreadFault } from "../certify/score.ts";
 import { noMemo, type Workspace } from "../certify/workspace.ts";
+import { Jobs } from "../exec/jobs.ts";
 import type { Runner } from "../exec/step.ts";
 import { mirrors } from "../fetch/locations.ts";
-import type { Toolchain, Toolchains } from "../fetch/toolchain.ts";
+import type { Toolchain } from "../fetch/toolchain.ts";
 import type { Digest } from "../hash/digest.ts";
+import { jobsOf, type RunOptions } from "../pipeline/options.ts";
 import { MemoryObjects, type ObjectSource } from "../store/objects.ts";
+import { withStore } from "../store/store.ts";
 import type { Tree } from "../store/tree.ts";
-import type { AuditContext } from "./context.ts";
+import { withAuditContext, type AuditContext, type Remade } from "./context.ts";
+import { evidenceIn } from "./evidence.ts";
 import { RecordedRunner } from "./runners.ts";
 import type { UsedToolchain } from "./toolchains.ts";
 
-/** What each kind of certificate is made again from. */
-export interface Remaking extends AuditContext {
-  workspace: Workspace;
-  toolchains: Toolchains;
-  /** Whether the runner starts real engines. */
-  replay: boolean;
-}
-
-export interface Remade {
-  certificate: Digest;
-  /** What scoring learned beside the certificate. A count task's notes are all its estimator's, so it has none. */
-  notes: Digest | null;
-  /** False if the pinned bytes to score with are not here. */
-  rescored: boolean;
-  /** Sentences. */
-  proved: string[];
-  notProved: string[];
-}
+/** The code that audits each method, and the versions of it that it knows. */
+const METHODS = {
+  equilibrium: {
+    versions: [1],
+    load: async () => (await import("./remake-equilibrium.ts")).remakeEquilibrium,
+  },
+  counts: { versions: [1], load: async () => (await import("./remake-counts.ts")).remakeCounts },
+};
 
 /** Makes the certificate again from its own record, with no engine and no cache. It must come out the same. */
 export async function remakeFromRecord(context: AuditContext): Promise<Remade & { objects: ObjectSource }> {
   const { signal } = context.options;
   // The auditor's own slips come out here, or they would be blamed on the record.
-  jobsOf(context.options);
+  const jobs = new Jobs(jobsOf(context.options));
   mirrors();
   try {
-    return await remake(context, new RecordedRunner(context.evidence), false);
+    return await remake(context, new RecordedRunner(context.evidence), { jobs, replay: false });
   } catch (error) {
     const machineFault = isSystemError(error) || error instanceof ThreadFault;
     if (error instanceof CheckError || machineFault || signal?.aborted) throw error;
     // No engine ran, so what a build would blame on its input or its engine is a fault of the record.
     throw new CheckError(`no build could have given it. Making it again fails: ${messageOf(error)}`);
+  } finally {
+    await jobs.close();
   }
 }
 
 export async function remake(
   context: AuditContext,
   runner: Runner,
-  replay: boolean,
+  { jobs, replay }: { jobs: Jobs; replay: boolean },
 ): Promise<Remade & { objects: ObjectSource }> {
   const { evidence, used, options } = context;
   const objects = new MemoryObjects(evidence.source);
@@ -59,16 +54,19 @@ export async function remake(
     objects,
     runner,
     memo: noMemo,
-    jobs: jobsOf(options),
+    jobs,
     progress: options.onProgress ?? (() => {}),
     signal: options.signal,
   };
   const toolchains = Object.fromEntries(used.map((tool) => [tool.node.role, toolchainOf(context, tool)]));
-  const method =
-    evidence.head.method === "counts"
-      ? (await import("./remake-counts.ts")).remakeCounts
-      : (await import("./remake-equilibrium.ts")).remakeEquilibrium;
-  const remade = await method({ ...context, workspace, toolchains, replay });
+  const { method, version } = evidence.head;
+  if (!METHODS[method].versions.includes(version)) {
+    throw new CheckError(
+      `it is of version ${version} of its method, which this tabench does not know. Upgrade tabench.`,
+    );
+  }
+  const remakeMethod = await METHODS[method].load();
+  const remade = await remakeMethod({ ...context, workspace, toolchains, replay });
   if (remade.certificate === evidence.certificate) return { ...remade, objects };
 
   const { compareGraphs } = await import("./diff/graphs.ts");
@@ -87,4 +85,24 @@ function toolchainOf({ evidence, outside }: AuditContext, used: UsedToolchain): 
     tree: () => Promise.resolve(tree),
     locate: lazy(() => outside.folder(used, tree)),
   };
+}
+
+/**
+ * The notes that a build would have left, but for the solver's own account, from the record alone. They lie
+ * in `objects`, in memory over `source`; `null` for a count task, which has no others. A record
+ * that does not give its certificate is a `CheckError`.
+ */
+export function remakeNotes(
+  source: ObjectSource,
+  certificate: Digest,
+  options: RunOptions = {},
+): Promise<Remade & { objects: ObjectSource }> {
+  return withStore(options, async (working) =>
+    withAuditContext(
+      working,
+      await evidenceIn(source, certificate),
+      { ...options, offline: true },
+      remakeFromRecord,
+    ),
+  );
 }

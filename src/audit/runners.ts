@@ -1,9 +1,9 @@
 import { CheckError, FaultError } from "../base/errors.ts";
 import { ActionRunner } from "../exec/action-runner.ts";
 import { actionSchema, openRun, runNodeOf, type Action, type ActionNode } from "../exec/action.ts";
-import { execute, type Execution, type Site } from "../exec/execute.ts";
+import { execute, type Execution, type RunnerOptions } from "../exec/execute.ts";
 import { firstDifference } from "../exec/first-difference.ts";
-import type { Step } from "../exec/step.ts";
+import type { RunDigest, Step } from "../exec/step.ts";
 import { digestOf } from "../hash/digest.ts";
 import { canonicalJson } from "../hash/json.ts";
 import { DamagedObject } from "../store/objects.ts";
@@ -29,20 +29,20 @@ export class ReplayingRunner extends ActionRunner {
   started = 0;
   /** One difference settles the audit, so it stops the other runs, which may be long. */
   readonly #settled = new AbortController();
-  readonly #site: Site;
+  readonly #options: RunnerOptions;
 
   constructor(
     private readonly evidence: Evidence,
-    site: Site,
+    options: RunnerOptions,
   ) {
     super();
-    const signal = AbortSignal.any([this.#settled.signal, ...(site.signal ? [site.signal] : [])]);
-    this.#site = { ...site, signal };
+    const signal = AbortSignal.any([this.#settled.signal, ...(options.signal ? [options.signal] : [])]);
+    this.#options = { ...options, signal };
   }
 
   protected async obtain(step: Step<unknown>, action: Action): Promise<Execution> {
     this.started++;
-    const execution = await execute(this.#site, step, action);
+    const execution = await execute(this.#options, step, action);
     if (execution.outcome === "late") {
       throw new FaultError(
         `${step.label} outran its deadline of ${step.deadlineSeconds} s here. Try a quieter machine, or fewer --jobs.`,
@@ -72,9 +72,8 @@ async function recordedRun(
   step: Step<unknown>,
   action: Action,
 ): Promise<Ended | undefined> {
-  const run = reached.find(
-    ({ node }) => node?.kind === "run" && node.links?.action === action.digest,
-  )?.digest;
+  const run = reached.find(({ node }) => node?.kind === "run" && node.links?.action === action.digest)
+    ?.digest as RunDigest | undefined;
   if (!run) return undefined;
   const { node, outputs } = await openRun(source, run);
   const exitCode = node.exit_code;

@@ -1,23 +1,24 @@
+import { allDone } from "../base/async.ts";
 import { CheckError, FaultError, InputError } from "../base/errors.ts";
-import { byCodePoint, counted, quoted } from "../base/text.ts";
+import { byCodePoint, byteSize, counted, quoted } from "../base/text.ts";
+import { strongDigest } from "../fetch/lock.ts";
+import type { Digest } from "../hash/digest.ts";
 import type { RunOptions } from "../pipeline/options.ts";
 import { publishedStore } from "../results/refs.ts";
-import type { Digest } from "../hash/digest.ts";
 import { checkClosure } from "../store/closure.ts";
 import { DamagedObject } from "../store/objects.ts";
 import { listRoots } from "../store/roots.ts";
 import { withStore, type Store } from "../store/store.ts";
 import type { Metrics } from "../substrate/types.ts";
-import { checkBytes, evidenceIn, withEvidence, type Evidence, type Head } from "./evidence.ts";
-import { publishedResult } from "./expectations.ts";
 import { withAuditContext, type AuditContext } from "./context.ts";
+import { checkBytes, evidenceIn, withEvidence, type Evidence, type Head } from "./evidence.ts";
+import { publishedResult, type ExpectedResult } from "./expectations.ts";
 import { isFileOfKind } from "./output-file.ts";
 import { carriedPin, pinsIn } from "./outside.ts";
 import { SUPPLY_DATA, usedPins } from "./pins.ts";
 import { remake, remakeFromRecord } from "./remake.ts";
 import { ReplayingRunner } from "./runners.ts";
-import { borrowedName, digestsProved, doubtsAbout } from "./sentences.ts";
-import { unpinnedRoles } from "./toolchains.ts";
+import { unpinnedRoles, type UsedToolchain } from "./toolchains.ts";
 
 export interface VerifyOptions extends Omit<RunOptions, "toolchains"> {
   /** Also run the replays and the built-in solves again, with no cache. */
@@ -133,10 +134,12 @@ async function examine(context: AuditContext, replay: boolean): Promise<Audit> {
   let remade = await remakeFromRecord(context);
   let engineRuns = 0;
   if (replay) {
-    const { openSite } = await import("../pipeline/site.ts");
-    const site = openSite(outside.scratch, options);
-    const runner = new ReplayingRunner(evidence, site);
-    remade = await remake(context, runner, true).finally(() => site.executor.close());
+    const { runnerOptionsOf } = await import("../pipeline/builder.ts");
+    const running = runnerOptionsOf(outside.scratch, options);
+    const runner = new ReplayingRunner(evidence, running);
+    remade = await remake(context, runner, { ...running, replay }).finally(() =>
+      allDone([running.executor.close(), running.jobs.close()]),
+    );
     engineRuns = runner.started;
   }
   const published = await publishedResult(head.name);
@@ -184,4 +187,33 @@ async function refuseStrayPins(context: AuditContext): Promise<void> {
   }
   for (const digest of strays)
     throw new DamagedObject(digest, "is carried as a pin, but is none of its pins.");
+}
+
+export async function digestsProved({ source, reached, bundle }: Evidence): Promise<string> {
+  const digests = bundle ? [...bundle.listed.keys()] : reached.map(({ digest }) => digest);
+  let bytes = 0;
+  for (const digest of digests) bytes += (await source.open(digest)).size;
+  return `Every digest and link holds: ${counted(digests.length, "object")}, ${byteSize(bytes)}.`;
+}
+
+export function doubtsAbout({ node, pin }: UsedToolchain, ran: boolean): string[] {
+  if (!pin) {
+    return [
+      `What the ${node.role} toolchain is: it is unpinned. Its tree, ${node.links.tree}, is in the instance hash.`,
+    ];
+  }
+  const doubts: string[] = [];
+  if (!pin.toolchain.tree && !ran) {
+    doubts.push(
+      `That the listed files are those of ${pin.name}: its pin has no tree. --replay compares them.`,
+    );
+  }
+  if (!strongDigest(pin)) doubts.push(`More of ${pin.name} than its MD5, which is all that the lock has.`);
+  return doubts;
+}
+
+/** Anyone can give an easier instance a well-known name, and certify it honestly. */
+export function borrowedName({ name, instance_hash }: Head, published: ExpectedResult | undefined): string[] {
+  if (!published || published.instance_hash === instance_hash) return [];
+  return [`That this is the published ${name}. It is NOT: it has that name, but another instance hash.`];
 }

@@ -1,6 +1,8 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { allDone, lazy } from "../base/async.ts";
 import { FaultError, messageOf } from "../base/errors.ts";
 import { packagePath } from "../base/package.ts";
+import { Jobs } from "../exec/jobs.ts";
 import {
   batchCount,
   mergeFindings,
@@ -12,6 +14,7 @@ import {
 } from "../substrate/best-responses.ts";
 import { scoreOf, type Score } from "../substrate/gap.ts";
 import type { Censor, FrozenField, Instance, Routes, Trace } from "../substrate/types.ts";
+import type { Workspace } from "./workspace.ts";
 
 /** A search that threads share. Each takes the next batch until there is none. */
 export interface SharedSearch {
@@ -38,23 +41,29 @@ export async function scorePlans(
   routes: Routes,
   trace: Trace,
   field: FrozenField,
-  { jobs = 1, signal }: { jobs?: number; signal?: AbortSignal } = {},
+  { jobs, signal }: Pick<Workspace, "jobs" | "signal">,
 ): Promise<Score | { censor: Censor }> {
   const problem = problemOf(instance, routes, field, trace.measurements);
   const perAgent = (): Float64Array => new Float64Array(new SharedArrayBuffer(problem.driven.byteLength));
   const brackets = { lower: perAgent(), upper: perAgent() };
-  const findings = await search(
-    { problem, brackets, nextBatch: new Int32Array(new SharedArrayBuffer(4)) },
-    jobs,
-    signal,
-  );
+  const shared = { problem, brackets, nextBatch: new Int32Array(new SharedArrayBuffer(4)) };
+  const findings = await jobs.mainThread(() => search(shared, jobs, signal));
   return scoreOf(instance, trace, field, problem, brackets, findings);
 }
 
-async function search(shared: SharedSearch, jobs: number, signal?: AbortSignal): Promise<Findings> {
+async function search(shared: SharedSearch, jobs: Jobs, signal?: AbortSignal): Promise<Findings> {
   const responder = new Responder(shared.problem, shared.brackets);
   const batches = batchCount(shared.problem);
-  let threadFindings: Promise<Findings[]> | undefined;
+  const task = lazy(() => inSharedMemory(shared));
+  /** The threads that got a slot in time. One that is still waiting for a slot is not waited for. */
+  const helping: Promise<Findings>[] = [];
+  async function help(): Promise<void> {
+    if (Atomics.load(shared.nextBatch, 0) >= batches) return;
+    helping.push(searchInThread(task(), jobs, signal));
+    await Promise.allSettled([helping.at(-1)]);
+  }
+
+  let asked = 0;
   let spent = 0;
   let turn = 0;
   try {
@@ -67,42 +76,28 @@ async function search(shared: SharedSearch, jobs: number, signal?: AbortSignal):
       spent += turn;
       turn = 0;
       // The first batches run before the code is compiled, and would overstate the rest.
-      if (!threadFindings && spent > THREAD_PAYS_MS / 2) {
+      if (asked === 0 && spent > THREAD_PAYS_MS / 2) {
         const left = (spent / (batch + 1)) * (batches - batch - 1);
-        const threads = Math.min(jobs, Math.floor(left / THREAD_PAYS_MS)) - 1;
-        if (threads > 0) (threadFindings = searchInThreads(shared, threads, signal)).catch(() => {});
+        const threads = Math.min(jobs.threads, Math.floor(left / THREAD_PAYS_MS));
+        for (; asked < threads - 1; asked++) jobs.slot(help).catch(() => {});
       }
       await nextTurn();
     }
-    return mergeFindings([responder.findings, ...((await threadFindings) ?? [])]);
+    return mergeFindings([responder.findings, ...(await allDone(helping))]);
   } finally {
     Atomics.store(shared.nextBatch, 0, batches);
-    await Promise.allSettled([threadFindings]);
+    await Promise.allSettled(helping);
   }
 }
 
-async function searchInThreads(
-  shared: SharedSearch,
-  threads: number,
-  signal?: AbortSignal,
-): Promise<Findings[]> {
-  const { Piscina } = await import("piscina");
-  const pool = new Piscina<SharedSearch, Findings>({
-    filename: packagePath("dist", "score.worker.js"),
-    minThreads: threads,
-    maxThreads: threads,
-    execArgv: [],
-  });
+async function searchInThread(task: SharedSearch, jobs: Jobs, signal?: AbortSignal): Promise<Findings> {
   try {
-    const task = inSharedMemory(shared);
-    return await Promise.all(Array.from({ length: threads }, () => pool.run(task, { signal })));
+    return await jobs.inThread<Findings>(packagePath("dist", "score.worker.js"), task, signal);
   } catch (error) {
     signal?.throwIfAborted();
     throw new ThreadFault(
       `A scoring thread failed: ${messageOf(error)}. Try --jobs 1, which needs less memory.`,
     );
-  } finally {
-    await pool.destroy();
   }
 }
 

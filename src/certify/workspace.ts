@@ -1,5 +1,6 @@
 import { codeFingerprint } from "../base/package.ts";
 import type { Progress } from "../base/progress.ts";
+import { Jobs } from "../exec/jobs.ts";
 import type { Runner } from "../exec/step.ts";
 import { digestOf, type Digest } from "../hash/digest.ts";
 import { canonicalJson } from "../hash/json.ts";
@@ -8,18 +9,30 @@ import type { Objects } from "../store/objects.ts";
 import type { Store } from "../store/store.ts";
 
 /**
- * All that a recipe can reach. A build gives it the store and real engines. An audit gives it the record
+ * All that the certifier and the solvers can reach. A build gives it the store and real engines. An audit gives it the record
  * under review, so the code that makes a certificate is also the code that checks one.
  */
 export interface Workspace {
   objects: Objects;
   runner: Runner;
   memo: Memo;
-  jobs: number;
-  /** `--timeout`, for programs that a recipe starts itself. The runner applies it to engines. */
+  jobs: Jobs;
+  /** `--timeout`, for programs that a solver or an estimator starts itself. The runner applies it to engines. */
   timeoutSeconds?: number;
   progress: Progress;
   signal?: AbortSignal;
+}
+
+export interface Certified {
+  certificate: Digest;
+  /** A node of what the build learned beside the certificate. */
+  notes: Digest;
+  /**
+   * `always`: the same files and request give it again, so a repeat build may skip every step.
+   * `once`: a good certificate that must be worked out each time, as after a crash or a user's program.
+   * `never`: a censor for time. It depends on the machine, so it is reported and gets no certificate.
+   */
+  holds: "always" | "once" | "never";
 }
 
 /** Caches a pure step by `key`, which must hold all of its inputs. `keep` says whether a result may be reused. */

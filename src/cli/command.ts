@@ -1,21 +1,5 @@
 import type { ArgumentsCamelCase, Argv, CommandModule } from "yargs";
-import type { StoreOptions } from "../store/store.ts";
-
-export interface GlobalArguments {
-  json: boolean;
-  store: string | undefined;
-}
-
-/** The options that every library call takes, as the command line sets them. */
-export type Context = StoreOptions & { signal: AbortSignal };
-
-/** What a command tells the terminal. Progress goes to stderr by itself. */
-export interface Terminal {
-  /** Prints a result on stdout: `value` as one line under `--json`, else the text. */
-  print(value: unknown, text: () => string | Promise<string>): Promise<void>;
-  /** Prints a failure and gives its exit code, for a command that carries on. `subject` says which of several failed. */
-  fail(error: unknown, fields?: Record<string, unknown>, subject?: string): number;
-}
+import type { Context, GlobalArguments, Terminal } from "./terminal.ts";
 
 /** The positional of a command that reads one result from the store. */
 export const REF = {

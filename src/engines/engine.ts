@@ -44,8 +44,6 @@ export interface Engine {
     /** In seconds. Absent if it is the coarsest grid that the departures fit. */
     readonly departureQuantum?: number;
   };
-  /** The solver's iteration counts for the negative control's two states. `converged` is also the default. */
-  iterations(profile: Settings["profile"]): { control: number; converged: number };
   /** Names the engine from its pins and from the listings of added toolchains, so that nothing is downloaded. */
   identify(draft: Draft, toolchains: ChosenToolchains): Promise<EngineIdentity>;
   /** Throws `InstanceError` for what this engine cannot represent. */

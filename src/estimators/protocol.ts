@@ -2,7 +2,7 @@
 import { InputError } from "../base/errors.ts";
 import { counted, quoted } from "../base/text.ts";
 import { LinearModel } from "./linear-model.ts";
-import type { Session, Trial } from "./session.ts";
+import type { Session, TriedFlows } from "./session.ts";
 
 /** It is the same whatever is held out, so the task hash and the held-out digest are left out too. */
 export async function taskMessage(session: Session): Promise<object> {
@@ -29,7 +29,7 @@ export async function taskMessage(session: Session): Promise<object> {
   };
 }
 
-export function trialMessage({ counts, nrmse }: Trial, remaining: number): object {
+export function trialMessage({ counts, nrmse }: TriedFlows, remaining: number): object {
   return { counts: [...counts], nrmse, remaining };
 }
 

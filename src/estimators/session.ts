@@ -5,7 +5,7 @@ import { meanNrmse, sensorMeans, type SensorMeans } from "../substrate/counts/sc
 import type { LinkCounts, TrainingTask } from "../substrate/counts/task.ts";
 
 /** A demand vector and how its simulation fits the training days. */
-export interface Trial {
+export interface TriedFlows {
   flows: Float64Array;
   /** At the training sensors alone: which others exist is held out too. */
   counts: Float64Array;
@@ -25,7 +25,7 @@ interface Simulator {
 /** An estimator's whole view of the world: the training task, and a budget of simulations. */
 export class Session {
   /** In the order asked for, whichever finished first. */
-  readonly trials: Trial[] = [];
+  readonly trials: TriedFlows[] = [];
   readonly observed: SensorMeans;
 
   constructor(
@@ -41,7 +41,7 @@ export class Session {
   }
 
   /** The trial with the least error, and the earliest of equals. There must be one. */
-  get best(): Trial {
+  get best(): TriedFlows {
     return this.trials.reduce((best, trial) => (trial.nrmse < best.nrmse ? trial : best));
   }
 
@@ -50,7 +50,7 @@ export class Session {
   }
 
   /** Simulates feasible vectors side by side. Each costs one of the budget, cached or not. */
-  async simulate(vectors: readonly Float64Array[]): Promise<Trial[]> {
+  async simulate(vectors: readonly Float64Array[]): Promise<TriedFlows[]> {
     if (vectors.length > this.remaining) throw new RangeError("an estimator overspent its budget");
     const limit = pLimit(this.simulator.jobs);
     const first = this.trials.length + 1;
@@ -63,7 +63,7 @@ export class Session {
     return this.trials.some((trial) => sameFlows(trial.flows, flows));
   }
 
-  async #trial(flows: Float64Array, number: number): Promise<Trial> {
+  async #trial(flows: Float64Array, number: number): Promise<TriedFlows> {
     const simulated = await this.simulator.simulate(flows, number);
     const counts = Float64Array.from(this.observed.sensors, (sensor) => simulated.get(sensor) ?? 0);
     return { flows, counts, nrmse: meanNrmse(this.task.training, simulated) };

@@ -1,21 +1,20 @@
 import { allDone } from "../base/async.ts";
 import { FaultError } from "../base/errors.ts";
-import type { Digest } from "../hash/digest.ts";
 import { actionOf, readOutputs, REPLAY_ATTEMPTS, type Action } from "./action.ts";
 import { failed, type Execution } from "./execute.ts";
 import { firstDifference } from "./first-difference.ts";
-import type { Ran, Replayed, Runner, Step } from "./step.ts";
+import type { ActionDigest, Ran, Replayed, RunDigest, Runner, Step } from "./step.ts";
 
 type Obtained = Execution & { action: Action };
 
 /** What a run and a pair of replays must satisfy, wherever they come from. Each action is obtained once. */
 export abstract class ActionRunner implements Runner {
-  readonly #obtained = new Map<Digest, Promise<Obtained>>();
+  readonly #obtained = new Map<ActionDigest, Promise<Obtained>>();
 
   protected abstract obtain(step: Step<unknown>, action: Action): Promise<Execution>;
 
   /** Hears of a run once its outputs have been read back and, for a replay, agree with the other's. */
-  protected keep?(action: Action, run: Digest): Promise<void>;
+  protected keep?(action: Action, run: RunDigest): Promise<void>;
 
   async run<T>(step: Step<T>): Promise<Ran<T>> {
     const result = await this.#once(step, 0);

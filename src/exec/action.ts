@@ -5,8 +5,8 @@ import { CANON_VERSION } from "../canon/form.ts";
 import { digestOf, type Digest } from "../hash/digest.ts";
 import { canonicalJson } from "../hash/json.ts";
 import type { ObjectSource } from "../store/objects.ts";
-import { digestSchema, getNode, nodeSchema } from "../store/schema.ts";
-import type { Outputs, Step } from "./step.ts";
+import { digestSchema, getNode, linkSchema, nodeSchema } from "../store/schema.ts";
+import type { ActionDigest, Outputs, Step } from "./step.ts";
 
 /** All that bears on a run's outcome, and nothing else: no absolute path, speed flag or `--timeout`. */
 export const actionSchema = nodeSchema("action", {
@@ -28,7 +28,7 @@ export const actionSchema = nodeSchema("action", {
 /** One execution of an action. A crash has a non-zero exit code and no outputs. */
 const runSchema = nodeSchema("run", {
   exit_code: z.int(),
-  links: z.strictObject({ action: digestSchema }),
+  links: z.strictObject({ action: linkSchema<"action">() }),
   blobs: z.strictObject({ outputs: z.record(z.string(), digestSchema) }),
 });
 
@@ -39,7 +39,7 @@ export const REPLAY_ATTEMPTS = [1, 2] as const;
 
 export interface Action {
   node: ActionNode;
-  digest: Digest;
+  digest: ActionDigest;
 }
 
 export function actionOf(step: Step<unknown>, attempt: number): Action {
@@ -55,10 +55,10 @@ export function actionOf(step: Step<unknown>, attempt: number): Action {
     deadline_s: step.deadlineSeconds ?? null,
     attempt,
   };
-  return { node, digest: digestOf(canonicalJson(node)) };
+  return { node, digest: digestOf(canonicalJson(node)) as ActionDigest };
 }
 
-export function runNodeOf(action: Digest, exitCode: number, outputs: Outputs): RunNode {
+export function runNodeOf(action: ActionDigest, exitCode: number, outputs: Outputs): RunNode {
   const blobs = { outputs: pick(outputs, (output) => output.digest) };
   return { kind: "run", version: 1, exit_code: exitCode, links: { action }, blobs };
 }

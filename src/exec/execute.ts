@@ -1,51 +1,55 @@
 import { setMaxListeners } from "node:events";
 import { rmSync } from "node:fs";
-import type { LimitFunction } from "p-limit";
 import { allDone } from "../base/async.ts";
 import { FaultError } from "../base/errors.ts";
 import type { Exit } from "../base/process-group.ts";
 import type { Progress } from "../base/progress.ts";
-import { shortDigest, type Digest } from "../hash/digest.ts";
+import { shortDigest } from "../hash/digest.ts";
 import { putNode } from "../store/node.ts";
 import type { Store } from "../store/store.ts";
 import { runNodeOf, type Action } from "./action.ts";
 import { diagnose } from "./diagnose.ts";
 import type { Executor } from "./executor.ts";
+import { Jobs } from "./jobs.ts";
 import { saveLog, tailOf, type EngineLog } from "./logs.ts";
 import { collectOutputs, prepareSandbox } from "./sandbox.ts";
-import type { Outputs, Step } from "./step.ts";
+import type { Outputs, RunDigest, Step } from "./step.ts";
 import { warmStart } from "./warm-start.ts";
 
 /** Where and how actions run. None of it reaches a digest. */
-export interface Site {
+export interface RunnerOptions {
   store: Store;
   executor: Executor;
-  /** Admits `--jobs` processes at a time. The scenarios of a sweep share it. */
-  slots: LimitFunction;
+  /** The scenarios of a sweep share it. */
+  jobs: Jobs;
   timeoutSeconds?: number;
   signal?: AbortSignal;
   /** In place of the store's, so that each scenario of a sweep can name itself. */
   progress?: Progress;
 }
 
-export function progressOf(site: Site): Progress {
-  return site.progress ?? site.store.progress;
+export function progressOf(options: RunnerOptions): Progress {
+  return options.progress ?? options.store.progress;
 }
 
 export type Execution =
-  | { outcome: "done"; run: Digest; outputs: Outputs }
-  | { outcome: "crashed"; run: Digest; exitCode: number; cause: string }
+  | { outcome: "done"; run: RunDigest; outputs: Outputs }
+  | { outcome: "crashed"; run: RunDigest; exitCode: number; cause: string }
   | { outcome: "late" };
 
 /** Runs an action once, in a fresh folder, and stores its run. A fault of the set-up is thrown. */
-export async function execute(site: Site, step: Step<unknown>, action: Action): Promise<Execution> {
-  const { store } = site;
+export async function execute(
+  options: RunnerOptions,
+  step: Step<unknown>,
+  action: Action,
+): Promise<Execution> {
+  const { store } = options;
   const folder = store.scratchPath();
-  const timeout = site.timeoutSeconds ?? step.timeoutSeconds ?? Infinity;
+  const timeout = options.timeoutSeconds ?? step.timeoutSeconds ?? Infinity;
   const deadline = step.deadlineSeconds ?? Infinity;
   try {
     const [{ exit, log }] = await allDone([
-      site.slots(() => launch(site, step, action, folder, Math.min(timeout, deadline))),
+      options.jobs.engine(() => launch(options, step, action, folder, Math.min(timeout, deadline))),
       putNode(store, action.node),
     ]);
     await saveLog(store, action.digest, log);
@@ -84,14 +88,14 @@ export function failed(step: Step<unknown>, action: Action, cause: string): Faul
 }
 
 async function launch(
-  site: Site,
+  options: RunnerOptions,
   step: Step<unknown>,
   action: Action,
   folder: string,
   limit: number,
 ): Promise<{ exit: Exit; log: EngineLog }> {
-  const { store, executor, signal } = site;
-  const progress = progressOf(site);
+  const { store, executor, signal } = options;
+  const progress = progressOf(options);
   signal?.throwIfAborted();
   // Each of `--jobs` launches listens, which is no leak.
   if (signal) setMaxListeners(0, signal);
@@ -105,13 +109,15 @@ async function launch(
   progress({ type: "start", id, label });
   const warm = warmStart(store, step, folder);
   try {
-    const exit = await executor.launch({
+    const exiting = executor.launch({
       ...command,
       argv: command.argv.toSpliced(1, 0, ...warm.arguments),
       limitSeconds: limit === Infinity ? undefined : limit,
       signal,
       onStart: () => (started = performance.now()),
     });
+    step.onLaunch?.();
+    const exit = await exiting;
     if (exit.reason === "exit" && exit.code === 0) outcome = "ran";
     return {
       exit,

@@ -1,4 +1,5 @@
-import type { Exit } from "../base/process-group.ts";
+import { closeSync, openSync } from "node:fs";
+import { startGroup, type Exit } from "../base/process-group.ts";
 
 /** A command that is ready to start: its folder holds its inputs, and its tools have absolute paths. */
 export interface Launch {
@@ -24,3 +25,15 @@ export interface Executor {
   /** Gives up whatever it holds, such as idle jobs. Call it once every launch has settled. */
   close(): Promise<void>;
 }
+
+export const localExecutor: Executor = {
+  async launch({ argv, stdout, stderr, ...options }) {
+    const logs = [openSync(stdout, "w"), openSync(stderr, "w")];
+    try {
+      return await startGroup(argv, { ...options, stdio: ["ignore", ...logs] }).exit;
+    } finally {
+      for (const log of logs) closeSync(log);
+    }
+  },
+  close: () => Promise.resolve(),
+};

@@ -1,25 +1,24 @@
 import { allDone } from "../base/async.ts";
 import { CheckError } from "../base/errors.ts";
-import type { Digest } from "../hash/digest.ts";
 import type { Store } from "../store/store.ts";
 import { ActionRunner } from "./action-runner.ts";
 import { openRun, type Action } from "./action.ts";
-import { execute, progressOf, type Execution, type Site } from "./execute.ts";
+import { execute, progressOf, type Execution, type RunnerOptions } from "./execute.ts";
 import { firstDifference } from "./first-difference.ts";
-import type { Outputs, Step } from "./step.ts";
+import type { ActionDigest, Outputs, RunDigest, Step } from "./step.ts";
 
 /** Leads from an action to its run. A run that it gives is in the store, sound, with its outputs. */
 export interface ActionCache {
-  lookUp(action: Digest): Promise<Digest | undefined>;
+  lookUp(action: ActionDigest): Promise<RunDigest | undefined>;
   /** Hears of every run that proved usable, those that it gave included. */
-  record(action: Digest, run: Digest): Promise<void>;
+  record(action: ActionDigest, run: RunDigest): Promise<void>;
 }
 
 export function storeCache(store: Store): ActionCache {
-  const filed = new Map<Digest, Digest | undefined>();
+  const filed = new Map<ActionDigest, RunDigest | undefined>();
   return {
     async lookUp(action) {
-      const run = await store.lookUp("actions", action);
+      const run = (await store.lookUp("actions", action)) as RunDigest | undefined;
       filed.set(action, run);
       return run;
     },
@@ -34,18 +33,18 @@ export function storeCache(store: Store): ActionCache {
 export type CacheMode = "use" | "compare";
 
 /** By cache, so that the scenarios of a sweep wait for each other's runs in place of repeating them. */
-const underWay = new WeakMap<ActionCache, Map<Digest, Promise<Execution>>>();
+const underWay = new WeakMap<ActionCache, Map<ActionDigest, Promise<Execution>>>();
 
 /** Runs steps for one build. */
 export class CachingRunner extends ActionRunner {
   /** The processes that it has started. */
   started = 0;
   /** The actions whose runs it has used, from wherever they came. */
-  readonly used = new Set<Digest>();
+  readonly used = new Set<ActionDigest>();
 
   constructor(
-    private readonly site: Site,
-    private readonly cache: ActionCache = storeCache(site.store),
+    private readonly options: RunnerOptions,
+    private readonly cache: ActionCache = storeCache(options.store),
     private readonly mode: CacheMode = "use",
   ) {
     super();
@@ -53,7 +52,7 @@ export class CachingRunner extends ActionRunner {
   }
 
   protected async obtain(step: Step<unknown>, action: Action): Promise<Execution> {
-    this.site.signal?.throwIfAborted();
+    this.options.signal?.throwIfAborted();
     if (this.mode === "compare") return this.#compare(step, action);
     const executions = underWay.get(this.cache)!;
     const shared = executions.get(action.digest);
@@ -69,7 +68,7 @@ export class CachingRunner extends ActionRunner {
     return execution;
   }
 
-  protected override async keep({ digest }: Action, run: Digest): Promise<void> {
+  protected override async keep({ digest }: Action, run: RunDigest): Promise<void> {
     if (this.mode === "compare") return;
     this.used.add(digest);
     await this.cache.record(digest, run);
@@ -90,23 +89,23 @@ export class CachingRunner extends ActionRunner {
     if (execution.outcome === "late") return true;
     const outputs = execution.outcome === "done" ? Object.values(execution.outputs) : [];
     const digests = [action.digest, execution.run, ...outputs.map(({ digest }) => digest)];
-    return (await allDone(digests.map((digest) => this.site.store.has(digest)))).every(Boolean);
+    return (await allDone(digests.map((digest) => this.options.store.has(digest)))).every(Boolean);
   }
 
   #execute(step: Step<unknown>, action: Action): Promise<Execution> {
     this.started++;
-    return execute(this.site, step, action);
+    return execute(this.options, step, action);
   }
 
   #reused({ label }: Step<unknown>, action: Action, execution: Execution): Execution {
-    progressOf(this.site)({ type: "finish", id: action.digest, label, outcome: "cached", seconds: 0 });
+    progressOf(this.options)({ type: "finish", id: action.digest, label, outcome: "cached", seconds: 0 });
     return execution;
   }
 
-  async #lookUp(action: Action): Promise<{ run: Digest; outputs: Outputs } | undefined> {
+  async #lookUp(action: Action): Promise<{ run: RunDigest; outputs: Outputs } | undefined> {
     const run = await this.cache.lookUp(action.digest);
     if (!run) return undefined;
-    const { node, outputs } = await openRun(this.site.store, run);
+    const { node, outputs } = await openRun(this.options.store, run);
     // An entry has no digest of its own, so one that was overwritten could name another action's run.
     return node.links.action === action.digest && node.exit_code === 0 ? { run, outputs } : undefined;
   }

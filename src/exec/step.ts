@@ -1,7 +1,11 @@
 import type { CanonicalForm } from "../canon/form.ts";
 import type { Toolchains } from "../fetch/toolchain.ts";
 import type { Content } from "../hash/content.ts";
-import type { Digest } from "../hash/digest.ts";
+import type { NodeDigest } from "../store/node.ts";
+
+/** The name of what to run, and the name of what one execution of it left. */
+export type ActionDigest = NodeDigest<"action">;
+export type RunDigest = NodeDigest<"run">;
 
 /** Canonical, decompressed output files, by the paths that the step listed. */
 export type Outputs = Readonly<Record<string, Content>>;
@@ -34,6 +38,8 @@ export interface Step<T> {
   read(outputs: Outputs): Promise<T>;
   /** What the program prints on stdout if a signal makes it stop early and still exit 0. */
   interrupted?: RegExp;
+  /** Called once the program has been started. A run that comes from a cache starts none. */
+  onLaunch?(): void;
   /** Explains a non-zero exit from the ends of the two streams. */
   diagnose?(exitCode: number, log: { stdout: string; stderr: string }): Diagnosis;
 }
@@ -46,15 +52,15 @@ export interface Diagnosis {
 
 export interface Ran<T> {
   /** The run node, which links to the action and the outputs. */
-  run: Digest;
+  run: RunDigest;
   outputs: Outputs;
   value: T;
 }
 
 export type Replayed<T> =
-  | { outcome: "agreed"; runs: Digest[]; outputs: Outputs; value: T }
+  | { outcome: "agreed"; runs: RunDigest[]; outputs: Outputs; value: T }
   /** `cause` is log text: show it, but keep it out of the graph. */
-  | { outcome: "crashed"; runs: Digest[]; exitCode: number; cause: string }
+  | { outcome: "crashed"; runs: RunDigest[]; exitCode: number; cause: string }
   | { outcome: "late" };
 
 /** The only way that an engine runs. A build's runner caches; an audit's looks the runs up in the record. */

@@ -3,17 +3,16 @@ import pLimit from "p-limit";
 import type { Progress } from "../base/progress.ts";
 import { roleNames } from "../engines/registry.ts";
 import { Sources } from "../formats/sources.ts";
+import type { Summary } from "../results/summary.ts";
 import { locateScenario } from "../scenario/locate.ts";
 import { despiteDamage } from "../store/retry.ts";
 import { addRoot } from "../store/roots.ts";
 import { withStore, type Store } from "../store/store.ts";
+import type { Builder, Listeners } from "./builder.ts";
 import { checkOptions, jobsOf, writesToCache, type BuildOptions } from "./options.ts";
-import type { Recipe } from "./recipe.ts";
 import { recallBuild, rememberBuild, repeatKey, type Finished } from "./repeat.ts";
-import type { Listeners } from "./run-recipe.ts";
-import { sourceOf } from "./source.ts";
-import type { Summary } from "../results/summary.ts";
-import type { Workshop } from "./workshop.ts";
+import { sourceOf, type BuildSource } from "./request.ts";
+import type { Needs } from "./task.ts";
 
 export type BuildResult = Summary & {
   /** The engine processes that this call started. */
@@ -29,7 +28,7 @@ export interface DryRun {
   status: "dry-run";
   certificate: null;
   instance_hash: string;
-  needs: Recipe["needs"];
+  needs: Needs;
   engine_runs: 0;
 }
 
@@ -38,7 +37,7 @@ export interface DryRun {
  * A refused instance, bad input or a fault is thrown as a `TabenchError`.
  */
 export function build(scenario: string, options: BuildOptions = {}): Promise<BuildResult> {
-  return withBuilder(options, (buildOne) => buildOne(scenario, false));
+  return withBuilds(options, (buildOne) => buildOne(scenario, false));
 }
 
 /** Builds scenarios side by side, past any that fail. `onResult` hears of each, in the order given. */
@@ -47,7 +46,7 @@ export function buildAll(
   options: BuildOptions = {},
   onResult?: (result: SweepResult) => void | Promise<void>,
 ): Promise<SweepResult[]> {
-  return withBuilder(options, async (buildOne) => {
+  return withBuilds(options, async (buildOne) => {
     const admit = pLimit(jobsOf(options));
     const pending = scenarios.map((scenario) =>
       admit(buildOne, scenario, scenarios.length > 1).then(
@@ -64,20 +63,21 @@ export function buildAll(
 export function dryRun(scenario: string, options: BuildOptions = {}): Promise<DryRun> {
   return withStore(options, async (store) => {
     checkOptions(options);
-    const { prepareRecipe } = await import("./run-recipe.ts");
+    const { loadScenario } = await import("./builder.ts");
     const { Dependencies } = await import("../fetch/dependencies.ts");
-    const { recipe, prepared } = await prepareRecipe(
-      new Dependencies(store, options, roleNames()),
-      locateScenario(scenario).path,
-      new Sources(),
+    const { path } = locateScenario(scenario);
+    const loaded = await loadScenario(
+      path,
       options,
+      new Sources(),
+      new Dependencies(store, options, roleNames()),
     );
-    const { name, needs } = recipe;
+    const { name, hash, needs } = loaded.scenario;
     return {
       scenario: name,
       status: "dry-run",
       certificate: null,
-      instance_hash: prepared.hash,
+      instance_hash: hash,
       needs,
       engine_runs: 0,
     };
@@ -85,38 +85,42 @@ export function dryRun(scenario: string, options: BuildOptions = {}): Promise<Dr
 }
 
 /** With `named`, its progress says which scenario it belongs to. */
-type Builder = (scenario: string, named: boolean) => Promise<BuildResult>;
+type BuildOne = (scenario: string, named: boolean) => Promise<BuildResult>;
 
-function withBuilder<T>(given: BuildOptions, use: (buildOne: Builder) => Promise<T>): Promise<T> {
+function withBuilds<T>(given: BuildOptions, use: (buildOne: BuildOne) => Promise<T>): Promise<T> {
   // Every scenario, download and thread listens for an abort. That is no leak, so they get a signal of our own.
   const options = { ...given, signal: given.signal && AbortSignal.any([given.signal]) };
   if (options.signal) setMaxListeners(0, options.signal);
   return withStore(options, async (store) => {
     checkOptions(options);
-    let workshop: Promise<Workshop> | undefined;
-    const open = (): Promise<Workshop> =>
-      (workshop ??= import("./workshop.ts").then(({ Workshop }) => new Workshop(store, options)));
+    // A repeat build never loads the code of the long way.
+    let builder: Promise<Builder> | undefined;
+    const open = (): Promise<Builder> =>
+      (builder ??= import("./builder.ts").then(({ Builder }) => new Builder(store, options)));
     try {
-      return await use(builder(store, options, open));
+      return await use(buildsIn(store, options, open));
     } finally {
-      await (await workshop)?.close();
+      await (await builder)?.close();
     }
   });
 }
 
-function builder(store: Store, options: BuildOptions, workshop: () => Promise<Workshop>): Builder {
-  async function finish(path: string, listeners: Listeners): Promise<Finished> {
-    const key = await repeatKey(store, path, options);
+function buildsIn(store: Store, options: BuildOptions, builder: () => Promise<Builder>): BuildOne {
+  async function finish(
+    source: BuildSource | undefined,
+    path: string,
+    listeners: Listeners,
+  ): Promise<Finished> {
+    const key = source && (await repeatKey(store, source, options.lock));
     const known = key && !options.check && (await recallBuild(store, key));
     if (known && !writesToCache(options)) return known;
     store.hold();
     if (known && known.actions) {
-      await (await workshop()).share(known.actions);
+      await (await builder()).cache.share(known.actions);
       return known;
     }
-    const { runRecipe } = await import("./run-recipe.ts");
     const sources = new Sources();
-    const finished = await runRecipe(await workshop(), path, sources, options, listeners);
+    const finished = await (await builder()).build(path, sources, listeners);
     if (key && finished.holds === "always") await rememberBuild(store, key, sources, finished);
     return finished;
   }
@@ -130,8 +134,8 @@ function builder(store: Store, options: BuildOptions, workshop: () => Promise<Wo
       progress: named ? naming(scenario, store.progress) : store.progress,
     };
     const summary = await despiteDamage(store, async () => {
-      const { summary, links } = await finish(path, listeners);
       const source = sourceOf(path, options);
+      const { summary, links } = await finish(source, path, listeners);
       if (links) await addRoot(store, { name: summary.scenario, origin: "built", ...links, source });
       return summary;
     });

@@ -2,77 +2,80 @@ import { lazy } from "../base/async.ts";
 import { InputError } from "../base/errors.ts";
 import { didYouMean } from "../base/suggest.ts";
 import { grouped, quoted } from "../base/text.ts";
+import { certifyCounts } from "../certify/counts/certify.ts";
+import type { CountNotesNode, VectorOrigin } from "../certify/counts/nodes.ts";
+import type { Workspace } from "../certify/workspace.ts";
 import { DEFAULT_TIMEOUT_SECONDS } from "../engines/sumo/counts/simulate.ts";
 import { BUILT_IN } from "../estimators/built-in.ts";
 import type { Estimator } from "../estimators/session.ts";
-import { allSupplied, MissingPins } from "../fetch/missing.ts";
 import type { Dependencies } from "../fetch/dependencies.ts";
+import { allSupplied, MissingPins } from "../fetch/missing.ts";
 import type { Sources } from "../formats/sources.ts";
 import { bo4mobInstance } from "../scenario/counts/bo4mob.ts";
 import { flowVector, readFlowRows, zoneLookup } from "../scenario/counts/demand-tables.ts";
 import { identify } from "../scenario/counts/identity.ts";
 import { loadCountScenario } from "../scenario/counts/load.ts";
-import { readCountTask, readVisible } from "../scenario/counts/read-task.ts";
+import { readCountTask, readVisible, type CountTask } from "../scenario/counts/read-task.ts";
 import { storedFile, type TaskFile } from "../scenario/counts/spec.ts";
-import type { ScenarioDocument } from "../scenario/document.ts";
 import { putNode } from "../store/node.ts";
 import type { TrainingTask } from "../substrate/counts/task.ts";
-import { refuseOptions, type Recipe, type Request } from "./recipe.ts";
-import type { Workspace } from "../certify/workspace.ts";
-import { certifyCounts } from "../certify/counts/certify.ts";
 import { estimate } from "./estimate.ts";
-import type { CountNotesNode, VectorOrigin } from "../certify/counts/nodes.ts";
+import { EXEC, type BuildRequest } from "./request.ts";
+import type { Loaded, Task } from "./task.ts";
 
 const DEFAULT_BUDGET = 12;
 const MAX_BUDGET = 100_000;
-const EXEC = "exec:";
+const ROLES = ["sumo"];
 
-export function countRecipe(document: ScenarioDocument, sources: Sources): Recipe {
-  const scenario = loadCountScenario(document, sources);
-  const { name, pins } = scenario;
-  const roles = ["sumo"];
-  return {
-    name,
-    needs: { roles, files: pins },
-    async prepare(request, dependencies) {
-      refuseOptions(request, ["plans", "iterations", "maxGap"], "an equilibrium scenario");
-      const origin = originOf(request);
-      const spec = await scenario.spec((pin) => pinnedFile(dependencies, pin));
-      const whole = lazy(() => readCountTask(spec));
-      // A user's tables may spell a zone in another case, so only the whole task settles the pairs and their order.
-      const visible = lazy(async () => (await (bo4mobInstance(spec) ? readVisible(spec) : whole())).visible);
-      const { sumo: chosen } = await dependencies.chosen(roles);
-      const { hash } = await identify(spec, { visible, whole }, chosen).catch(async (error: unknown) => {
-        // One message should list every file that the user must supply.
-        if (error instanceof MissingPins) await dependencies.files(pins);
-        throw error;
-      });
-      const submitted =
-        request.od === undefined ? undefined : await readSubmission(request.od, await visible(), sources);
-      return {
-        hash,
-        async build(workspace) {
-          const [{ sumo }] = await allSupplied([dependencies.toolchains(roles), dependencies.files(pins)]);
-          const task = await whole();
-          const budget = origin.source === "estimator" ? origin.budget : 0;
-          workspace.progress({ type: "expect", runs: 2 * Math.max(1, budget) });
-          const { vector, progress } = submitted
-            ? { vector: submitted.vector, progress: [] }
-            : await estimate(workspace, task, sumo, estimatorOf(request, workspace), budget);
-          const certificate = await certifyCounts(workspace, { name, task, sumo, vector, origin });
-          const notes = await putNode<CountNotesNode>(workspace.objects, {
-            kind: "count-notes",
-            version: 1,
-            training_nrmse: progress,
-            omitted_pairs: submitted?.omitted ?? 0,
-          });
-          // A command's text does not fix what its program does.
-          return { certificate, notes, holds: request.estimator?.startsWith(EXEC) ? "once" : "always" };
-        },
-      };
-    },
-  };
+interface Scenario extends Loaded {
+  /** Reads every file of the task, which the hash of a published one does not need. */
+  whole: () => Promise<CountTask>;
+  request: BuildRequest;
+  origin: VectorOrigin;
+  submitted?: { vector: Float64Array; omitted: number };
 }
+
+export const counts: Task<Scenario> = {
+  needs: (document, sources) => ({ roles: ROLES, files: loadCountScenario(document, sources).pins }),
+
+  async load(document, request, sources, dependencies) {
+    const scenario = loadCountScenario(document, sources);
+    const origin = originOf(request);
+    const spec = await scenario.spec((pin) => pinnedFile(dependencies, pin));
+    const whole = lazy(() => readCountTask(spec));
+    // A user's tables may spell a zone in another case, so only the whole task settles the pairs and their order.
+    const visible = lazy(async () => (await (bo4mobInstance(spec) ? readVisible(spec) : whole())).visible);
+    const { sumo } = await dependencies.chosen(ROLES);
+    const { hash } = await identify(spec, { visible, whole }, sumo).catch(async (error: unknown) => {
+      // One message should list every file that the user must supply.
+      if (error instanceof MissingPins) await dependencies.files(scenario.pins);
+      throw error;
+    });
+    const submitted =
+      request.od === undefined ? undefined : await readSubmission(request.od, await visible(), sources);
+    const needs = { roles: ROLES, files: scenario.pins };
+    return { name: scenario.name, hash, needs, whole, request, origin, submitted };
+  },
+
+  async build({ name, needs, whole, request, origin, submitted }, workspace, dependencies) {
+    const [{ sumo }] = await allSupplied([dependencies.toolchains(ROLES), dependencies.files(needs.files)]);
+    const task = await whole();
+    const budget = origin.source === "estimator" ? origin.budget : 0;
+    workspace.progress({ type: "expect", runs: 2 * Math.max(1, budget) });
+    const { vector, progress } = submitted
+      ? { vector: submitted.vector, progress: [] }
+      : await estimate(workspace, task, sumo, estimatorOf(request, workspace), budget);
+    const certificate = await certifyCounts(workspace, { name, task, sumo, vector, origin });
+    const notes = await putNode<CountNotesNode>(workspace.objects, {
+      kind: "count-notes",
+      version: 1,
+      training_nrmse: progress,
+      omitted_pairs: submitted?.omitted ?? 0,
+    });
+    // A command's text does not fix what its program does.
+    return { certificate, notes, holds: request.estimator?.startsWith(EXEC) ? "once" : "always" };
+  },
+};
 
 /** A file by its name in the lock. It is fetched when it is first opened. */
 export async function pinnedFile(
@@ -85,7 +88,7 @@ export async function pinnedFile(
   );
 }
 
-function originOf({ od, estimator, budget }: Request): VectorOrigin {
+function originOf({ od, estimator, budget }: BuildRequest): VectorOrigin {
   if (od !== undefined) {
     if (estimator === undefined && budget === undefined) return { source: "submitted" };
     throw new InputError("--od replaces the estimator, so leave out --estimator and --budget.");
@@ -111,7 +114,7 @@ function originOf({ od, estimator, budget }: Request): VectorOrigin {
   return { source: "estimator", estimator: program ? "exec" : estimator, budget };
 }
 
-function estimatorOf({ estimator = "prior" }: Request, workspace: Workspace): Estimator {
+function estimatorOf({ estimator = "prior" }: BuildRequest, workspace: Workspace): Estimator {
   const { progress, signal, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = workspace;
   return (
     BUILT_IN.get(estimator) ??

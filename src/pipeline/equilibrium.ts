@@ -1,61 +1,117 @@
+import * as z from "zod";
 import { InputError } from "../base/errors.ts";
 import { grouped } from "../base/text.ts";
+import { certify } from "../certify/equilibrium/certify.ts";
+import { completeInstance } from "../certify/equilibrium/complete.ts";
+import type { PlansOrigin } from "../certify/equilibrium/nodes.ts";
+import { storePlans } from "../certify/equilibrium/plans-node.ts";
+import { openTrials } from "../certify/equilibrium/trial.ts";
+import type { Draft } from "../engines/engine.ts";
 import { engineNamed, roleNames } from "../engines/registry.ts";
 import type { Sources } from "../formats/sources.ts";
-import type { ScenarioDocument } from "../scenario/document.ts";
 import { loadEquilibrium } from "../scenario/equilibrium.ts";
+import type { Dropped } from "../scenario/import/report.ts";
+import { equilibriumKeys } from "../scenario/schema.ts";
+import { solve, solveControl, solverOrigin } from "../solvers/solve.ts";
 import { InstanceError } from "../substrate/instance-error.ts";
-import { refuseOptions, type Recipe } from "./recipe.ts";
-import { certify } from "../certify/equilibrium/certify.ts";
-import { completeInstance, originOf } from "../certify/equilibrium/complete.ts";
-import { storePlans } from "../certify/equilibrium/plans-node.ts";
-import { solve } from "../solvers/solver.ts";
-import { readSubmissions } from "./submissions.ts";
-import { openStudy } from "../certify/equilibrium/trial.ts";
+import type { Instance, Submission } from "../substrate/types.ts";
+import type { BuildRequest } from "./request.ts";
+import type { Loaded, Task } from "./task.ts";
+interface Scenario extends Loaded {
+  instance: Instance;
+  dropped: Dropped[];
+  origin: PlansOrigin;
+  /** For each seed, if the plans are the user's. */
+  submissions: Submission[];
+}
 
-export async function equilibriumRecipe(document: ScenarioDocument, sources: Sources): Promise<Recipe> {
-  const scenario = await loadEquilibrium(document, sources);
-  const { draft, report } = scenario;
-  const engine = engineNamed(draft.settings.engine);
-  return {
-    name: draft.settings.name,
-    needs: { roles: roleNames(engine), files: [] },
-    async prepare(request, dependencies) {
-      refuseOptions(request, ["od", "estimator", "budget"], "a count task");
-      const origin = originOf(request, engine, draft.settings.profile);
-      const instance = await completeInstance(draft, await dependencies.chosen(roleNames(engine))).catch(
-        (error: unknown) => {
-          throw error instanceof InstanceError
-            ? new InputError(`${scenario.where(error.place)}: ${error.message}`)
-            : error;
-        },
-      );
-      const submissions =
-        request.plans === undefined ? [] : await readSubmissions(request.plans, instance, sources);
-      return {
-        hash: instance.hash,
-        async build(workspace) {
-          for (const { what, count, reason } of report.dropped) {
-            workspace.progress({ type: "note", message: `left out: ${grouped(count)} ${what} (${reason})` });
-          }
-          const study = await openStudy(
-            workspace,
-            instance,
-            await dependencies.toolchains(roleNames(engine)),
-          );
-          return certify(study, {
-            origin,
-            async plans(_state, trial, from) {
-              if (from.source === "solver") {
-                const { links, curve } = await solve(study, trial, from);
-                return { plans: links.plans, curve };
-              }
-              const submission = submissions[study.trials.indexOf(trial)];
-              return { plans: await storePlans(workspace.objects, instance, submission), curve: [] };
-            },
-          });
-        },
-      };
-    },
-  };
+export const equilibrium: Task<Scenario> = {
+  needs: (document) => ({ roles: roleNames(engineNamed(document.parse(equilibriumKeys).engine)), files: [] }),
+
+  async load(document, request, sources, dependencies) {
+    const { draft, report, where } = await loadEquilibrium(document, sources);
+    const roles = roleNames(engineNamed(draft.settings.engine));
+    const origin = originOf(request, draft.settings);
+    const instance = await completeInstance(draft, await dependencies.chosen(roles)).catch(
+      (error: unknown) => {
+        throw error instanceof InstanceError
+          ? new InputError(`${where(error.place)}: ${error.message}`)
+          : error;
+      },
+    );
+    return {
+      name: instance.settings.name,
+      hash: instance.hash,
+      needs: { roles, files: [] },
+      instance,
+      dropped: report.dropped,
+      origin,
+      submissions: request.plans === undefined ? [] : await readSubmissions(request.plans, instance, sources),
+    };
+  },
+
+  async build({ instance, needs, dropped, origin, submissions }, workspace, dependencies) {
+    for (const { what, count, reason } of dropped) {
+      workspace.progress({ type: "note", message: `left out: ${grouped(count)} ${what} (${reason})` });
+    }
+    const trials = await openTrials(workspace, instance, await dependencies.toolchains(needs.roles));
+    const scored = trials.map(async (trial, i) =>
+      origin.source === "solver"
+        ? solve(trial, origin)
+        : { digest: await storePlans(workspace.objects, instance, submissions[i]) },
+    );
+    return certify(trials, { origin, scored, ...solveControl(trials, origin) });
+  },
+};
+
+/** Where a request's plans come from, as the certificate records it. */
+function originOf({ plans, iterations, maxGap }: BuildRequest, settings: Draft["settings"]): PlansOrigin {
+  if (maxGap !== undefined && !(maxGap >= 0 && maxGap <= 1)) {
+    throw new InputError("--max-gap is a share from 0 to 1. For 2%, write 0.02.");
+  }
+  if (plans === undefined) return solverOrigin(settings, { iterations, maxGap });
+  if (iterations !== undefined)
+    throw new InputError("--plans replaces the solver, so leave out --iterations.");
+  return { source: "submitted" };
+}
+
+const numbers = z.array(z.number());
+const submissionSchema = z
+  .object({
+    agent: z.array(z.string()),
+    depart: numbers,
+    route: z.array(z.array(z.string())),
+    experienced: z.object({ arrival: numbers, time: numbers, delay: numbers }).optional(),
+  })
+  .refine(
+    ({ agent, depart, route, experienced }) =>
+      [depart, route, ...Object.values(experienced ?? {})].every((column) => column.length === agent.length),
+    "its arrays must all have one entry for each agent",
+  );
+
+/** The user's plans: one submission for each seed that the instance runs. */
+export async function readSubmissions(
+  plans: NonNullable<BuildRequest["plans"]>,
+  instance: Instance,
+  sources: Sources,
+): Promise<Submission[]> {
+  const seeds = instance.settings.seed_list;
+  if (typeof plans === "string") {
+    const { readPlans, readSeedPlans } = await import("../scenario/plans.ts");
+    return seeds.length > 0
+      ? readSeedPlans(sources, plans, instance)
+      : [await readPlans(sources, plans, instance)];
+  }
+  const given = Array.isArray(plans) ? plans : [plans];
+  const wanted = Math.max(seeds.length, 1);
+  if (given.length !== wanted) {
+    throw new InputError(
+      `plans: give one submission for each seed, in the order of seed_list: ${wanted}, not ${given.length}.`,
+    );
+  }
+  for (const submission of given) {
+    const issue = submissionSchema.safeParse(submission).error?.issues[0];
+    if (issue) throw new InputError(`${["plans", ...issue.path].join(".")}: ${issue.message}.`);
+  }
+  return given;
 }

@@ -1,13 +1,13 @@
 import { lazy } from "../base/async.ts";
+import type { Workspace } from "../certify/workspace.ts";
 import { assumedRoutes } from "../engines/sumo/counts/free-flow.ts";
 import { simulate } from "../engines/sumo/counts/simulate.ts";
 import { sumoPrograms } from "../engines/sumo/program.ts";
 import { Session, type Estimator } from "../estimators/session.ts";
 import type { Toolchain } from "../fetch/toolchain.ts";
 import type { CountTask } from "../scenario/counts/read-task.ts";
-import type { Workspace } from "../certify/workspace.ts";
 
-interface Estimate {
+interface Estimated {
   vector: Float64Array;
   /** The training NRMSE of each simulation that it took. */
   progress: number[];
@@ -23,10 +23,10 @@ export async function estimate(
   sumo: Toolchain,
   estimator: Estimator,
   budget: number,
-): Promise<Estimate> {
+): Promise<Estimated> {
   const engine = { programs: await sumoPrograms(sumo), runner };
   const session = new Session(visible, budget, {
-    jobs,
+    jobs: jobs.count,
     routes: lazy(() => assumedRoutes(engine, model)),
     simulate: async (flows, number) =>
       (await simulate(engine, model, flows, `simulation ${number}/${budget}`)).counts,

@@ -5,7 +5,7 @@ import { cacheSettings, requireKeys, type CacheOptions } from "../exec/cache/set
 import { sbatchArguments, type SlurmOptions } from "../exec/slurm/settings.ts";
 import type { DependencyOptions } from "../fetch/dependencies.ts";
 import type { StoreOptions } from "../store/store.ts";
-import type { Request } from "./recipe.ts";
+import type { BuildRequest } from "./request.ts";
 
 /** Where and how engines run. None of it reaches a digest. */
 export interface RunOptions extends StoreOptions, DependencyOptions, CacheOptions, SlurmOptions {
@@ -17,7 +17,7 @@ export interface RunOptions extends StoreOptions, DependencyOptions, CacheOption
   timeout?: number;
 }
 
-export interface BuildOptions extends RunOptions, Request {
+export interface BuildOptions extends RunOptions, BuildRequest {
   /** Build again with no cache, and fail if anything comes out differently. */
   check?: boolean;
 }
@@ -53,8 +53,4 @@ export function checkOptions(options: BuildOptions): void {
   timeoutOf(options);
   if (executorOf(options) === "slurm") sbatchArguments(options);
   if (!options.check) requireKeys(cacheSettings(options));
-}
-
-export function requestOf({ plans, iterations, maxGap, od, estimator, budget }: BuildOptions): Request {
-  return { plans, iterations, maxGap, od, estimator, budget };
 }

@@ -1,11 +1,11 @@
 import { roleNames } from "../engines/registry.ts";
+import { Dependencies, type DependencyOptions } from "../fetch/dependencies.ts";
 import { forThisPlatform, isToolchainPin, readLock } from "../fetch/lock.ts";
 import { allSupplied } from "../fetch/missing.ts";
-import { Dependencies, type DependencyOptions } from "../fetch/dependencies.ts";
 import type { Digest } from "../hash/digest.ts";
 import { despiteDamage } from "../store/retry.ts";
 import { withStore, type Store, type StoreOptions } from "../store/store.ts";
-import type { Recipe } from "./recipe.ts";
+import type { Needs } from "./task.ts";
 
 export type FetchOptions = StoreOptions & DependencyOptions;
 
@@ -42,12 +42,12 @@ async function supplyAll(
   return { toolchains, files: files.map(({ digest, size }, i) => ({ name: names[i], digest, size })) };
 }
 
-async function needsOf(scenarios: readonly string[]): Promise<Recipe["needs"][]> {
-  const { pinsOf } = await import("./needs.ts");
+async function needsOf(scenarios: readonly string[]): Promise<Needs[]> {
+  const { pinsOf } = await import("./builder.ts");
   return Promise.all(scenarios.map(pinsOf));
 }
 
-async function everything(lock: string | undefined): Promise<Recipe["needs"]> {
+async function everything(lock: string | undefined): Promise<Needs> {
   const pins = (await readLock(lock)).pins.filter((pin) => forThisPlatform([pin]));
   return {
     roles: pins.filter(isToolchainPin).map(({ toolchain }) => toolchain.role),

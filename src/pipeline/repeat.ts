@@ -1,62 +1,44 @@
 // The short way through a repeat build: if no file that a build read has changed, neither has its result.
 // It loads no parser and no schema, so its time does not grow with the scenario.
 import { realpath } from "node:fs/promises";
-import { resolve } from "node:path";
 import { allDone } from "../base/async.ts";
+import { memoKey, recall, remember, type Certified } from "../certify/workspace.ts";
+import type { ActionDigest } from "../exec/step.ts";
 import { lockPath } from "../fetch/lock-path.ts";
 import { Sources } from "../formats/sources.ts";
 import type { Digest } from "../hash/digest.ts";
+import type { Summary } from "../results/summary.ts";
 import type { GraphNode } from "../store/node.ts";
 import type { Store } from "../store/store.ts";
-import { requestOf, type BuildOptions } from "./options.ts";
-import type { Summary } from "../results/summary.ts";
-import { memoKey, recall, remember } from "../certify/workspace.ts";
+import type { BuildSource } from "./request.ts";
 
 export interface Finished {
   summary: Summary;
   /** `null` after a censor for time. */
   links: { certificate: Digest; notes: Digest } | null;
   /** Every action that it used. Known only if it wrote to a shared cache, since memos hide them. */
-  actions?: Digest[];
+  actions?: ActionDigest[];
+  holds: Certified["holds"];
 }
 
-interface RepeatNode extends GraphNode {
+interface RepeatNode extends Omit<GraphNode, "links">, Omit<Finished, "links"> {
   files: Record<string, Digest>;
   /** Where each of them led. If a link is moved, `..` in an unchanged file names other files. */
   places: (string | null)[];
-  summary: Summary;
-  actions?: Digest[];
-  links: { certificate: Digest; notes: Digest };
+  links: NonNullable<Finished["links"]>;
 }
 
-/** Names a build by all but the contents of its files. Plans or flows given as values have no short way. */
+/** Names a build by all but the contents of its files. */
 export async function repeatKey(
   store: Store,
-  path: string,
-  options: BuildOptions,
-): Promise<Digest | undefined> {
-  const request = requestOf(options);
-  if (
-    Object.values(request).some(
-      (value) => typeof value === "object" || (typeof value === "number" && !Number.isFinite(value)),
-    )
-  ) {
-    return undefined;
-  }
-  const lock = new Sources();
-  await lock.exists(lockPath(options.lock));
-  const added = await addedTrees(store, options.toolchains ?? []);
-  const files = [request.plans, request.od].map((file) => (typeof file === "string" ? resolve(file) : null));
+  source: BuildSource,
+  lock: string | undefined,
+): Promise<Digest> {
+  const locks = new Sources();
+  await locks.exists(lockPath(lock));
+  const added = await addedTrees(store, source.toolchains ?? []);
   const platform = `${process.platform}-${process.arch}`;
-  return memoKey({
-    step: "build",
-    path: resolve(path),
-    request,
-    files,
-    lock: await lock.seen(),
-    added,
-    platform,
-  });
+  return memoKey({ step: "build", source, lock: await locks.seen(), added, platform });
 }
 
 /** A name can be given to other files later, so the key holds what it stands for now. */
@@ -89,7 +71,7 @@ export async function rememberBuild(
   store: Store,
   key: Digest,
   sources: Sources,
-  { summary, links, actions }: Finished,
+  { links, ...finished }: Finished,
 ): Promise<void> {
   if (!links) return;
   const files = await sources.seen();
@@ -98,9 +80,8 @@ export async function rememberBuild(
     version: 1,
     files,
     places: await placesOf(files),
-    summary,
-    actions,
     links,
+    ...finished,
   };
   await remember(store, key, node);
 }

@@ -2,13 +2,12 @@
 import * as Plot from "@observablehq/plot";
 import { counted, grouped, percent, significant } from "../base/text.ts";
 import { loadNetwork } from "../certify/equilibrium/instance-node.ts";
-import { certificateSchema } from "../certify/equilibrium/nodes.ts";
-import { notesSchema, type Curve } from "../certify/equilibrium/notes.ts";
-import { engineNamed } from "../engines/registry.ts";
+import { certificateSchema, notesSchema, type Curve } from "../certify/equilibrium/nodes.ts";
 import { parseJson } from "../hash/json.ts";
 import type { EquilibriumSummary, SeedSummary } from "../results/equilibrium/summary.ts";
 import { intervalOf, ofSeed, type Interval } from "../results/equilibrium/view.ts";
 import { pick } from "../results/view.ts";
+import { solverFor } from "../solvers/solve.ts";
 import { readObject } from "../store/objects.ts";
 import { getNode } from "../store/schema.ts";
 import type { Analysis } from "../substrate/types.ts";
@@ -131,9 +130,9 @@ function iterationFigure(summary: EquilibriumSummary, exhibits: Exhibits): Part 
 function scoredStatesFigure(summary: EquilibriumSummary, exhibits: Exhibits): Part {
   const { plans, settings, control, gap, metrics, seeds } = summary;
   if (settings.profile !== "published" || plans.source !== "solver" || gap === null) return null;
-  const fixed = engineNamed(settings.engine).iterations(settings.profile);
-  const gaps = new Map([[fixed.control, control.control_rg_d1]]);
-  if (settings.separation_factor !== null) gaps.set(fixed.converged, control.converged_rg_d1);
+  const fixed = solverFor(settings).iterations;
+  const gaps = new Map([[fixed.least, control.control_rg_d1]]);
+  if (settings.separation_factor !== null) gaps.set(fixed.default, control.converged_rg_d1);
   gaps.set(plans.iterations, gap);
   const data = [...gaps]
     .flatMap(([iteration, rg_d1]) => (rg_d1 === null ? [] : { iteration, rg_d1 }))

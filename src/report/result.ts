@@ -1,9 +1,9 @@
 import { checkBytes, isPath, withBundled } from "../audit/evidence.ts";
 import { CheckError, InputError } from "../base/errors.ts";
 import { byCodePoint } from "../base/text.ts";
+import { shortDigest, type Digest } from "../hash/digest.ts";
 import { isScenarioFile, resolveRef, withSoundNotes } from "../results/refs.ts";
 import { summarise, type Summary } from "../results/summary.ts";
-import { shortDigest, type Digest } from "../hash/digest.ts";
 import { closure, type Reached } from "../store/closure.ts";
 import { getAnyNode } from "../store/node.ts";
 import type { ObjectSource } from "../store/objects.ts";
@@ -108,7 +108,7 @@ async function load(
     // Only scoring here leaves notes. Working them out from the evidence also keeps a forged score off the page.
     const made = root?.notes
       ? { objects, notes: root.notes, rescored: true }
-      : await (await import("../audit/notes.ts")).remakeNotes(objects, digest, options);
+      : await (await import("../audit/remake.ts")).remakeNotes(objects, digest, options);
     const { objects: source, notes } = made;
     return {
       digest,

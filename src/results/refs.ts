@@ -9,7 +9,6 @@ import { checkClosure } from "../store/closure.ts";
 import { damageIn } from "../store/objects.ts";
 import { listRoots, type Root } from "../store/roots.ts";
 import { Store } from "../store/store.ts";
-import type { BuildSource } from "../pipeline/source.ts";
 
 /** The reference certificates that ship with tabench. They can be shown and audited; `build` never reads them. */
 export function publishedStore(): Store {
@@ -37,7 +36,7 @@ export async function resolveRef(working: Store, ref: string): Promise<Resolved>
     // A bundle from someone else never takes over the name of a certificate built here, nor a digest.
     const named = roots.filter(({ name, origin, source }) =>
       origin === "built"
-        ? name === ref || (isScenarioFile(ref) && (source as BuildSource | undefined)?.path === resolve(ref))
+        ? name === ref || (isScenarioFile(ref) && source?.path === resolve(ref))
         : name === ref && !prefix && !isScenarioFile(ref),
     );
     const root = named.find(({ origin }) => origin === "built") ?? named[0];

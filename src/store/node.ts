@@ -27,8 +27,16 @@ export interface Link {
 
 export const MAX_NODE_BYTES = 32_000_000;
 
-export async function putNode<T extends GraphNode>(objects: Objects, node: T): Promise<Digest> {
-  return (await objects.put(canonicalJson(node))).digest;
+declare const kind: unique symbol;
+
+/** The digest of a node of one kind, which the compiler will not take for another kind's. */
+export type NodeDigest<Kind extends string> = Digest & { readonly [kind]: Kind };
+
+export async function putNode<T extends GraphNode>(
+  objects: Objects,
+  node: T,
+): Promise<NodeDigest<T["kind"]>> {
+  return (await objects.put(canonicalJson(node))).digest as NodeDigest<T["kind"]>;
 }
 
 /** Reads a node of any kind. To read one kind with its fields checked, see `getNode`. */

@@ -17,7 +17,7 @@ export interface Root {
   /** A node of what the build learned beside the certificate, such as the gap by iteration. */
   notes: Digest | null;
   /** What was built, and how, for a repair to do again. */
-  source?: unknown;
+  source?: { path: unknown };
 }
 
 export function rootPath(store: Store, certificate: Digest): string {

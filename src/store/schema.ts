@@ -1,10 +1,15 @@
 import * as z from "zod";
 import { isDigest, type Digest } from "../hash/digest.ts";
 import { canonicalJson, parseJson } from "../hash/json.ts";
-import { getAnyNode } from "./node.ts";
+import { getAnyNode, type NodeDigest } from "./node.ts";
 import { DamagedObject, readObject, type Objects, type ObjectSource } from "./objects.ts";
 
 export const digestSchema: z.ZodType<Digest> = z.custom<Digest>(isDigest, "expected a sha256: digest");
+
+/** A link to a node of one kind. The kind itself is checked when that node is read. */
+export function linkSchema<Kind extends string>(): z.ZodType<NodeDigest<Kind>> {
+  return digestSchema as z.ZodType<NodeDigest<Kind>>;
+}
 
 type Envelope<K extends string> = { kind: z.ZodLiteral<K>; version: z.ZodLiteral<1> };
 

@@ -1,18 +1,17 @@
 // The two ways to make a damaged result's objects again. Neither adds or changes a root.
 import * as z from "zod";
+import { withAuditContext, type Remade } from "../audit/context.ts";
 import type { Head } from "../audit/evidence.ts";
-import { withAuditContext } from "../audit/context.ts";
-import { remake, type Remade } from "../audit/remake.ts";
+import { remake } from "../audit/remake.ts";
 import { CheckError } from "../base/errors.ts";
-import type { RunOptions } from "../pipeline/options.ts";
-import { runRecipe } from "../pipeline/run-recipe.ts";
-import { sourceOf, type BuildSource } from "../pipeline/source.ts";
-import { Workshop } from "../pipeline/workshop.ts";
 import { roleNames } from "../engines/registry.ts";
-import { CachingRunner } from "../exec/runner.ts";
 import { Dependencies } from "../fetch/dependencies.ts";
 import { Sources } from "../formats/sources.ts";
 import { shortDigest, type Digest } from "../hash/digest.ts";
+import { Builder } from "../pipeline/builder.ts";
+import type { RunOptions } from "../pipeline/options.ts";
+import { requestShape } from "../pipeline/request-schema.ts";
+import type { BuildSource } from "../pipeline/request.ts";
 import type { Reached } from "../store/closure.ts";
 import { asNodes, type Graph } from "../store/graph.ts";
 import { getAnyNode } from "../store/node.ts";
@@ -37,34 +36,26 @@ export async function replay(
   for (const digest of (await graph.reach(asNodes(Object.values(head.links.toolchains)))).digests) {
     reached.push({ digest, path: [], node: await getAnyNode(store, digest) });
   }
-  const workshop = new Workshop(store, options);
-  const runner = new CachingRunner(workshop.site, workshop.cache);
+  const builder = new Builder(store, options);
   const evidence = { source: store, certificate, head, reached };
-  return withAuditContext(store, evidence, options, (context) => remake(context, runner, false)).finally(() =>
-    workshop.close(),
-  );
+  return withAuditContext(store, evidence, options, (context) =>
+    remake(context, builder.runner(), { jobs: builder.jobs, replay: false }),
+  ).finally(() => builder.close());
 }
 
 const sourceSchema: z.ZodType<BuildSource> = z.object({
   path: z.string(),
-  plans: z.string().optional(),
-  od: z.string().optional(),
-  iterations: z.number().optional(),
-  maxGap: z.number().optional(),
-  estimator: z.string().optional(),
-  budget: z.number().optional(),
+  ...requestShape("name"),
   toolchains: z.array(z.string()).optional(),
 });
 
 /** From the files and options that built it, if they are still what they were. */
 export async function rebuild(store: Store, root: Root, options: RunOptions): Promise<void> {
-  const recorded = sourceSchema.safeParse(root.source).data;
-  const source = recorded && sourceOf(recorded.path, recorded);
+  const source = sourceSchema.safeParse(root.source).data;
   if (!source) throw new CheckError("it was not built here from files and a built-in solver or estimator");
   const { path, ...request } = source;
-  const given = { ...options, ...request };
-  const workshop = new Workshop(store, given);
-  const { links } = await runRecipe(workshop, path, new Sources(), given).finally(() => workshop.close());
+  const builder = new Builder(store, { ...options, ...request });
+  const { links } = await builder.build(path, new Sources()).finally(() => builder.close());
   if (links?.certificate !== root.certificate) {
     throw new CheckError(`${path} now gives ${links ? shortDigest(links.certificate) : "no certificate"}`);
   }

@@ -3,12 +3,13 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { TabenchError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
-import { publishedStore } from "../results/refs.ts";
 import { SharedCaches } from "../exec/cache/shared.ts";
 import { isToolchainPin, readLock } from "../fetch/lock.ts";
 import { PinFetcher, unpackedPin } from "../fetch/pinned.ts";
 import { ToolchainFolder } from "../fetch/toolchain-folder.ts";
 import { shortDigest, utf8, type Digest } from "../hash/digest.ts";
+import type { RunOptions } from "../pipeline/options.ts";
+import { publishedStore } from "../results/refs.ts";
 import { putBack, setAside } from "../store/aside.ts";
 import { checkObject } from "../store/closure.ts";
 import { fileChunks, randomName, unlinked } from "../store/files.ts";
@@ -17,7 +18,6 @@ import { getAnyNode } from "../store/node.ts";
 import { checkedContent, damageIn, type ObjectSource } from "../store/objects.ts";
 import { addRoot, listRoots, type Root } from "../store/roots.ts";
 import { STORE_FORMAT, type Store } from "../store/store.ts";
-import type { CheckOptions } from "./check.ts";
 import { pinnedObjects } from "./pinned-objects.ts";
 import { rebuild, replay } from "./remake.ts";
 import type { Findings, Survey } from "./survey.ts";
@@ -27,7 +27,7 @@ export async function repair(
   store: Store,
   survey: Survey,
   found: Findings,
-  options: CheckOptions,
+  options: RunOptions,
 ): Promise<void> {
   store.hold();
   if (found.formatDamaged) await store.write(join(store.folder, "format"), [utf8(`${STORE_FORMAT}\n`)]);
@@ -50,7 +50,7 @@ class Mender {
   constructor(
     private readonly store: Store,
     private readonly survey: Survey,
-    private readonly options: CheckOptions,
+    private readonly options: RunOptions,
   ) {
     this.#toolchainFolder = new ToolchainFolder(store);
     this.#caches = new SharedCaches(store, options);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
-import { remakeNotes } from "../../src/audit/notes.ts";
+import { remakeNotes } from "../../src/audit/remake.ts";
 import { storePlans } from "../../src/certify/equilibrium/plans-node.ts";
 import { build, diff, exportBundle, importBundle, list, show, showPlans, verify } from "../../src/index.ts";
 import { getAnyNode } from "../../src/store/node.ts";

@@ -4,11 +4,11 @@ import { randomUUID } from "node:crypto";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import pLimit from "p-limit";
 import { actionOf } from "../../src/exec/action.ts";
 import { cacheSettings } from "../../src/exec/cache/settings.ts";
 import { SharedCaches } from "../../src/exec/cache/shared.ts";
-import { localExecutor } from "../../src/exec/local.ts";
+import { localExecutor } from "../../src/exec/executor.ts";
+import { Jobs } from "../../src/exec/jobs.ts";
 import { CachingRunner } from "../../src/exec/runner.ts";
 import { contentOf } from "../../src/hash/content.ts";
 import { digestOf, hexOf } from "../../src/hash/digest.ts";
@@ -35,7 +35,7 @@ async function machine(steps, options, at = folder()) {
   const warnings = [];
   const store = new Store(at, (event) => event.type === "warning" && warnings.push(event.message));
   const caches = new SharedCaches(store, options);
-  const runner = new CachingRunner({ store, executor: localExecutor, slots: pLimit(2) }, caches);
+  const runner = new CachingRunner({ store, executor: localExecutor, jobs: new Jobs(2) }, caches);
   try {
     for (const { step, value } of steps) assert.equal((await runner.run(step)).value, value);
   } finally {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, describe, test } from "node:test";
-import { localExecutor } from "../../src/exec/local.ts";
+import { localExecutor } from "../../src/exec/executor.ts";
 import { SlurmExecutor } from "../../src/exec/slurm/executor.ts";
 import { Store } from "../../src/store/store.ts";
 import { folder } from "../support/harness.ts";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { completeInstance } from "../../src/certify/equilibrium/complete.ts";
-import { freeFlowRoutes } from "../../src/engines/sumo/standard/reroute.ts";
+import { freeFlowRoutes } from "../../src/certify/reroute.ts";
 import { Sources } from "../../src/formats/sources.ts";
 import { readDocument } from "../../src/scenario/document.ts";
 import { loadEquilibrium } from "../../src/scenario/equilibrium.ts";

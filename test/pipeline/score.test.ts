@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { test } from "node:test";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { gridData, queueReplay } from "../../bench/grid.ts";
 import { scorePlans } from "../../src/certify/score.ts";
+import { Jobs } from "../../src/exec/jobs.ts";
 import { Responder } from "../../src/substrate/best-responses.ts";
 import { frozenField } from "../../src/substrate/field.ts";
 import { buildInstance } from "../../src/substrate/instance.ts";
@@ -14,7 +16,7 @@ function score(shape, routes, traffic, adjust = () => {}) {
   const replay = drive(instance, plansOf(instance, routes), traffic);
   const field = frozenField(instance, replay.routes, replay.trace);
   adjust(field);
-  return scorePlans(instance, replay.routes, replay.trace, field, { jobs: 1 });
+  return scorePlans(instance, replay.routes, replay.trace, field, { jobs: new Jobs(1) });
 }
 
 const ALL_ON_A = Array(3).fill("a1 a2");
@@ -123,22 +125,13 @@ function slowGrid(t) {
   const trace = queueReplay(instance, routes);
   const field = frozenField(instance, routes, trace);
   const { solve } = Responder.prototype;
-  const slowDown = () =>
+  const slowDown = (ms = 150) =>
     t.mock.method(Responder.prototype, "solve", function (batch) {
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 150);
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
       solve.call(this, batch);
     }).mock;
   return { slowDown, run: (options) => scorePlans(instance, routes, trace, field, options) };
 }
-
-test("threads give the same bits as one core", async (t) => {
-  const { run, slowDown } = slowGrid(t);
-  const alone = await run({ jobs: 1 });
-  assert.ok(alone.metrics.n_unresolved > 0);
-  const mainThread = slowDown();
-  assert.deepEqual(await run({ jobs: 3 }), alone);
-  assert.ok(mainThread.callCount() < Math.floor(40_000 / 256), "the threads took no batch");
-});
 
 test("scoring stops when it is aborted, and leaves no thread behind", async (t) => {
   const { run, slowDown } = slowGrid(t);
@@ -148,6 +141,43 @@ test("scoring stops when it is aborted, and leaves no thread behind", async (t) 
     controller.abort(new Error("enough"));
     return once(worker, "exit");
   });
-  await assert.rejects(run({ jobs: 2, signal: controller.signal }), /enough/);
+  await assert.rejects(run({ jobs: new Jobs(2), signal: controller.signal }), /enough/);
   await exited;
+});
+
+test("threads give the same bits as one core", async (t) => {
+  const { run, slowDown } = slowGrid(t);
+  const alone = await run({ jobs: new Jobs(1) });
+  assert.ok(alone.metrics.n_unresolved > 0);
+  const mainThread = slowDown();
+  assert.deepEqual(await run({ jobs: new Jobs(3) }), alone);
+  assert.ok(mainThread.callCount() < Math.floor(40_000 / 256), "the threads took no batch");
+});
+
+test("a scoring takes only the slots that engines leave, and does not wait for more", async (t) => {
+  const { run, slowDown } = slowGrid(t);
+  const mainThread = slowDown(5);
+  const jobs = new Jobs(2);
+  let endEngine;
+  const engine = jobs.engine(() => new Promise((resolve) => (endEngine = resolve)));
+  await run({ jobs });
+  assert.equal(mainThread.callCount(), Math.ceil(40_000 / 256));
+  endEngine();
+  await engine;
+});
+
+test("engines and searches never number more than the jobs, and a search goes ahead of waiting engines", async () => {
+  const jobs = new Jobs(2);
+  const begun = [];
+  let [busy, most] = [0, 0];
+  const work = (name) => async () => {
+    begun.push(name);
+    most = Math.max(most, ++busy);
+    await nextTurn();
+    busy--;
+  };
+  const engines = Array.from({ length: 20 }, () => jobs.engine(work("engine")));
+  await Promise.all([...engines, jobs.mainThread(work("search")), jobs.slot(work("search"))]);
+  assert.equal(most, 2);
+  assert.ok(begun.lastIndexOf("search") < 6, String(begun));
 });

@@ -1,5 +1,5 @@
-import pLimit from "p-limit";
-import { localExecutor } from "../../src/exec/local.ts";
+import { localExecutor } from "../../src/exec/executor.ts";
+import { Jobs } from "../../src/exec/jobs.ts";
 import { CachingRunner } from "../../src/exec/runner.ts";
 import { collect } from "../../src/hash/content.ts";
 
@@ -18,6 +18,10 @@ export function shellStep(script, rest = {}) {
   };
 }
 
-export function runnerOn(store, site = {}, mode = "use") {
-  return new CachingRunner({ store, executor: localExecutor, slots: pLimit(2), ...site }, undefined, mode);
+export function runnerOn(store, options = {}, mode = "use") {
+  return new CachingRunner(
+    { store, executor: localExecutor, jobs: new Jobs(2), ...options },
+    undefined,
+    mode,
+  );
 }

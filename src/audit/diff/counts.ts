@@ -7,8 +7,8 @@ import { getAnyNode } from "../../store/node.ts";
 import { readObject, type ObjectSource } from "../../store/objects.ts";
 import { getNode } from "../../store/schema.ts";
 import { vectorFromBytes } from "../../substrate/counts/task.ts";
+import type { CertificateIn } from "../evidence.ts";
 import { abridged, changeText, fieldLines } from "./fields.ts";
-import type { Graph } from "./graphs.ts";
 
 interface Task {
   node: TaskNode;
@@ -34,7 +34,7 @@ export async function taskChanges(a: Task, b: Task): Promise<string[]> {
 }
 
 /** Pairs go by their place in the task: their names may be in a pinned file, which a record does not hold. */
-export async function vectorChanges(...graphs: [Graph, Graph]): Promise<string[]> {
+export async function vectorChanges(...graphs: [CertificateIn, CertificateIn]): Promise<string[]> {
   const [a, b] = await Promise.all(
     graphs.map(async ({ source, certificate }) => {
       const node = countCertificateSchema.safeParse(await getAnyNode(source, certificate)).data;

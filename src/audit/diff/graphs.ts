@@ -8,15 +8,10 @@ import { getAnyNode, linksOf, type GraphNode } from "../../store/node.ts";
 import type { ObjectSource } from "../../store/objects.ts";
 import { getNode } from "../../store/schema.ts";
 import { treeSchema } from "../../store/tree.ts";
+import type { CertificateIn } from "../evidence.ts";
 import { loadTask, taskChanges, vectorChanges } from "./counts.ts";
 import { abridged, changeText, fieldChanges, fieldLines, tableChanges } from "./fields.ts";
-import { instanceChanges } from "./instance.ts";
-import { plansChanges } from "./plans.ts";
-
-export interface Graph {
-  source: ObjectSource;
-  certificate: Digest;
-}
+import { instanceChanges, plansChanges } from "./instance.ts";
 
 /** In the order of cause and effect. Each follows from those before it, so only the first to differ is told. */
 const STAGES = ["inputs", "plans", "actions", "engine output", "results"] as const;
@@ -42,7 +37,10 @@ const EXPLAINERS = new Map<string, [Stage, Explain]>([
 ]);
 
 /** Walks two graphs side by side, to the first stage at which they differ. */
-export async function compareGraphs(a: Graph, b: Graph): Promise<{ stage: Stage | null; changes: string[] }> {
+export async function compareGraphs(
+  a: CertificateIn,
+  b: CertificateIn,
+): Promise<{ stage: Stage | null; changes: string[] }> {
   const pairs = await pairsOf(a, b);
   for (const stage of STAGES) {
     const changes =
@@ -62,7 +60,7 @@ export async function compareGraphs(a: Graph, b: Graph): Promise<{ stage: Stage 
 }
 
 /** Parents first, and the scored plans before the negative control's. */
-async function pairsOf(a: Graph, b: Graph): Promise<Pair[]> {
+async function pairsOf(a: CertificateIn, b: CertificateIn): Promise<Pair[]> {
   const pairs: Pair[] = [];
   const seen = new Set<string>();
   async function visit(path: string[], digests: Digest[]): Promise<void> {

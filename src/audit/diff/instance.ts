@@ -1,5 +1,5 @@
 import { firstDifference } from "../../exec/first-difference.ts";
-import type { InstanceData, TurnList } from "../../substrate/types.ts";
+import type { InstanceData, Submission, TurnList } from "../../substrate/types.ts";
 import { abridged, fieldLines, tableChanges } from "./fields.ts";
 
 /** How two instances differ, under the keys of a scenario file. */
@@ -32,4 +32,14 @@ function setChanges(noun: string, a: string[], b: string[]): string[] {
   const only = (these: string[], others: Set<string>, verb: string): string[] =>
     these.filter((item) => !others.has(item)).map((item) => `${noun} ${item} ${verb}`);
   return abridged([...only(a, new Set(b), "removed"), ...only(b, new Set(a), "added")]);
+}
+
+export function plansChanges(a: Submission, b: Submission): string[] {
+  const ids = [a.agent, b.agent];
+  const [left, right] = [a, b].map(({ route, depart }) => ({ route, depart }));
+  const driven = tableChanges("agent", ids, left, right);
+  if (driven.length > 0) return driven;
+  if (!a.experienced === !b.experienced)
+    return tableChanges("agent", ids, a.experienced ?? {}, b.experienced ?? {});
+  return ["the routes are the same, but only one set of plans also claims travel times"];
 }

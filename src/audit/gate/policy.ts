@@ -4,9 +4,10 @@ import * as z from "zod";
 import { InputError } from "../../base/errors.ts";
 import { packagePath } from "../../base/package.ts";
 import { quoted } from "../../base/text.ts";
-import type { Request } from "../../pipeline/recipe.ts";
-import { isScenarioFile } from "../../results/refs.ts";
 import { Sources } from "../../formats/sources.ts";
+import { requestShape } from "../../pipeline/request-schema.ts";
+import { requestOf, type BuildRequest } from "../../pipeline/request.ts";
+import { isScenarioFile } from "../../results/refs.ts";
 import { readDocument } from "../../scenario/document.ts";
 import { builtinNames } from "../../scenario/locate.ts";
 import { isPath } from "../evidence.ts";
@@ -19,16 +20,7 @@ const names = z.array(z.string()).default([]);
 const rebuildSchema = z.strictObject({
   scenario: z.string(),
   name: z.string().optional(),
-  plans: z.string().optional(),
-  iterations: z.int().optional(),
-  max_gap: z.number().optional(),
-  od: z.string().optional(),
-  /** Never `exec:`: a policy runs no program. */
-  estimator: z
-    .string()
-    .regex(/^[\w-]+$/, "must be a built-in estimator")
-    .optional(),
-  budget: z.int().optional(),
+  ...requestShape("key"),
 });
 
 const policySchema = z.strictObject({
@@ -45,7 +37,7 @@ export interface Rebuild {
   /** Its key among the expected results. */
   name: string;
   scenario: string;
-  request: Request;
+  request: BuildRequest;
 }
 
 /** With every path resolved. */
@@ -69,14 +61,8 @@ export async function readPolicy(option: string | undefined): Promise<Policy> {
   const resolve = (written: string): string => absolute(document.resolve(written));
   const seen = new Set<string>();
   const rebuild = policy.rebuild.map((entry, index): Rebuild => {
-    const {
-      scenario,
-      name = scenario,
-      plans,
-      od,
-      max_gap: maxGap,
-      ...request
-    } = typeof entry === "string" ? { scenario: entry } : entry;
+    const written = typeof entry === "string" ? { scenario: entry } : entry;
+    const { scenario, name = scenario } = written;
     if (seen.has(name)) {
       throw new InputError(
         `${document.where("rebuild", index)}: ${quoted(name)} is listed twice. Give one its own name.`,
@@ -86,7 +72,7 @@ export async function readPolicy(option: string | undefined): Promise<Policy> {
     return {
       name,
       scenario: builtinNames().includes(scenario) ? scenario : resolve(scenario),
-      request: { ...request, maxGap, plans: plans && resolve(plans), od: od && resolve(od) },
+      request: requestOf(written, { spelling: "key", locate: resolve }),
     };
   });
   return {

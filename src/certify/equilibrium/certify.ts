@@ -1,73 +1,46 @@
-import { allDone } from "../../base/async.ts";
+import { allDone, mapValues } from "../../base/async.ts";
 import { FaultError, InputError } from "../../base/errors.ts";
 import type { Digest } from "../../hash/digest.ts";
 import { putNode } from "../../store/node.ts";
 import { getNode } from "../../store/schema.ts";
 import { judgeControl } from "../../substrate/control.ts";
 import type { Metrics, Settings } from "../../substrate/types.ts";
-import type { Built } from "../../pipeline/recipe.ts";
-import type { Workspace } from "../workspace.ts";
-import { caveatsOf } from "./caveats.ts";
+import type { Certified, Workspace } from "../workspace.ts";
 import {
   crossCheckSchema,
   outcomeOf,
   type CertificateNode,
   type ControlNode,
+  type NotesNode,
   type PlansOrigin,
-  type SolverOrigin,
 } from "./nodes.ts";
-import type { Curve, NotesNode } from "./notes.ts";
-import { evaluateState, type State } from "./state.ts";
-import type { Study, Trial } from "./trial.ts";
+import { evaluateState, type Plans, type PlansBySeed, type State } from "./state.ts";
+import type { Trial } from "./trial.ts";
 
-/** Where plans come from. A build solves or reads them; an audit takes them from the record. */
-interface Claim {
+/** The plans that a certificate is about. A build solves or reads them; an audit takes them from the record. */
+export interface PlanSets {
   origin: PlansOrigin;
-  /** `origin` is the claim's own for the scored state, and the engine's fixed one for the other two. */
-  plans(
-    state: "scored" | "control" | "converged",
-    trial: Trial,
-    origin: PlansOrigin,
-  ): Promise<{ plans: Digest; curve: Curve }>;
+  scored: PlansBySeed;
+  /** All-or-nothing plans: the bad side of the negative control. */
+  control: PlansBySeed;
+  /** The good side, where that is not the scored plans. Only a control that can refuse the instance has its own. */
+  converged?: PlansBySeed;
 }
 
 /** Makes the certificate. It is a function of the instance, the toolchains, the plans and the engine's runs. */
-export async function certify(study: Study, claim: Claim): Promise<Built> {
-  const { workspace, instance, engine, toolchains } = study;
+export async function certify(trials: readonly Trial[], sets: PlanSets): Promise<Certified> {
+  const primary = trials.find((trial) => trial.primary)!;
+  const { workspace, instance, toolchains } = primary;
   const { objects } = workspace;
   const { settings } = instance;
-  const fixed = engine.iterations(settings.profile);
-  const solver = (iterations: number): SolverOrigin => ({ source: "solver", iterations, max_gap: null });
+  const { origin } = sets;
 
-  const curves = new Map<Trial, Curve>();
-  const scoring = evaluateState(
-    study,
-    async (trial) => {
-      const { plans, curve } = await claim.plans("scored", trial, claim.origin);
-      curves.set(trial, curve);
-      return plans;
-    },
-    { exempt: false, scored: true },
-    { submitted: claim.origin.source === "submitted" },
-  );
-  function fixedState(state: "control" | "converged"): Promise<State> {
-    const plansOf = async (trial: Trial): Promise<Digest> =>
-      (await claim.plans(state, trial, solver(fixed[state]))).plans;
-    return evaluateState(study, plansOf, {
-      exempt: state === "control" && settings.profile === "standard",
-      scored: false,
-    });
-  }
-  // A control that only labels is held against the scored plans, so submitted plans need no solve.
-  const scoredIsConverged =
-    settings.separation_factor === null ||
-    (claim.origin.source === "solver" &&
-      claim.origin.iterations === fixed.converged &&
-      claim.origin.max_gap === null);
+  const submitted = origin.source === "submitted";
+  const scoring = evaluateState(trials, sets.scored, { exempt: false, scored: true }, { submitted });
   const states = await allDone([
     scoring,
-    fixedState("control"),
-    scoredIsConverged ? scoring : fixedState("converged"),
+    evaluateState(trials, sets.control, { exempt: settings.profile === "standard", scored: false }),
+    sets.converged ? evaluateState(trials, sets.converged, { exempt: false, scored: false }) : scoring,
   ]);
   const [scored, control, converged] = states;
   const controlNode = negativeControl(settings, control, converged);
@@ -80,23 +53,23 @@ export async function certify(study: Study, claim: Claim): Promise<Built> {
     name: settings.name,
     instance_hash: instance.hash,
     status: scored.censor ? "censored" : "certified",
-    plans: claim.origin,
+    plans: origin,
     metrics: {
       ...scored.node.metrics,
       ...(scored.censor ? {} : await crossCheckMetrics(workspace, crossChecks)),
     },
-    caveats: caveatsOf(study, claim.origin, scored),
+    caveats: caveatsOf(primary, origin, scored),
     links: {
-      instance: study.digest,
+      instance: primary.digest,
       scored: scored.digest,
       cross_checks: crossChecks,
       control: await putNode(objects, controlNode),
-      toolchains: Object.fromEntries(engine.roles.map(({ name }) => [name, toolchains[name].digest])),
+      toolchains: await mapValues(toolchains, ({ digest }) => digest),
     },
   };
   const [digest, notes] = await allDone([
     putNode(objects, certificate),
-    putNode(objects, notesOf(study, scored, curves)),
+    putNode(objects, notesOf(trials, scored, await Promise.all(sets.scored))),
   ]);
   const holds = censoredBy("deadline", scored)
     ? "never"
@@ -151,12 +124,24 @@ async function crossCheckMetrics({ objects }: Workspace, digests: Digest[]): Pro
   };
 }
 
-function notesOf({ instance, trials }: Study, { assessments }: State, curves: Map<Trial, Curve>): NotesNode {
+/** These are fixed labels. src/results has their sentences. */
+function caveatsOf({ instance, toolchains }: Trial, origin: PlansOrigin, scored: State): string[] {
+  const applies = {
+    "unpinned toolchain": Object.values(toolchains).some(({ node }) => node.pin === null),
+    "submitted plans": origin.source === "submitted",
+    "single seed": instance.settings.seed_list.length === 0,
+    "repeated plans": !scored.censor && scored.node.metrics.rg_d1_ci_lo === null,
+  };
+  const own = Object.entries(applies).flatMap(([label, holds]) => (holds ? [label] : []));
+  return [...new Set([...own, ...scored.evaluations.flatMap(({ caveats }) => caveats)])];
+}
+
+function notesOf(trials: readonly Trial[], { assessments }: State, plans: readonly Plans[]): NotesNode {
   const seeds = trials.map((trial, i) => {
     const { censor } = assessments[i];
     const explained = censor && { message: censor.message, advice: censor.advice };
-    return { seed: trial.instance.settings.seed, censor: explained, curve: curves.get(trial)! };
+    return { seed: trial.instance.settings.seed, censor: explained, curve: plans[i].curve ?? [] };
   });
-  const own = seeds.findIndex(({ seed }) => seed === instance.settings.seed);
+  const own = trials.findIndex((trial) => trial.primary);
   return { kind: "equilibrium-notes", version: 1, seeds, blobs: assessments[own].blobs };
 }

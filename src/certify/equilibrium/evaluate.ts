@@ -8,10 +8,19 @@ import type { Digest } from "../../hash/digest.ts";
 import { putNode, type GraphNode } from "../../store/node.ts";
 import { putJsonBlob } from "../../store/schema.ts";
 import { checkDemand } from "../../substrate/demand-gate.ts";
-import type { Censor, Metrics } from "../../substrate/types.ts";
-import { judge } from "./judge.ts";
-import type { CrossCheckNode, EvaluationNode } from "./nodes.ts";
-import type { NotesNode } from "./notes.ts";
+import { frozenField } from "../../substrate/field.ts";
+import { checkReplay } from "../../substrate/replay-gates.ts";
+import type {
+  Analysis,
+  Censor,
+  FrozenField,
+  Metrics,
+  Routes,
+  Submission,
+  Trace,
+} from "../../substrate/types.ts";
+import { scorePlans } from "../score.ts";
+import type { CrossCheckNode, EvaluationNode, NotesNode } from "./nodes.ts";
 import { loadPlans } from "./plans-node.ts";
 import type { Trial } from "./trial.ts";
 
@@ -94,6 +103,27 @@ async function assess(trial: Trial, plans: Digest, { exempt, scored }: Purpose):
   );
   assessment.blobs = { analysis, travel_times: travelTimes.digest };
   return assessment;
+}
+
+interface Simulated {
+  submission: Submission;
+  routes: Routes;
+  trace: Trace;
+}
+
+type Verdict =
+  { censor: Censor } | { metrics: Metrics; analysis: Analysis; search: string | null; field: FrozenField };
+
+/** Freezes a simulation's field, applies the gates that follow G2, and scores. */
+export async function judge(
+  { instance, workspace }: Trial,
+  { submission, routes, trace }: Simulated,
+  { exempt }: { exempt: boolean },
+): Promise<Verdict> {
+  const field = frozenField(instance, routes, trace);
+  const censor = checkReplay(instance, submission, routes, trace, field, { exempt });
+  if (censor) return { censor };
+  return { ...(await scorePlans(instance, routes, trace, field, workspace)), field };
 }
 
 /** R3. A disagreement means that our field is not the engine's, which is no fault of the plans. */

@@ -2,11 +2,13 @@
 // better wording cannot move a digest.
 import * as z from "zod";
 import { quoted } from "../../base/text.ts";
-import { digestSchema as digest, nodeSchema } from "../../store/schema.ts";
+import { digestSchema as digest, linkSchema, nodeSchema } from "../../store/schema.ts";
 import type { State } from "../../substrate/control.ts";
 import type { Censor } from "../../substrate/types.ts";
 
 const metrics = z.record(z.string(), z.number().nullable());
+
+const runs = z.array(linkSchema<"run">());
 
 const censor = z
   .strictObject({
@@ -28,8 +30,8 @@ export const evaluationSchema = nodeSchema("evaluation", {
   links: z.strictObject({
     instance: digest,
     plans: digest,
-    setup: z.array(digest),
-    replays: z.array(digest),
+    setup: runs,
+    replays: runs,
   }),
 });
 
@@ -45,7 +47,7 @@ export const stateSchema = z.discriminatedUnion("kind", [evaluationSchema, rowSc
 export const crossCheckSchema = nodeSchema("cross-check", {
   r3_mean_s: z.number(),
   r3_max_s: z.number(),
-  links: z.strictObject({ evaluation: digest, runs: z.array(digest) }),
+  links: z.strictObject({ evaluation: digest, runs }),
 });
 
 export const controlSchema = nodeSchema("control", {
@@ -101,3 +103,35 @@ export function bareCensor({ gate, offender }: NonNullable<StateNode["censor"]>)
 export function outcomeOf({ censor, metrics }: StateNode): State {
   return censor ? { censor: bareCensor(censor) } : { metrics };
 }
+
+const curve = z.array(
+  z.strictObject({
+    iteration: z.int(),
+    rg_d1: z.number().nullable(),
+    /** The gate that this iteration failed, if it has no gap. */
+    censored_by: z.string().nullable(),
+  }),
+);
+
+/** What scoring one seed learned beyond its evaluation. */
+const seedNotes = z.strictObject({
+  seed: z.int(),
+  censor: z.strictObject({ message: z.string(), advice: z.string() }).nullable(),
+  /** The solver's own account, which no audit checks. Empty for submitted plans. */
+  curve,
+});
+
+/** Kept beside a certificate, by the root of the store that built it. */
+export const notesSchema = nodeSchema("equilibrium-notes", {
+  seeds: z.array(seedNotes),
+  /** For the instance's own `seed`, if it has a score. */
+  blobs: z.strictObject({
+    /** An `Analysis`, as JSON. */
+    analysis: digest.nullable(),
+    /** The measured travel times, as float32s in the cells of `Measurements`. */
+    travel_times: digest.nullable(),
+  }),
+});
+
+export type Curve = z.infer<typeof curve>;
+export type NotesNode = z.infer<typeof notesSchema>;

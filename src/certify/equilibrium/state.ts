@@ -6,9 +6,18 @@ import { getNode } from "../../store/schema.ts";
 import { rowMetrics } from "../../substrate/row.ts";
 import type { Censor } from "../../substrate/types.ts";
 import { evaluate, type Assessment, type Purpose } from "./evaluate.ts";
-import { evaluationSchema, type EvaluationNode, type RowNode, type StateNode } from "./nodes.ts";
+import { evaluationSchema, type Curve, type EvaluationNode, type RowNode, type StateNode } from "./nodes.ts";
 import { loadPlans } from "./plans-node.ts";
-import type { Study, Trial } from "./trial.ts";
+import type { Trial } from "./trial.ts";
+
+/** A `plans` node, with its solver's own account of how it got there, which goes only into the notes. */
+export interface Plans {
+  digest: Digest;
+  curve?: Curve;
+}
+
+/** Plans for each trial. Each is evaluated as soon as it is ready, while others are still being solved. */
+export type PlansBySeed = readonly Promise<Plans>[];
 
 /** Plans evaluated on every seed: one evaluation on the deterministic track, a row on the stochastic one. */
 export interface State {
@@ -21,13 +30,15 @@ export interface State {
 }
 
 export async function evaluateState(
-  { workspace: { objects }, instance: { settings }, trials }: Study,
-  plansOf: (trial: Trial) => Promise<Digest>,
+  trials: readonly Trial[],
+  plans: PlansBySeed,
   purpose: Purpose,
   { submitted = false } = {},
 ): Promise<State> {
+  const { objects } = trials[0].workspace;
+  const { settings } = trials[0].instance;
   const assessments = await allDone(
-    trials.map(async (trial) => evaluate(trial, await plansOf(trial), purpose)),
+    trials.map(async (trial, i) => evaluate(trial, (await plans[i]).digest, purpose)),
   );
   const digests = assessments.map(({ links }) => links.evaluation);
   const evaluations = await allDone(digests.map((digest) => getNode(objects, digest, evaluationSchema)));

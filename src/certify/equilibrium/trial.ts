@@ -1,7 +1,6 @@
 import { allDone, lazy } from "../../base/async.ts";
-import type { Engine } from "../../engines/engine.ts";
-import type { Simulator } from "../../engines/simulator.ts";
 import { engineNamed, roleNames } from "../../engines/registry.ts";
+import type { Simulator } from "../../engines/simulator.ts";
 import type { Toolchains } from "../../fetch/toolchain.ts";
 import type { Digest } from "../../hash/digest.ts";
 import { putNode } from "../../store/node.ts";
@@ -16,51 +15,40 @@ export interface Trial {
   instance: Instance;
   /** The instance's node. */
   digest: Digest;
+  /** Whether this is the scenario's own `seed`, whose instance the certificate names. */
+  primary: boolean;
+  /** Those of the engine's roles. */
+  toolchains: Toolchains;
   /** Opened on first use: a cached result needs no engine. */
   simulator(): Promise<Simulator>;
   /** Starts the memo key of every step on this trial. */
   key: Digest[];
 }
 
-/** An instance with its tools, and a trial for each of its seeds. */
-export interface Study {
-  workspace: Workspace;
-  instance: Instance;
-  digest: Digest;
-  engine: Engine;
-  toolchains: Toolchains;
-  trials: Trial[];
-}
-
-export async function openStudy(
+/** Stores an instance, and gives a trial for each of its seeds. */
+export async function openTrials(
   workspace: Workspace,
   instance: Instance,
-  toolchains: Toolchains,
-): Promise<Study> {
+  available: Toolchains,
+): Promise<Trial[]> {
   const { objects, runner } = workspace;
+  const { seed, seed_list } = instance.settings;
   const engine = engineNamed(instance.settings.engine);
+  const toolchains = Object.fromEntries(roleNames(engine).map((role) => [role, available[role]]));
   const nodeOf = await storeInstance(objects, instance.data);
-  const { seed_list } = instance.settings;
   const seeded = seed_list.length > 0 ? seed_list.map((seed) => withSeed(instance, seed)) : [instance];
-  const trials = await allDone(
+  return allDone(
     seeded.map(async (instance): Promise<Trial> => {
       const digest = await putNode(objects, nodeOf(instance));
-      const simulator = lazy(() => engine.open(instance, toolchains, runner));
       return {
         workspace,
         instance,
         digest,
-        simulator,
-        key: [digest, ...roleNames(engine).map((role) => toolchains[role].digest)],
+        primary: instance.settings.seed === seed,
+        toolchains,
+        simulator: lazy(() => engine.open(instance, toolchains, runner)),
+        key: [digest, ...Object.values(toolchains).map(({ digest }) => digest)],
       };
     }),
   );
-  return {
-    workspace,
-    instance,
-    digest: await putNode(objects, nodeOf(instance)),
-    engine,
-    toolchains,
-    trials,
-  };
 }

@@ -1,5 +1,7 @@
-import type { BuildOptions } from "../../pipeline/options.ts";
+import type { Options } from "yargs";
 import type { BuildResult } from "../../pipeline/build.ts";
+import type { BuildOptions } from "../../pipeline/options.ts";
+import { REQUEST_OPTIONS, requestOf, type RequestOption } from "../../pipeline/request.ts";
 import { defineCommand } from "../command.ts";
 import { runOptionsOf, withCacheOptions, withRunOptions } from "../run-options.ts";
 
@@ -24,36 +26,12 @@ export const buildCommand = defineCommand({
         describe: "A name from `tabench list`, or a file",
       })
       .options({
-        plans: {
-          type: "string",
-          requiresArg: true,
-          describe: "Routes to certify: SUMO, MATSim or CSV; for a seed list, a folder of seed-N files",
-        },
-        iterations: { type: "number", requiresArg: true, describe: "Iterations of the built-in solver" },
-        "max-gap": {
-          type: "number",
-          requiresArg: true,
-          describe: "Stop at this gap (0.02 is 2%), and exit 1 if it is not reached",
-        },
-        od: {
-          type: "string",
-          requiresArg: true,
-          describe: "A demand estimate to score: CSV with fromTaz,toTaz,flow",
-        },
-        estimator: {
-          type: "string",
-          requiresArg: true,
-          describe: "prior, least-squares, refine, spsa or exec:COMMAND",
-        },
-        budget: { type: "number", requiresArg: true, describe: "Simulations that the estimator may use" },
+        ...Object.fromEntries(REQUEST_OPTIONS.map((option) => [option.flag, flagOf(option)])),
         check: { type: "boolean", describe: "Build again with no cache, and compare" },
         "dry-run": { type: "boolean", describe: "Check the scenario and print its hash; run nothing" },
-      })
-      .group(["plans", "iterations", "max-gap"], "Equilibrium scenarios:")
-      .group(["od", "estimator", "budget"], "Count tasks:"),
+      }),
   async run(args, context, terminal) {
     const { buildAll, dryRun } = await import("../../pipeline/build.ts");
-    const { plans, iterations, maxGap, od, estimator, budget, check } = args;
     const sweep = args.scenario.length > 1;
     let engineRuns = 0;
     const options: BuildOptions = {
@@ -64,13 +42,8 @@ export const buildCommand = defineCommand({
         context.onProgress?.(event);
       },
       ...runOptionsOf(args),
-      plans,
-      iterations,
-      maxGap,
-      od,
-      estimator,
-      budget,
-      check,
+      ...requestOf(args),
+      check: args.check,
     };
     const codes: number[] = [];
     const failed = (scenario: string, error: unknown): void =>
@@ -112,4 +85,13 @@ export const buildCommand = defineCommand({
 function exitCodeOf(result: BuildResult): number {
   if (result.status === "censored") return 3;
   return result.max_gap_met === false ? 1 : 0;
+}
+
+function flagOf({ task, type, describe }: RequestOption): Options {
+  return {
+    type: type === "integer" || type === "number" ? "number" : "string",
+    requiresArg: true,
+    describe,
+    group: task === "counts" ? "Count tasks:" : "Equilibrium scenarios:",
+  };
 }

@@ -1,9 +1,10 @@
 import { byteSize, counted } from "../../base/text.ts";
 import { roleNames } from "../../engines/registry.ts";
 import type { PinStatus } from "../../upkeep/pins.ts";
-import { defineCommand, type Context, type GlobalArguments, type Terminal } from "../command.ts";
+import { defineCommand } from "../command.ts";
 import { RUN_OPTIONS } from "../run-options.ts";
 import { columns, style } from "../style.ts";
+import type { Context, GlobalArguments, Terminal } from "../terminal.ts";
 
 const library = (): Promise<typeof import("../../upkeep/pins.ts")> => import("../../upkeep/pins.ts");
 

@@ -1,8 +1,9 @@
 import { roleNames, ROLES } from "../../engines/registry.ts";
 import type { InstalledToolchain } from "../../upkeep/toolchains.ts";
-import { defineCommand, type Context, type GlobalArguments, type Terminal } from "../command.ts";
+import { defineCommand } from "../command.ts";
 import { RUN_OPTIONS } from "../run-options.ts";
 import { columns, style } from "../style.ts";
+import type { Context, GlobalArguments, Terminal } from "../terminal.ts";
 
 const library = (): Promise<typeof import("../../upkeep/toolchains.ts")> =>
   import("../../upkeep/toolchains.ts");

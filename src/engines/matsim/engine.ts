@@ -1,5 +1,4 @@
 import type { Engine } from "../engine.ts";
-import { ITERATIONS } from "./model.ts";
 
 const SEEDS = [42, 7, 123, 2024, 31337];
 
@@ -17,7 +16,6 @@ export const matsim: Engine = {
     seedList: (seed) => (SEEDS.includes(seed) ? [...SEEDS] : [seed, ...SEEDS.slice(1)]),
     departureQuantum: 1,
   },
-  iterations: (profile) => ITERATIONS[profile],
   identify: async (...given) => (await import("./toolchains.ts")).identify(...given),
   check: async (instance) => (await import("./check.ts")).checkInstance(instance),
   open: async (...given) => (await import("./simulator.ts")).openSimulator(...given),

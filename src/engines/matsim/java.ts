@@ -1,9 +1,9 @@
 import { FaultError } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
-import { STDERR, type Runner, type Step } from "../../exec/step.ts";
+import { STDERR, type RunDigest, type Runner, type Step } from "../../exec/step.ts";
 import type { Toolchain, Toolchains } from "../../fetch/toolchain.ts";
 import { collect, type Chunks } from "../../hash/content.ts";
-import { utf8, type Digest } from "../../hash/digest.ts";
+import { utf8 } from "../../hash/digest.ts";
 import type { Instance } from "../../substrate/types.ts";
 import { diagnose } from "./diagnose.ts";
 import { MODELS } from "./model.ts";
@@ -36,7 +36,7 @@ const QUICK_RUN_TRIPS = 100_000;
 const MEND_PIN = "Pin it again with `tabench pins add`, and give its true version as --pin-version.";
 
 /** G0 for the JDK. The step names nothing else, so all seeds and instances share one run of it. */
-export async function checkJava({ settings }: Instance, jdk: Toolchain, runner: Runner): Promise<Digest> {
+export async function checkJava({ settings }: Instance, jdk: Toolchain, runner: Runner): Promise<RunDigest> {
   const { run, value: banner } = await runner.run({
     label: "java -version",
     toolchains: { jdk },

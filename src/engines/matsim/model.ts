@@ -82,9 +82,3 @@ export function semanticConfig(model: Model, release: string, jdk: string): stri
     ...(model.networkRules ? [`network=${model.networkRules}`] : []),
   ].join(";");
 }
-
-/** The last iteration of the negative control's two states. */
-export const ITERATIONS: Readonly<Record<Settings["profile"], { control: number; converged: number }>> = {
-  published: { control: 0, converged: 10 },
-  standard: { control: 0, converged: 20 },
-};

@@ -1,7 +1,7 @@
 import { horizonOf } from "../../substrate/horizon.ts";
 import { groupBy, rowHas, rowOf } from "../../substrate/rows.ts";
 import type { Instance } from "../../substrate/types.ts";
-import { nodeLayout } from "../layout.ts";
+import { nodeLayout } from "../ordering.ts";
 import { endLink, engineId, startLink } from "./ids.ts";
 import { MODELS } from "./model.ts";
 

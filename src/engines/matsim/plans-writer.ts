@@ -2,7 +2,7 @@ import { xmlFile } from "../../formats/xml-writer.ts";
 import type { Content } from "../../hash/content.ts";
 import { rowOf } from "../../substrate/rows.ts";
 import type { Instance, Routes } from "../../substrate/types.ts";
-import { departureOrder } from "../departure-order.ts";
+import { departureOrder } from "../ordering.ts";
 import { engineTime } from "./clock.ts";
 import { engineId } from "./ids.ts";
 import type { RoadNetwork } from "./network.ts";

@@ -1,5 +1,5 @@
 import { matsimForm } from "../../canon/matsim.ts";
-import type { Runner } from "../../exec/step.ts";
+import type { Runner, Step } from "../../exec/step.ts";
 import type { Toolchains } from "../../fetch/toolchain.ts";
 import type { Content } from "../../hash/content.ts";
 import type { Instance, Routes, Trace } from "../../substrate/types.ts";
@@ -12,18 +12,22 @@ import { REPLAY_ITERATION } from "./model.ts";
 import { networkFile, readBack } from "./network-file.ts";
 import { roadNetwork } from "./network.ts";
 import { plansFile } from "./plans-writer.ts";
-import { solvePublished, solveStandard, type SolveStep } from "./solver.ts";
 
 const EVENTS = "output_events.xml.gz";
 const NETWORK = "output_network.xml.gz";
 /** The configuration's echo is among them, as the engine's own record that it did not replan. */
 const HASH_SURFACE = [EVENTS, NETWORK, "output_plans.xml.gz", "output_config.xml"];
 
+export interface MatsimSimulator extends Simulator {
+  /** For solvers: MATSim's own replanning up to an iteration, less what is to be kept of that run. */
+  replanning(lastIteration: number): Omit<Step<unknown>, "outputs" | "canon" | "read">;
+}
+
 export async function openSimulator(
   instance: Instance,
   toolchains: Toolchains,
   runner: Runner,
-): Promise<Simulator> {
+): Promise<MatsimSimulator> {
   const { settings } = instance;
   const command = await matsimCommand(instance, toolchains);
   const version = await checkJava(instance, toolchains.jdk, runner);
@@ -34,17 +38,15 @@ export async function openSimulator(
     "network.xml": networkXml,
     "plans.xml": plansFile(instance, network, routes),
   });
-  const solveStep: SolveStep = (lastIteration) => ({
-    ...command(lastIteration + 1),
-    label: `solve to iteration ${lastIteration}, seed ${settings.seed}`,
-    inputs: inputs(lastIteration),
-  });
-  const solve = settings.profile === "published" ? solvePublished : solveStandard;
 
   return {
     setup: [version],
     caveats: [],
-    solve: (iterations) => solve(instance, runner, solveStep, iterations),
+    replanning: (lastIteration) => ({
+      ...command(lastIteration + 1),
+      label: `solve to iteration ${lastIteration}, seed ${settings.seed}`,
+      inputs: inputs(lastIteration),
+    }),
     replay: (routes) => ({
       ...command(1),
       label: `replay, seed ${settings.seed}`,

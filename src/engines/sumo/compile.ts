@@ -5,7 +5,7 @@ import { xmlFile } from "../../formats/xml-writer.ts";
 import type { Content } from "../../hash/content.ts";
 import { rowHas, rowOf } from "../../substrate/rows.ts";
 import type { Instance } from "../../substrate/types.ts";
-import { nodeLayout } from "../layout.ts";
+import { nodeLayout } from "../ordering.ts";
 import type { Names } from "./names.ts";
 import { numberIn, readOutput } from "./output.ts";
 import type { SumoPrograms } from "./program.ts";

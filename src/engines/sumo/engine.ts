@@ -16,7 +16,6 @@ export const sumo: Engine = {
   profiles: { standard: true, published: true },
   nativeFormats: { sumo: "network.net.xml" },
   defaults: {},
-  iterations: () => ({ control: 1, converged: 20 }),
   identify: async (draft, { sumo }) => (await import("./version.ts")).identify(draft, sumo),
   check: async (instance) => (await import("./check.ts")).checkForSumo(instance),
   open: async (...given) => (await import("./simulator.ts")).openSimulator(...given),

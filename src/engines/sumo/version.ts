@@ -1,8 +1,7 @@
 import { FaultError } from "../../base/errors.ts";
-import { STDOUT, type Runner, type Step } from "../../exec/step.ts";
+import { STDOUT, type RunDigest, type Runner, type Step } from "../../exec/step.ts";
 import type { ChosenToolchain, Toolchain } from "../../fetch/toolchain.ts";
 import { collect } from "../../hash/content.ts";
-import type { Digest } from "../../hash/digest.ts";
 import type { Draft, EngineIdentity } from "../engine.ts";
 import { semanticConfig } from "./options.ts";
 import type { SumoPrograms } from "./program.ts";
@@ -33,7 +32,7 @@ export async function checkVersion(
   { node: { pin } }: Toolchain,
   programs: SumoPrograms,
   runner: Runner,
-): Promise<Digest[]> {
+): Promise<RunDigest[]> {
   const asked = pin ? undefined : await runner.run(versionStep(programs));
   const version = pin?.version ?? asked?.value;
   if (version !== wanted && (pin || wanted !== UNSTATED)) {

@@ -5,14 +5,15 @@ import { collect, contentOf, type Chunks } from "../../hash/content.ts";
 import { hexOf, shortDigest, type Digest } from "../../hash/digest.ts";
 import { checkedContent, DamagedObject } from "../../store/objects.ts";
 import type { Store } from "../../store/store.ts";
+import type { ActionDigest } from "../step.ts";
 import { CacheFault, type CacheBackend, type Upload } from "./backend.ts";
-import { entryWith, MAX_ENTRY_BYTES, parseEntry, type SignedRun, type Keyring } from "./entry.ts";
+import { entryWith, MAX_ENTRY_BYTES, parseEntry, type Keyring, type SignedRun } from "./entry.ts";
 import { folderBackend } from "./folder.ts";
 import { WaitBudget } from "./wait-budget.ts";
 import { webBackend } from "./web.ts";
 
 const objectName = (digest: Digest): string => `${hexOf(digest)}.object`;
-const entryName = (action: Digest): string => `${hexOf(action)}.entry`;
+const entryName = (action: ActionDigest): string => `${hexOf(action)}.entry`;
 
 class TooLong extends Error {}
 
@@ -43,7 +44,7 @@ export class Connection {
   }
 
   /** A trusted claim about the action, once all of its objects are in the store. */
-  async download(action: Digest, keyring: Keyring): Promise<SignedRun | undefined> {
+  async download(action: ActionDigest, keyring: Keyring): Promise<SignedRun | undefined> {
     const claims = (await this.#attempt("read", () => this.#claims(action))) ?? [];
     const trusted = claims.filter((claim) => keyring.judge(action, claim) === "trusted");
     for (const claim of trusted) {
@@ -86,7 +87,7 @@ export class Connection {
   }
 
   /** Whether anything had to be sent. Objects go first, so that no reader meets an entry without them. */
-  async upload(action: Digest, claim: SignedRun, keyring: Keyring): Promise<boolean> {
+  async upload(action: ActionDigest, claim: SignedRun, keyring: Keyring): Promise<boolean> {
     const sent = await this.#attempt("write", async () => {
       let changed = false;
       for (const { digest, size } of claim.objects) {
@@ -123,7 +124,7 @@ export class Connection {
     return moving.get(digest)!;
   }
 
-  async #claims(action: Digest): Promise<SignedRun[]> {
+  async #claims(action: ActionDigest): Promise<SignedRun[]> {
     try {
       const bytes = await this.#get(entryName(action), MAX_ENTRY_BYTES, collect);
       const claims = bytes ? parseEntry(bytes) : [];

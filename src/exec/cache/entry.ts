@@ -5,9 +5,9 @@ import * as z from "zod";
 import { InputError } from "../../base/errors.ts";
 import { keyId, readPrivateKey, readPublicKey, signBytes, signedBy } from "../../formats/signing-key.ts";
 import { Sources } from "../../formats/sources.ts";
-import type { Digest } from "../../hash/digest.ts";
 import { canonicalJson, parseJson } from "../../hash/json.ts";
-import { digestSchema } from "../../store/schema.ts";
+import { digestSchema, linkSchema } from "../../store/schema.ts";
+import type { ActionDigest } from "../step.ts";
 import type { CacheSettings } from "./settings.ts";
 
 /** Keeps a signature that the same key made for anything else from counting here. */
@@ -17,7 +17,7 @@ export const MAX_ENTRY_BYTES = 1 << 20;
 const MAX_CLAIMS = 16;
 
 const claimSchema = z.object({
-  run: digestSchema,
+  run: linkSchema<"run">(),
   /** The run and all that it links to. The signed sizes cap each download. */
   objects: z.array(z.object({ digest: digestSchema, size: z.int().nonnegative() })),
   key: z.string().regex(/^[0-9a-f]{64}$/),
@@ -56,12 +56,12 @@ export class Keyring {
     return new Keyring(own, new Map(keys.map((each) => [keyId(each), each])));
   }
 
-  sign(action: Digest, statement: Statement): SignedRun {
+  sign(action: ActionDigest, statement: Statement): SignedRun {
     const signature = signBytes(this.own!, signedForm(action, statement)).toString("base64");
     return { ...statement, key: keyId(this.own!), signature };
   }
 
-  judge(action: Digest, claim: SignedRun): "trusted" | "forged" | "stranger" {
+  judge(action: ActionDigest, claim: SignedRun): "trusted" | "forged" | "stranger" {
     const key = this.trusted.get(claim.key);
     if (!key) return "stranger";
     return signedBy(key, signedForm(action, claim), Buffer.from(claim.signature, "base64"))
@@ -70,7 +70,7 @@ export class Keyring {
   }
 }
 
-function signedForm(action: Digest, { run, objects }: Statement): Uint8Array {
+function signedForm(action: ActionDigest, { run, objects }: Statement): Uint8Array {
   return canonicalJson({ purpose: PURPOSE, action, run, objects });
 }
 

@@ -9,6 +9,7 @@ import { closure } from "../../store/closure.ts";
 import { getAnyNode, putNode, type GraphNode } from "../../store/node.ts";
 import type { Store } from "../../store/store.ts";
 import { storeCache, type ActionCache } from "../runner.ts";
+import type { ActionDigest, RunDigest } from "../step.ts";
 import { Connection } from "./connection.ts";
 import { Keyring, type SignedRun } from "./entry.ts";
 import { cacheSettings, requireKeys, type CacheOptions, type CacheSettings } from "./settings.ts";
@@ -22,7 +23,7 @@ interface BorrowedNode extends GraphNode {
   claim: SignedRun;
 }
 
-const borrowedKey = (action: Digest): Digest => digestOf(`borrowed ${action}`);
+const borrowedKey = (action: ActionDigest): Digest => digestOf(`borrowed ${action}`);
 
 /** The store's own action cache, with the shared caches behind it. Close it after use. */
 export class SharedCaches implements ActionCache {
@@ -30,8 +31,8 @@ export class SharedCaches implements ActionCache {
   readonly #local: ActionCache;
   readonly #readers: Connection[];
   readonly #writer: Connection | undefined;
-  readonly #uploads = new Map<Digest, Promise<boolean>>();
-  readonly #borrowed = new Map<Digest, { claim: SignedRun; filed: boolean }>();
+  readonly #uploads = new Map<ActionDigest, Promise<boolean>>();
+  readonly #borrowed = new Map<ActionDigest, { claim: SignedRun; filed: boolean }>();
   readonly #downloaded = new Map<Connection, number>();
   readonly #keyring = lazy(async () => {
     const { write } = this.#settings;
@@ -54,7 +55,7 @@ export class SharedCaches implements ActionCache {
     this.#writer = write === undefined ? undefined : (this.#readers[read.indexOf(write)] ?? connect(write));
   }
 
-  async lookUp(action: Digest): Promise<Digest | undefined> {
+  async lookUp(action: ActionDigest): Promise<RunDigest | undefined> {
     const keyring = await this.#keyring();
     const stored = await this.#stored(action);
     if (stored) return stored;
@@ -69,7 +70,7 @@ export class SharedCaches implements ActionCache {
   }
 
   /** The upload goes on behind the build, and `close` waits for it. */
-  async record(action: Digest, run: Digest): Promise<void> {
+  async record(action: ActionDigest, run: RunDigest): Promise<void> {
     const found = this.#borrowed.get(action);
     const borrowed = found?.claim.run === run ? found : undefined;
     if (!borrowed) await this.#local.record(action, run);
@@ -93,7 +94,7 @@ export class SharedCaches implements ActionCache {
   }
 
   /** Uploads the runs of these actions that the store still has. */
-  async share(actions: readonly Digest[]): Promise<void> {
+  async share(actions: readonly ActionDigest[]): Promise<void> {
     for (const action of actions) {
       const run = await this.#stored(action);
       if (run) await this.record(action, run);
@@ -115,7 +116,7 @@ export class SharedCaches implements ActionCache {
     if (sent > 0) note(`sent ${counted(sent, "run")} to the cache ${this.#writer!.name}`);
   }
 
-  async #stored(action: Digest): Promise<Digest | undefined> {
+  async #stored(action: ActionDigest): Promise<RunDigest | undefined> {
     const own = await this.#local.lookUp(action);
     if (own) return own;
     const key = borrowedKey(action);
@@ -127,7 +128,7 @@ export class SharedCaches implements ActionCache {
   }
 
   /** An action only names its inputs and toolchains, so no pinned byte is among a run's objects. */
-  async #sign(action: Digest, run: Digest, keyring: Keyring): Promise<SignedRun> {
+  async #sign(action: ActionDigest, run: RunDigest, keyring: Keyring): Promise<SignedRun> {
     const { store } = this;
     const objects = await allDone(
       (await closure(store, run)).map(async ({ digest }) => ({

@@ -1,4 +1,12 @@
 import { allDone } from "../../base/async.ts";
+import {
+  countCertificateSchema,
+  countNotesSchema,
+  taskSchema,
+  type TaskNode,
+  type VectorOrigin,
+} from "../../certify/counts/nodes.ts";
+import { specOfNode } from "../../certify/counts/task-node.ts";
 import { departuresOf, type Departures } from "../../engines/sumo/counts/departures.ts";
 import type { Digest } from "../../hash/digest.ts";
 import { parseJson } from "../../hash/json.ts";
@@ -9,13 +17,15 @@ import { storedFile } from "../../scenario/counts/spec.ts";
 import { DamagedObject, readObject, type ObjectSource } from "../../store/objects.ts";
 import { getNode } from "../../store/schema.ts";
 import { dayMetric, feasibleFlows, geh, sensorMeans } from "../../substrate/counts/score.ts";
-import { pairName, vectorFromBytes, windowSeconds } from "../../substrate/counts/task.ts";
-import type { CountSettings, Day, Pair } from "../../substrate/counts/task.ts";
-import type { SummaryBase } from "../../pipeline/recipe.ts";
-import { countCertificateSchema, countNotesSchema, taskSchema } from "../../certify/counts/nodes.ts";
-import type { TaskNode, VectorOrigin } from "../../certify/counts/nodes.ts";
-import { explainCountCaveat } from "./wording.ts";
-import { specOfNode } from "../../certify/counts/task-node.ts";
+import {
+  pairName,
+  vectorFromBytes,
+  windowSeconds,
+  type CountSettings,
+  type Day,
+  type Pair,
+} from "../../substrate/counts/task.ts";
+import { explainCaveats, type SummaryBase } from "../summary-base.ts";
 
 /** Real counts are means over the days that have the sensor, and `null` where none does. */
 export interface SensorSummary {
@@ -76,7 +86,7 @@ export async function summariseCounts(
     metrics,
     origin,
     censor: censorOf(vector, data?.pairs),
-    caveats: caveats.flatMap(explainCountCaveat),
+    caveats: explainCaveats(caveats),
     settings: task.settings,
     identifiability: {
       n_active_pairs: task.n_pairs,

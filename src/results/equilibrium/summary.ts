@@ -1,26 +1,26 @@
 import { allDone } from "../../base/async.ts";
-import type { Digest } from "../../hash/digest.ts";
-import { parseJson } from "../../hash/json.ts";
-import { readObject, type ObjectSource } from "../../store/objects.ts";
-import { getNode } from "../../store/schema.ts";
-import { judgeControl } from "../../substrate/control.ts";
-import type { Analysis, Censor, Metrics, Settings } from "../../substrate/types.ts";
-import type { SummaryBase } from "../../pipeline/recipe.ts";
-import { explainCaveat } from "../../certify/equilibrium/caveats.ts";
-import { gatesOf, type GateResult } from "./gates.ts";
 import { instanceSchema } from "../../certify/equilibrium/instance-node.ts";
 import {
   bareCensor,
   certificateSchema,
   controlSchema,
   evaluationSchema,
+  notesSchema,
   outcomeOf,
   stateSchema,
   type ControlNode,
+  type Curve,
   type EvaluationNode,
   type PlansOrigin,
 } from "../../certify/equilibrium/nodes.ts";
-import { notesSchema, type Curve } from "../../certify/equilibrium/notes.ts";
+import type { Digest } from "../../hash/digest.ts";
+import { parseJson } from "../../hash/json.ts";
+import { readObject, type ObjectSource } from "../../store/objects.ts";
+import { getNode } from "../../store/schema.ts";
+import { judgeControl } from "../../substrate/control.ts";
+import type { Analysis, Censor, Metrics, Settings } from "../../substrate/types.ts";
+import { explainCaveats, type SummaryBase } from "../summary-base.ts";
+import { gatesOf, type GateResult } from "./gates.ts";
 
 export interface SeedSummary {
   seed: number;
@@ -98,7 +98,7 @@ export async function summariseEquilibrium(
     ranked: status === "certified" && metrics.rg_d1_ci_lo !== null,
     censor,
     gates: gatesOf(censor),
-    caveats: caveats.map(explainCaveat),
+    caveats: explainCaveats(caveats),
     plans,
     settings,
     n_edges,

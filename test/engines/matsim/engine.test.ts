@@ -2,16 +2,17 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
+import { canonicalBytes } from "../../../src/canon/form.ts";
 import { diagnose } from "../../../src/engines/matsim/diagnose.ts";
 import { matsim } from "../../../src/engines/matsim/engine.ts";
 import { readEvents } from "../../../src/engines/matsim/events.ts";
 import { traceOf } from "../../../src/engines/matsim/journeys.ts";
-import { canonicalBytes } from "../../../src/canon/form.ts";
-import { solveStandard } from "../../../src/engines/matsim/solver.ts";
-import { checkDemand } from "../../../src/substrate/demand-gate.ts";
 import { STDERR } from "../../../src/exec/step.ts";
 import { collect, contentOf } from "../../../src/hash/content.ts";
 import { digestOf, hexOf } from "../../../src/hash/digest.ts";
+import { BestPlans } from "../../../src/solvers/best-plans.ts";
+import { standard } from "../../../src/solvers/matsim.ts";
+import { checkDemand } from "../../../src/substrate/demand-gate.ts";
 import { buildInstance } from "../../../src/substrate/instance.ts";
 import { fixture } from "../../support/harness.ts";
 import { instanceOf, reference, TOWN } from "./instances.ts";
@@ -112,7 +113,7 @@ test("the cross-check sees time that the visits do not account for", async () =>
   assert.deepEqual(await errorsIn(skipped), [NaN]);
 });
 
-test("the standard solver gives each iteration's routes and trace from one run, gridlock included", async () => {
+test("the standard solver gives each iteration's routes and trace from one run, gridlock included", async (t) => {
   const files = {
     "out/ITERS/it.0/0.events.xml.gz": "matsim-ref/control/output_events.xml.gz",
     "out/ITERS/it.1/1.events.xml.gz": "failures/horizon-too-short/output_events.xml.gz",
@@ -129,15 +130,22 @@ test("the standard solver gives each iteration's routes and trace from one run, 
       return { outputs, value: await step.read(outputs) };
     },
   };
-  const arrivals = [];
-  for await (const iterate of solveStandard(reference, runner, () => ({}), 2)) {
-    const { routes } = checkDemand(reference, await iterate.plans());
-    const { arrival, driven } = await iterate.trace();
-    arrivals.push(arrival.filter(Number.isFinite).length);
+  const considered = [];
+  t.mock.method(BestPlans.prototype, "consider", async (_, plans, trace) => {
+    considered.push({ routes: checkDemand(reference, plans).routes, ...(await trace()) });
+  });
+  t.mock.method(BestPlans.prototype, "solution", () => {});
+  const simulator = async () => ({ replanning: () => ({}) });
+  const trial = { instance: reference, workspace: { runner, progress: () => {} }, simulator };
+  await standard.solve(trial, { iterations: 2, maxGap: null });
+  for (const [iteration, { routes, driven }] of considered.entries()) {
     assert.equal(routes.items.length, 400);
-    if (iterate.iteration !== 1) assert.deepEqual(routes, driven);
+    if (iteration !== 1) assert.deepEqual(routes, driven);
   }
-  assert.deepEqual(arrivals, [100, 39, 100]);
+  assert.deepEqual(
+    considered.map(({ arrival }) => arrival.filter(Number.isFinite).length),
+    [100, 39, 100],
+  );
 });
 
 test("what MATSim cannot represent is refused", async () => {

@@ -1,18 +1,22 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import pLimit from "p-limit";
+import { loadPlans } from "../../../src/certify/equilibrium/plans-node.ts";
+import { openTrials } from "../../../src/certify/equilibrium/trial.ts";
 import { scorePlans } from "../../../src/certify/score.ts";
+import { noMemo } from "../../../src/certify/workspace.ts";
 import { sumo } from "../../../src/engines/sumo/engine.ts";
-import { localExecutor } from "../../../src/exec/local.ts";
+import { localExecutor } from "../../../src/exec/executor.ts";
+import { Jobs } from "../../../src/exec/jobs.ts";
 import { CachingRunner } from "../../../src/exec/runner.ts";
+import { solve as solveTrial, solverOrigin } from "../../../src/solvers/solve.ts";
 import { withStore } from "../../../src/store/store.ts";
 import { checkDemand } from "../../../src/substrate/demand-gate.ts";
 import { frozenField } from "../../../src/substrate/field.ts";
 import { buildInstance } from "../../../src/substrate/instance.ts";
 import { checkReplay } from "../../../src/substrate/replay-gates.ts";
 import { folder } from "../../support/harness.ts";
-import { sumoToolchain } from "../../support/toolchain.ts";
 import { shippedPins } from "../../support/lock.ts";
+import { sumoToolchain } from "../../support/toolchain.ts";
 
 const PUBLISHED = {
   name: "sumo-duaiterate-ref",
@@ -85,14 +89,17 @@ async function completed(draft) {
 /** Opens the instance on the real SUMO. */
 export function withSimulator(instance, use, store = join(folder(), "store")) {
   return withStore({ store }, async (store) => {
-    const runner = new CachingRunner({ store, executor: localExecutor, slots: pLimit(2) });
+    const jobs = new Jobs(2);
+    const runner = new CachingRunner({ store, executor: localExecutor, jobs });
     const toolchain = await sumoToolchain(store);
-    const simulator = await sumo.open(instance, { sumo: toolchain }, runner);
+    const workspace = { objects: store, runner, jobs, memo: noMemo, progress: () => {} };
+    const trial = (await openTrials(workspace, instance, { sumo: toolchain })).find(({ primary }) => primary);
+    const simulator = await trial.simulator();
 
     async function solve(iterations) {
-      let last;
-      for await (last of simulator.solve(iterations));
-      return last.plans();
+      const { digest } = await solveTrial(trial, solverOrigin(instance.settings, { iterations }));
+      const { agent, depart, route } = await loadPlans(store, digest);
+      return { agent, depart, route };
     }
     async function drive(plans) {
       const { routes, censor } = checkDemand(instance, plans);
@@ -100,7 +107,7 @@ export function withSimulator(instance, use, store = join(folder(), "store")) {
       const { value: trace, outputs } = await runner.run(simulator.replay(routes));
       const field = frozenField(instance, routes, trace);
       const failed = checkReplay(instance, plans, routes, trace, field, { exempt: false });
-      const { metrics } = failed ? {} : await scorePlans(instance, routes, trace, field);
+      const { metrics } = failed ? {} : await scorePlans(instance, routes, trace, field, workspace);
       const crossCheck = async () =>
         (await simulator.crossCheck(routes, trace, field)).errors.reduce((a, b) => Math.max(a, b));
       return { routes, trace, outputs, censor: failed, metrics, crossCheck };

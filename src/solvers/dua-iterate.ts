@@ -1,12 +1,14 @@
-import type { Step } from "../../../exec/step.ts";
-import { xmlFile } from "../../../formats/xml-writer.ts";
-import type { Content } from "../../../hash/content.ts";
-import type { Submission } from "../../../substrate/types.ts";
-import type { Iterate } from "../../simulator.ts";
-import { NETWORK } from "../compile.ts";
-import type { Context } from "../context.ts";
-import { checkWhole, indexIn, numberIn, readOutput } from "../output.ts";
-import { EDGE_DATA, edgeDataRequest } from "./edge-data.ts";
+import type { Trial } from "../certify/equilibrium/trial.ts";
+import { NETWORK } from "../engines/sumo/compile.ts";
+import type { Context } from "../engines/sumo/context.ts";
+import { checkWhole, indexIn, numberIn, readOutput } from "../engines/sumo/output.ts";
+import { EDGE_DATA, edgeDataRequest } from "../engines/sumo/published/edge-data.ts";
+import type { SumoSimulator } from "../engines/sumo/simulator.ts";
+import type { Step } from "../exec/step.ts";
+import { xmlFile } from "../formats/xml-writer.ts";
+import type { Content } from "../hash/content.ts";
+import type { Submission } from "../substrate/types.ts";
+import type { Budget, Solution } from "./solver.ts";
 
 const DEMAND = "demand.xml";
 const ROUTES = "routes.rou.xml";
@@ -20,17 +22,23 @@ interface Routed {
 }
 
 /** The loop of SUMO's duaIterate.py, with the same plans, as one cached action a step. */
-export async function* duaIterate(context: Context, iterations: number): AsyncGenerator<Iterate, void> {
-  const { runner } = context;
+export async function solve(trial: Trial, { iterations }: Budget): Promise<Solution> {
+  const { context } = (await trial.simulator()) as SumoSimulator;
+  const { runner, progress } = trial.workspace;
+  progress({ type: "expect", runs: 2 * iterations - 1 });
   let inputs: Record<string, Content> = { [DEMAND]: xmlFile(tripLines(context)) };
   for (let iteration = 1; ; iteration++) {
     const count = `${iteration}/${iterations}`;
     const { value: routed } = await runner.run(routingStep(context, inputs, `route ${count}`));
-    yield { iteration, plans: () => readPlans(context, routed.routes) };
-    if (iteration >= iterations) return;
+    if (iteration >= iterations) return { plans: await readPlans(context, routed.routes), curve: [] };
     const { value: dump } = await runner.run(loadingStep(context, routed.routes, `simulate ${count}`));
     inputs = { [DEMAND]: routed.alternatives, [DUMP]: dump };
   }
+}
+
+/** The first routing step sees only empty roads. */
+export async function allOrNothing(trial: Trial): Promise<Submission> {
+  return (await solve(trial, { iterations: 1, maxGap: null })).plans;
 }
 
 function* tripLines({ instance, names, order }: Context): Generator<string> {

@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { InputError } from "../../../base/errors.ts";
-import { quoted } from "../../../base/text.ts";
-import { batchCount, problemOf, Responder, type Problem } from "../../../substrate/best-responses.ts";
-import { targetOf } from "../../../substrate/reach.ts";
-import { rowOf, rowsFrom } from "../../../substrate/rows.ts";
-import type { FrozenField, Instance, Measurements, Routes } from "../../../substrate/types.ts";
+import { InputError } from "../base/errors.ts";
+import { quoted } from "../base/text.ts";
+import { batchCount, problemOf, Responder, type Problem } from "../substrate/best-responses.ts";
+import { targetOf } from "../substrate/reach.ts";
+import { rowOf, rowsFrom } from "../substrate/rows.ts";
+import type { FrozenField, Instance, Measurements, Routes } from "../substrate/types.ts";
 
 /** Seconds: later than any real arrival. */
 const NEVER = 1e9;

@@ -1,0 +1,150 @@
+// The long way through a build: load, then solve and certify, each step from its own cache if it can be.
+import { allDone } from "../base/async.ts";
+import { CheckError, FaultError } from "../base/errors.ts";
+import type { Progress } from "../base/progress.ts";
+import { noMemo, storeMemo, type Certified, type Workspace } from "../certify/workspace.ts";
+import { roleNames } from "../engines/registry.ts";
+import { NO_CACHES } from "../exec/cache/settings.ts";
+import { SharedCaches } from "../exec/cache/shared.ts";
+import type { RunnerOptions } from "../exec/execute.ts";
+import { localExecutor } from "../exec/executor.ts";
+import { Jobs } from "../exec/jobs.ts";
+import { CachingRunner, type CacheMode } from "../exec/runner.ts";
+import { SlurmExecutor } from "../exec/slurm/executor.ts";
+import { sbatchArguments } from "../exec/slurm/settings.ts";
+import { Dependencies } from "../fetch/dependencies.ts";
+import { Sources } from "../formats/sources.ts";
+import type { Digest } from "../hash/digest.ts";
+import { summarise } from "../results/summary.ts";
+import { readDocument, type ScenarioDocument } from "../scenario/document.ts";
+import { locateScenario } from "../scenario/locate.ts";
+import { Store } from "../store/store.ts";
+import {
+  executorOf,
+  jobsOf,
+  timeoutOf,
+  writesToCache,
+  type BuildOptions,
+  type RunOptions,
+} from "./options.ts";
+import type { Finished } from "./repeat.ts";
+import { refuseOtherOptions, requestOf, type BuildRequest } from "./request.ts";
+import type { Loaded, Needs, Task } from "./task.ts";
+
+export interface Listeners {
+  onRuns?: (started: number) => void;
+  progress?: Progress;
+}
+
+/** Builds the scenarios of one call, so that each action runs once and each toolchain is checked once. Close it after use. */
+export class Builder {
+  readonly cache: SharedCaches;
+  readonly #running: RunnerOptions;
+  #dependencies: Dependencies;
+
+  constructor(
+    private readonly store: Store,
+    private readonly options: BuildOptions,
+  ) {
+    this.#running = runnerOptionsOf(store, options);
+    this.cache = new SharedCaches(store, options.check ? NO_CACHES : options);
+    this.#dependencies = new Dependencies(store, options, roleNames());
+  }
+
+  async build(path: string, sources: Sources, listeners: Listeners = {}): Promise<Finished> {
+    const { store, options } = this;
+    const dependencies = this.#dependencies;
+    try {
+      const { task, scenario } = await loadScenario(path, options, sources, dependencies);
+      const pass = (mode: CacheMode): Promise<Certified & Pick<Finished, "actions">> =>
+        this.#inWorkspace(mode, listeners, (workspace) => task.build(scenario, workspace, dependencies));
+
+      const { certificate, notes, holds, actions } = await pass("use");
+      const summary = await summarise(store, certificate, notes);
+      if (holds === "never") return { summary: { ...summary, certificate: null }, links: null, holds };
+      if (options.check) checkSame(scenario.name, certificate, await pass("compare"));
+      return { summary, links: { certificate, notes }, holds, actions };
+    } catch (error) {
+      // They remember what they could not fetch, and the next scenario gets a try of its own.
+      this.#dependencies = new Dependencies(store, options, roleNames());
+      throw error;
+    }
+  }
+
+  get jobs(): Jobs {
+    return this.#running.jobs;
+  }
+
+  runner(mode: CacheMode = "use", progress?: Progress): CachingRunner {
+    return new CachingRunner({ ...this.#running, progress }, this.cache, mode);
+  }
+
+  /** Cluster jobs go first: they cost the lab while uploads finish. */
+  async close(): Promise<void> {
+    await allDone([this.#running.executor.close(), this.jobs.close()]).finally(() => this.cache.close());
+  }
+
+  async #inWorkspace(
+    mode: CacheMode,
+    { onRuns, progress = this.store.progress }: Listeners,
+    work: (workspace: Workspace) => Promise<Certified>,
+  ): Promise<Certified & Pick<Finished, "actions">> {
+    const { store, jobs, signal, timeoutSeconds } = this.#running;
+    const sharing = writesToCache(this.options);
+    const runner = this.runner(mode, progress);
+    const memo = mode === "use" ? storeMemo(store, { afresh: sharing }) : noMemo;
+    const workspace = { objects: store, runner, memo, jobs, progress, signal, timeoutSeconds };
+    const certified = await work(workspace).finally(() => onRuns?.(runner.started));
+    return { ...certified, actions: sharing ? [...runner.used] : undefined };
+  }
+}
+
+/** Close its executor and its jobs after use. */
+export function runnerOptionsOf(store: Store, options: RunOptions): RunnerOptions {
+  const onCluster = executorOf(options) === "slurm";
+  return {
+    store,
+    executor: onCluster ? new SlurmExecutor(store, sbatchArguments(options)) : localExecutor,
+    jobs: new Jobs(jobsOf(options)),
+    timeoutSeconds: timeoutOf(options),
+    signal: options.signal,
+  };
+}
+
+export async function loadScenario(
+  path: string,
+  options: BuildRequest,
+  sources: Sources,
+  dependencies: Dependencies,
+): Promise<{ task: Task; scenario: Loaded }> {
+  const document = await readDocument(sources, path);
+  refuseOtherOptions(options, document.task);
+  const task = await taskOf(document);
+  return { task, scenario: await task.load(document, requestOf(options), sources, dependencies) };
+}
+
+/** The toolchains and pinned files that building a scenario takes. */
+export async function pinsOf(scenario: string): Promise<Needs> {
+  const sources = new Sources();
+  const document = await readDocument(sources, locateScenario(scenario).path);
+  return (await taskOf(document)).needs(document, sources);
+}
+
+/** Each kind of scenario loads only its own code. */
+async function taskOf({ task }: ScenarioDocument): Promise<Task> {
+  return task === "counts"
+    ? (await import("./counts.ts")).counts
+    : (await import("./equilibrium.ts")).equilibrium;
+}
+
+function checkSame(name: string, certificate: Digest, again: Certified): void {
+  if (again.holds === "never") {
+    throw new FaultError(
+      "a replay outran replay_deadline_s when run again, so nothing was compared. Try a quieter machine, or fewer --jobs.",
+    );
+  }
+  if (again.certificate === certificate) return;
+  throw new CheckError(
+    `${name} gave ${certificate}, and ${again.certificate} when built again. Compare them with \`tabench diff\`.`,
+  );
+}

@@ -1,0 +1,97 @@
+// What a build is asked for, beyond its scenario. The command line, the gate's policy and a root's record all
+// take their options from here. A repeat build loads this file, so it is plain data and needs no schema library.
+import { resolve } from "node:path";
+import { InputError } from "../base/errors.ts";
+import type { Summary } from "../results/summary.ts";
+import type { Submission } from "../substrate/types.ts";
+
+/** The options that can change a result. */
+export interface BuildRequest {
+  /** Plans to certify in place of the solver's: a file, a folder of `seed-N` files, or one submission a seed. */
+  plans?: string | Submission | Submission[];
+  iterations?: number;
+  /** Stop solving once the gap is at most this. The result says whether it was met. */
+  maxGap?: number;
+  /** A demand estimate to certify: a CSV file, or one flow for each of the task's pairs. */
+  od?: string | number[];
+  estimator?: string;
+  /** The most simulations that an estimator may ask for. */
+  budget?: number;
+}
+
+export interface RequestOption {
+  task: Summary["method"];
+  /** A `program` is the name of a built-in one, or `exec:` and a command. */
+  type: "path" | "integer" | "number" | "program";
+  describe: string;
+}
+
+const OPTIONS: Record<keyof BuildRequest, RequestOption> = {
+  plans: {
+    task: "equilibrium",
+    type: "path",
+    describe: "Routes to certify: SUMO, MATSim or CSV; for a seed list, a folder of seed-N files",
+  },
+  iterations: { task: "equilibrium", type: "integer", describe: "Iterations of the built-in solver" },
+  maxGap: {
+    task: "equilibrium",
+    type: "number",
+    describe: "Stop at this gap (0.02 is 2%), and exit 1 if it is not reached",
+  },
+  od: { task: "counts", type: "path", describe: "A demand estimate to score: CSV with fromTaz,toTaz,flow" },
+  estimator: {
+    task: "counts",
+    type: "program",
+    describe: "prior, least-squares, refine, spsa or exec:COMMAND",
+  },
+  budget: { task: "counts", type: "integer", describe: "Simulations that the estimator may use" },
+};
+
+/** Each with its three spellings: `maxGap` in the library, `max-gap` as a flag, and `max_gap` in a policy. */
+export const REQUEST_OPTIONS = Object.entries(OPTIONS).map(([name, option]) => {
+  const flag = name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
+  return { ...option, name: name as keyof BuildRequest, flag, key: flag.replaceAll("-", "_") };
+});
+
+export const EXEC = "exec:";
+
+/** The request among other options. `locate` rewrites each path in it. */
+export function requestOf(
+  options: object,
+  { spelling = "name", locate }: { spelling?: "name" | "key"; locate?: (path: string) => string } = {},
+): BuildRequest {
+  return Object.fromEntries(
+    REQUEST_OPTIONS.flatMap((option) => {
+      const value: unknown = Reflect.get(options, option[spelling]);
+      if (value === undefined) return [];
+      const isPath = option.type === "path" && typeof value === "string" && value !== "";
+      return [[option.name, isPath && locate ? locate(value) : value]];
+    }),
+  );
+}
+
+/** An option that would be ignored is a mistake. */
+export function refuseOtherOptions(request: BuildRequest, task: RequestOption["task"]): void {
+  const other = REQUEST_OPTIONS.find((option) => option.task !== task && request[option.name] !== undefined);
+  if (!other) return;
+  const purpose = other.task === "counts" ? "a count task" : "an equilibrium scenario";
+  throw new InputError(`--${other.flag} is for ${purpose}, which this scenario is not. Leave it out.`);
+}
+
+/** What a build is made from, in a form that holds in any folder. */
+export interface BuildSource extends BuildRequest {
+  path: string;
+  toolchains?: string[];
+}
+
+/** `undefined` if the build cannot be done again from files and built-in code. */
+export function sourceOf(path: string, options: Omit<BuildSource, "path">): BuildSource | undefined {
+  const request = requestOf(options, { locate: resolve });
+  const recordable = REQUEST_OPTIONS.every(({ name, type }) => {
+    const value = request[name];
+    // A command line may hold a secret, and a repair must not run one that it found in a shared folder.
+    if (typeof value === "string") return !(type === "program" && value.startsWith(EXEC));
+    return value === undefined || Number.isFinite(value);
+  });
+  return recordable ? { ...request, path: resolve(path), toolchains: options.toolchains } : undefined;
+}

@@ -1,0 +1,110 @@
+import { allDone } from "../base/async.ts";
+import { matsimForm } from "../canon/matsim.ts";
+import type { Trial } from "../certify/equilibrium/trial.ts";
+import { readEvents } from "../engines/matsim/events.ts";
+import {
+  drivenRoutes,
+  NEVER,
+  packJourneys,
+  traceOf,
+  unpackJourneys,
+  type Journey,
+} from "../engines/matsim/journeys.ts";
+import { readMatsimPlans } from "../engines/matsim/plans-reader.ts";
+import type { MatsimSimulator } from "../engines/matsim/simulator.ts";
+import type { Outputs } from "../exec/step.ts";
+import type { Chunks, Content } from "../hash/content.ts";
+import { submissionOf } from "../substrate/demand-gate.ts";
+import type { Instance, Submission } from "../substrate/types.ts";
+import { BestPlans } from "./best-plans.ts";
+import type { Budget, Solution, SolverCode } from "./solver.ts";
+
+const FINAL_PLANS = "out/output_plans.xml.gz";
+
+function iterationFile(iteration: number, kind: "plans" | "events"): string {
+  return `out/ITERS/it.${iteration}/${iteration}.${kind}.xml.gz`;
+}
+
+export const published: SolverCode = {
+  solve: async (trial, { iterations }) => ({ plans: await publishedPlans(trial, iterations), curve: [] }),
+  allOrNothing: (trial) => publishedPlans(trial, 0),
+};
+
+export const standard: SolverCode = {
+  solve: solveStandard,
+  allOrNothing: async (trial) => (await solveStandard(trial, { iterations: 0, maxGap: null })).plans,
+};
+
+/** The reference's converged run. Iteration 0 is read from it, so one JVM gives the control too. */
+const PUBLISHED_ITERATIONS = 10;
+
+async function publishedPlans(trial: Trial, iteration: number): Promise<Submission> {
+  const simulator = (await trial.simulator()) as MatsimSimulator;
+  const outputs = [iterationFile(0, "plans"), FINAL_PLANS];
+  trial.workspace.progress({ type: "expect", runs: 1 });
+  const { value } = await trial.workspace.runner.run({
+    ...simulator.replanning(iteration || PUBLISHED_ITERATIONS),
+    outputs,
+    canon: matsimForm,
+    read: (files) => allDone(outputs.map((name) => plansIn(files[name], trial.instance))),
+  });
+  return value[iteration === 0 ? 0 : 1];
+}
+
+/** One JVM runs every iteration with the replay's options, so each is scored from its own events. */
+async function solveStandard(trial: Trial, { iterations: lastIteration, maxGap }: Budget): Promise<Solution> {
+  const { instance, workspace } = trial;
+  const simulator = (await trial.simulator()) as MatsimSimulator;
+  workspace.progress({ type: "expect", runs: 1 });
+  const events = Array.from({ length: lastIteration + 1 }, (_, iteration) =>
+    iterationFile(iteration, "events"),
+  );
+  // Outputs are stored side by side. Taking turns keeps one iteration in memory.
+  let turn: Promise<unknown> = Promise.resolve();
+  async function* packed(chunks: Chunks): AsyncGenerator<Uint8Array, void> {
+    const reading = turn.then(async () => [...packJourneys(await readEvents(chunks, instance))]);
+    turn = reading.catch(() => {});
+    yield* await reading;
+  }
+  const { outputs, value: final } = await workspace.runner.run({
+    ...simulator.replanning(lastIteration),
+    outputs: [...events, FINAL_PLANS],
+    // No certificate links to a solver's run, so its events need only be kept as journeys.
+    canon: (name, chunks) => (name === FINAL_PLANS ? chunks : packed(chunks)),
+    read: (files: Outputs) => plansIn(files[FINAL_PLANS], instance),
+  });
+
+  if (lastIteration === 0) return { plans: final, curve: [] };
+  const best = new BestPlans(trial);
+  for (const [iteration, name] of events.entries()) {
+    const journeys = await unpackJourneys(outputs[name].chunks());
+    const plans = iteration === lastIteration ? final : drivenPlans(instance, journeys, final);
+    await best.consider(iteration, plans, () => Promise.resolve(traceOf(instance, journeys)));
+    if (best.meets(maxGap)) break;
+  }
+  return best.solution();
+}
+
+/**
+ * Events show only part of the route of an agent that never arrived, so it gets its final route. That
+ * iteration is censored for the agent's absence, whichever route it has.
+ */
+function drivenPlans(instance: Instance, journeys: Journey[], final: Submission): Submission {
+  const plans = submissionOf(instance, drivenRoutes(journeys));
+  final.agent.forEach((id, row) => {
+    const agent = instance.agentIndex.get(id)!;
+    if (journeys[agent].arrival === NEVER) plans.route[agent] = final.route[row];
+  });
+  return plans;
+}
+
+/** A solver's output that lacks an agent is a fault of the run, and must not become a censor. */
+async function plansIn(file: Content, instance: Instance): Promise<Submission> {
+  const plans = await readMatsimPlans(file.chunks(), instance);
+  const known = new Set(plans.agent.filter((id) => instance.agentIndex.has(id))).size;
+  const agents = instance.origin.length;
+  if (known !== agents || plans.agent.length !== agents) {
+    throw new Error(`its ${plans.agent.length} plans are for ${known} of the ${agents} agents`);
+  }
+  return plans;
+}
