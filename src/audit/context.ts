@@ -10,7 +10,7 @@ import { executorOf, type RunOptions } from "../pipeline/options.ts";
 import { randomName } from "../store/files.ts";
 import { Store } from "../store/store.ts";
 import type { Evidence } from "./evidence.ts";
-import { Outside } from "./outside.ts";
+import { AuditDependencies } from "./dependencies.ts";
 import { usedToolchains, type UsedToolchain } from "./toolchains.ts";
 
 /** The record under audit, and what it is held against. */
@@ -18,7 +18,7 @@ export interface AuditContext {
   evidence: Evidence;
   lock: Lock;
   used: UsedToolchain[];
-  outside: Outside;
+  dependencies: AuditDependencies;
   options: RunOptions;
 }
 
@@ -40,8 +40,8 @@ export async function withAuditContext<T>(
     options.offline && event.type === "download" ? undefined : options.onProgress?.(event);
   const scratch = new Store(folder, progress);
   try {
-    const outside = new Outside(working, scratch, evidence.bundle, options);
-    return await use({ evidence, lock, used, outside, options });
+    const dependencies = new AuditDependencies(working, scratch, evidence.bundle, options);
+    return await use({ evidence, lock, used, dependencies, options });
   } finally {
     scratch.close();
     if (existsSync(folder)) rmSync(folder, { recursive: true, force: true });

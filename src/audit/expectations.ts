@@ -34,14 +34,16 @@ export interface Expectations {
   pins: Map<string, string>;
 }
 
-export function pinName({ name, platform }: Pin): string {
-  return platform === "any" ? name : `${name} (${platform})`;
+export function pinName({ name, version, checksum, platform, superseded }: Pin): string {
+  const label = superseded ? `superseded ${name} ${version} ${checksum}` : name;
+  return platform === "any" ? label : `${label} (${platform})`;
 }
 
 /** All of a pin that decides which files a build gets. */
 export function pinState({ version, checksum, sha256, toolchain }: Pin): string {
-  const extras = Object.entries({ sha256, root: toolchain?.root, tree: toolchain?.tree });
-  return [version, checksum, ...extras.flatMap(([key, value]) => (value ? `${key}=${value}` : []))].join(" ");
+  const extras = toolchain?.extras?.map((extra) => extra.checksum).join();
+  const fields = Object.entries({ sha256, extras, root: toolchain?.root, tree: toolchain?.tree });
+  return [version, checksum, ...fields.flatMap(([key, value]) => (value ? `${key}=${value}` : []))].join(" ");
 }
 
 export function expectedResult(name: string, certificate: Digest, head: Head): ExpectedResult {

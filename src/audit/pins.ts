@@ -1,34 +1,44 @@
 import { CheckError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
-import { forThisPlatform, strongDigest, type Lock, type Pin } from "../fetch/lock.ts";
+import { withoutCredentials } from "../fetch/locations.ts";
+import { strongDigest, withExtras, type Pin } from "../fetch/lock.ts";
 import { getNode } from "../store/schema.ts";
 import type { AuditContext } from "./context.ts";
 
 export const SUPPLY_DATA =
   "`tabench fetch SCENARIO`, TABENCH_MIRROR or a bundle --with-pins supplies the data.";
 
-/** The lock's entries for all that a certificate was built from: toolchains, then data. */
-export async function usedPins({ evidence, lock, used }: AuditContext): Promise<Pin[]> {
-  const pins: Pin[] = used.flatMap(({ pin }) => pin ?? []);
-  if (evidence.head.method !== "counts") return pins;
+/** The lock's entries for every file that a certificate was built from: its toolchains' archives, then its data. */
+export async function usedPins(context: AuditContext): Promise<Pin[]> {
+  return [...context.used.flatMap(({ pin }) => (pin ? withExtras(pin) : [])), ...(await usedData(context))];
+}
+
+/** The lock's entries for a count task's pinned files, superseded or not. */
+export async function usedData({ evidence, lock }: AuditContext): Promise<Pin[]> {
+  if (evidence.head.method !== "counts") return [];
   const { countCertificateSchema, taskSchema } = await import("../certify/counts/nodes.ts");
   const { links } = await getNode(evidence.source, evidence.certificate, countCertificateSchema);
-  for (const { name, digest } of Object.values(
-    (await getNode(evidence.source, links.task, taskSchema)).pins,
-  )) {
-    const pin = dataPin(lock, name);
-    if (strongDigest(pin) !== digest) {
-      throw new CheckError(`it was built with ${name} as ${digest}, and ${lock.path} pins other bytes.`);
-    }
-    pins.push(pin);
-  }
+  const task = await getNode(evidence.source, links.task, taskSchema);
+  const pins = Object.values(task.pins).map(({ name, digest }) => {
+    const named = lock.pins.filter((pin) => !pin.toolchain && pin.name === name);
+    const pin = named.find((candidate) => strongDigest(candidate) === digest);
+    if (pin) return pin;
+    throw new CheckError(
+      named.length > 0
+        ? `it was built with ${name} as ${digest}, and ${lock.path} pins other bytes.`
+        : `it was built with ${quoted(name)}, which ${lock.path} does not pin. If you trust another lock that does, name it with --lock.`,
+    );
+  });
   return [...new Set(pins)];
 }
 
-export function dataPin(lock: Lock, name: string): Pin {
-  const pin = forThisPlatform(lock.pins.filter((pin) => !pin.toolchain && pin.name === name));
-  if (pin) return pin;
-  throw new CheckError(
-    `it was built with ${quoted(name)}, which ${lock.path} does not pin. If you trust another lock that does, name it with --lock.`,
-  );
+/** Hex digits by algorithm: `sha256`, `md5` or both. */
+export function checksumsOf({ checksum, sha256 }: Pin): Record<string, string> {
+  const [algorithm, hex] = checksum.split(":");
+  return { [algorithm]: hex, ...(sha256 && { sha256 }) };
+}
+
+/** A pin's sources as they may be published: in a lock of the user's own, a query can hold a token. */
+export function publicSources({ sources }: Pin): string[] {
+  return sources.map(withoutCredentials);
 }

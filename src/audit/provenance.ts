@@ -7,9 +7,8 @@ import { layOut } from "../store/bundle/layout.ts";
 import { tarChunks } from "../store/bundle/tar.ts";
 import { openEnvelope } from "./dsse.ts";
 import type { AuditContext } from "./context.ts";
-import { pinsIn } from "./outside.ts";
-import { checksumsOf, publicSources } from "./pin-facts.ts";
-import { usedPins } from "./pins.ts";
+import { pinsIn } from "./dependencies.ts";
+import { checksumsOf, publicSources, usedPins } from "./pins.ts";
 
 const STATEMENT = "https://in-toto.io/Statement/v1";
 const PROVENANCE = "https://slsa.dev/provenance/v1";

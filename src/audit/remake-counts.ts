@@ -3,13 +3,13 @@ import { counted } from "../base/text.ts";
 import { certifyCounts } from "../certify/counts/certify.ts";
 import { countCertificateSchema, type CountCertificateNode } from "../certify/counts/nodes.ts";
 import type { Dependencies } from "../fetch/dependencies.ts";
-import { strongDigest } from "../fetch/lock.ts";
+import { strongDigest, type Pin } from "../fetch/lock.ts";
 import { allSupplied, MissingPins } from "../fetch/missing.ts";
 import { getNode } from "../store/schema.ts";
 import type { AuditContext, Remade, Remaking } from "./context.ts";
 import { abridged, fieldLines } from "./diff/fields.ts";
 import { PUBLISHED_EXPECTATIONS, readExpectations } from "./expectations.ts";
-import { dataPin, SUPPLY_DATA, usedPins } from "./pins.ts";
+import { SUPPLY_DATA, usedData } from "./pins.ts";
 import { checkWithoutPins, estimateAgain, recordedClaim } from "./recheck-counts.ts";
 
 export async function remakeCounts(remaking: Remaking): Promise<Remade> {
@@ -18,9 +18,9 @@ export async function remakeCounts(remaking: Remaking): Promise<Remade> {
   const node = await getNode(source, certificate, countCertificateSchema);
   const { sumo } = toolchains;
   if (!sumo) throw new CheckError("it names no sumo toolchain.");
-  const files = (await usedPins(remaking)).filter(({ toolchain }) => !toolchain).length;
-  const pinned = files > 0 ? [`The lock pins its ${counted(files, "data file")}.`] : [];
-  const dependencies = dataOf(remaking);
+  const data = await usedData(remaking);
+  const pinned = data.length > 0 ? [`The lock pins its ${counted(data.length, "data file")}.`] : [];
+  const dependencies = dataOf(remaking, data);
 
   const claim = await recordedClaim(source, node, sumo, dependencies).catch((error: unknown) => {
     if (error instanceof MissingPins && !replay) return error;
@@ -85,13 +85,15 @@ async function holdToPublished(node: CountCertificateNode, { used }: AuditContex
   throw new CheckError([heading, ...changes].join("\n  "));
 }
 
-function dataOf({ lock, outside }: AuditContext): Pick<Dependencies, "describe" | "files"> {
+/** `data` has a pin for each name that the task records, and no other is asked for. */
+function dataOf({ dependencies }: AuditContext, data: Pin[]): Pick<Dependencies, "describe" | "files"> {
+  const named = (name: string): Pin => data.find((pin) => pin.name === name)!;
   return {
     describe(name) {
-      const pin = dataPin(lock, name);
+      const pin = named(name);
       // The lock's schema holds every data file to both.
       return Promise.resolve({ digest: strongDigest(pin)!, size: pin.size! });
     },
-    files: (names) => allSupplied(names.map((name) => outside.bytes(dataPin(lock, name)))),
+    files: (names) => allSupplied(names.map((name) => dependencies.bytes(named(name)))),
   };
 }

@@ -75,7 +75,7 @@ export async function remake(
   throw new CheckError([heading, ...changes].join("\n  "));
 }
 
-function toolchainOf({ evidence, outside }: AuditContext, used: UsedToolchain): Toolchain {
+function toolchainOf({ evidence, dependencies }: AuditContext, used: UsedToolchain): Toolchain {
   const { digest, node, pin } = used;
   const tree = evidence.reached.find((reached) => reached.digest === node.links.tree)!.node as Tree;
   return {
@@ -83,7 +83,7 @@ function toolchainOf({ evidence, outside }: AuditContext, used: UsedToolchain): 
     node,
     pin,
     tree: () => Promise.resolve(tree),
-    locate: lazy(() => outside.folder(used, tree)),
+    locate: lazy(() => dependencies.folder(used, tree)),
   };
 }
 

@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { packagePath, packageVersion } from "../base/package.ts";
-import { readLock, type Pin } from "../fetch/lock.ts";
+import { readLock, withExtras, type Pin } from "../fetch/lock.ts";
 import { digestOf, hexOf } from "../hash/digest.ts";
-import { checksumsOf, publicSources } from "./pin-facts.ts";
+import { checksumsOf, publicSources } from "./pins.ts";
 
 /** One of tabench's runtime packages. The build writes them to dist/, as an install has no package lock. */
 export interface RuntimePackage {
@@ -51,7 +51,7 @@ export async function sbom(options: { lock?: string } = {}): Promise<Sbom> {
     licence: "MIT",
     optional: false,
   });
-  const components = [...pins.map(pinComponent), ...packages.map(packageComponent)];
+  const components = [...pins.flatMap(pinComponents), ...packages.map(packageComponent)];
   return {
     bomFormat: "CycloneDX",
     specVersion: "1.6",
@@ -63,16 +63,28 @@ export async function sbom(options: { lock?: string } = {}): Promise<Sbom> {
   };
 }
 
-function pinComponent(pin: Pin): Component {
-  const { name, version, licence, platform, toolchain } = pin;
+function pinComponents(pin: Pin): Component[] {
+  const { name, version, platform, checksum, toolchain, superseded } = pin;
+  const ref = `pin:${toolchain?.role ?? "data"}:${platform}:${name}`;
+  const own = superseded ? `${ref}:${version}:${toolchain?.tree ?? checksum}` : ref;
+  return withExtras(pin).map((file, i) =>
+    i === 0
+      ? fileComponent(file, toolchain ? "application" : "data", own)
+      : fileComponent(file, "library", `${own}:${i}`),
+  );
+}
+
+function fileComponent(pin: Pin, type: Component["type"], ref: string): Component {
+  const { name, version, licence, platform, superseded } = pin;
   const sources = publicSources(pin);
   const isPackage = (source: string): boolean => source.startsWith("pkg:");
   return {
-    type: toolchain ? "application" : "data",
-    "bom-ref": `pin:${toolchain?.role ?? "data"}:${platform}:${name}`,
+    type,
+    "bom-ref": ref,
     name,
     version,
     purl: sources.find(isPackage),
+    scope: superseded && "excluded",
     licenses: [{ expression: licence }],
     hashes: Object.entries(checksumsOf(pin)).map(([algorithm, content]) => ({
       alg: ALGORITHMS[algorithm],

@@ -1,6 +1,6 @@
 import { CheckError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
-import { isToolchainPin, type Lock, type ToolchainPin } from "../fetch/lock.ts";
+import { pinsOfRole, type Lock, type ToolchainPin } from "../fetch/lock.ts";
 import { toolchainSchema, type ToolchainNode } from "../fetch/toolchain.ts";
 import type { Digest } from "../hash/digest.ts";
 import { DamagedObject } from "../store/objects.ts";
@@ -35,10 +35,15 @@ function lockedPin(
   { name, version, checksum }: NonNullable<ToolchainNode["pin"]>,
   lock: Lock,
 ): ToolchainPin {
-  const pin = lock.pins
-    .filter(isToolchainPin)
-    .find((pin) => pin.checksum === checksum && pin.toolchain.role === role);
-  if (pin?.name !== name || pin.version !== version) {
+  const pins = pinsOfRole(lock, role).filter(
+    (pin) => pin.name === name && pin.version === version && pin.checksum === checksum,
+  );
+  // Pins that share a first archive can differ in the others, and so in their trees.
+  const pin =
+    pins.find(({ toolchain }) => toolchain.tree === links.tree) ??
+    pins.find(({ toolchain }) => !toolchain.tree) ??
+    pins.at(0);
+  if (!pin) {
     throw new CheckError(
       `it was built with ${name} ${version} (${checksum}), which ${lock.path} does not pin. ` +
         "If you trust another lock that does, name it with --lock.",

@@ -12,7 +12,7 @@ import { withStore, type StoreOptions } from "../store/store.ts";
 import { checkBytes, withBundled, withEvidence } from "./evidence.ts";
 import { withAuditContext } from "./context.ts";
 import { checkOutput, writeOutput } from "./output-file.ts";
-import { pinsIn } from "./outside.ts";
+import { pinsIn } from "./dependencies.ts";
 import { usedPins } from "./pins.ts";
 
 /** The version file, the index and the manifest, which come first. */
@@ -54,7 +54,9 @@ export function exportBundle(ref: string, file: string, options: ExportOptions =
           const message = `the ${node.role} toolchain is unpinned, so the bundle does not carry it`;
           working.progress({ type: "warning", message });
         }
-        return write(await allSupplied((await usedPins(context)).map((pin) => context.outside.bytes(pin))));
+        return write(
+          await allSupplied((await usedPins(context)).map((pin) => context.dependencies.bytes(pin))),
+        );
       });
     }),
   );

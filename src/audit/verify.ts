@@ -14,7 +14,7 @@ import { withAuditContext, type AuditContext } from "./context.ts";
 import { checkBytes, evidenceIn, withEvidence, type Evidence, type Head } from "./evidence.ts";
 import { publishedResult, type ExpectedResult } from "./expectations.ts";
 import { isFileOfKind } from "./output-file.ts";
-import { carriedPin, pinsIn } from "./outside.ts";
+import { carriedPin, pinsIn } from "./dependencies.ts";
 import { SUPPLY_DATA, usedPins } from "./pins.ts";
 import { remake, remakeFromRecord } from "./remake.ts";
 import { ReplayingRunner } from "./runners.ts";
@@ -128,14 +128,14 @@ export function requireComplete(result: Audit, consequence: string): Audit {
 }
 
 async function examine(context: AuditContext, replay: boolean): Promise<Audit> {
-  const { evidence, used, outside, options } = context;
+  const { evidence, used, dependencies, options } = context;
   const { head, certificate } = evidence;
   await refuseStrayPins(context);
   let remade = await remakeFromRecord(context);
   let engineRuns = 0;
   if (replay) {
     const { runnerOptionsOf } = await import("../pipeline/builder.ts");
-    const running = runnerOptionsOf(outside.scratch, options);
+    const running = runnerOptionsOf(dependencies.scratch, options);
     const runner = new ReplayingRunner(evidence, running);
     remade = await remake(context, runner, { ...running, replay }).finally(() =>
       allDone([running.executor.close(), running.jobs.close()]),

@@ -4,8 +4,8 @@ import { getOrInsert } from "../base/maps.ts";
 import { didYouMean } from "../base/suggest.ts";
 import { quoted } from "../base/text.ts";
 import type { Content } from "../hash/content.ts";
-import type { Digest } from "../hash/digest.ts";
-import { parseJson } from "../hash/json.ts";
+import { digestOf, type Digest } from "../hash/digest.ts";
+import { canonicalJson, parseJson } from "../hash/json.ts";
 import { putNode } from "../store/node.ts";
 import type { Store } from "../store/store.ts";
 import type { Tree } from "../store/tree.ts";
@@ -41,7 +41,7 @@ async function labelNamed(toolchainFolder: ToolchainFolder, name: string): Promi
   const label = names.includes(name) ? await toolchainFolder.label("names", name) : undefined;
   if (label) return label;
   throw new InputError(
-    `no toolchain is named ${quoted(name)} in ${toolchainFolder.folder}.${didYouMean(name, names)} ` +
+    `no toolchain is named ${quoted(name)} in ${toolchainFolder.path}.${didYouMean(name, names)} ` +
       "Add one with `tabench toolchain add NAME DIR`, or see `tabench toolchain list`.",
   );
 }
@@ -78,6 +78,15 @@ export class Dependencies {
       roles.map((role) => getOrInsert(this.#toolchains, role, () => this.#supply(role))),
     );
     return Object.fromEntries(found.map((toolchain) => [toolchain.node.role, toolchain]));
+  }
+
+  /** Puts a certificate's lost toolchain node back in the store, even if its pin has since been superseded. */
+  async restore(role: string, node: Digest): Promise<unknown> {
+    for (const pin of pinsOfRole(await this.#lock(), role)) {
+      const tree = pin.toolchain.tree ?? (await unpackedPin(this.#toolchainFolder, pin))?.tree;
+      if (tree && digestOf(canonicalJson(nodeOf(role, pin, tree))) === node) return this.#pinned(pin);
+    }
+    return this.toolchains([role]);
   }
 
   /** Pinned data files, in the store. */
@@ -140,8 +149,12 @@ export class Dependencies {
       const attempts = [{ place: lock.path, reason: `nothing is pinned for ${THIS_PLATFORM}` }];
       throw new MissingPins([{ name: role, role, attempts }]);
     }
+    return this.#pinned(pin);
+  }
+
+  async #pinned(pin: ToolchainPin): Promise<Toolchain> {
     const tree = (await unpackedPin(this.#toolchainFolder, pin))?.tree ?? (await this.#fetcher.install(pin));
-    return this.#toolchain(role, pin, tree, async (damage) => {
+    return this.#toolchain(pin.toolchain.role, pin, tree, async (damage) => {
       const message = `the unpacked ${pin.name} ${pin.version} is not as pinned (${damage}), so it is being unpacked again`;
       this.store.progress({ type: "warning", message });
       await this.#fetcher.install(pin);
@@ -160,8 +173,7 @@ export class Dependencies {
       (await repair("its listing is damaged"), await toolchainFolder.listing(tree));
     if (!listing) throw lostRace(role);
     await this.store.put(listing);
-    const recorded = pin ? { name: pin.name, version: pin.version, checksum: pin.checksum } : null;
-    const node: ToolchainNode = { kind: "toolchain", version: 1, role, pin: recorded, links: { tree } };
+    const node = nodeOf(role, pin, tree);
     return {
       digest: await putNode(this.store, node),
       node,
@@ -176,6 +188,11 @@ export class Dependencies {
       }),
     };
   }
+}
+
+function nodeOf(role: string, pin: Pin | undefined, tree: Digest): ToolchainNode {
+  const recorded = pin ? { name: pin.name, version: pin.version, checksum: pin.checksum } : null;
+  return { kind: "toolchain", version: 1, role, pin: recorded, links: { tree } };
 }
 
 function lostRace(role: string): CheckError {

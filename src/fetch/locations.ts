@@ -2,15 +2,15 @@ import { fileURLToPath } from "node:url";
 import { InputError } from "../base/errors.ts";
 
 export interface Wheel {
-  /** For pip: `NAME==VERSION`. */
-  requirement: string;
+  name: string;
+  version: string;
   file: string;
 }
 
 /** The wheel that a package URL names. No part can pass for an option or a path. */
 export function wheelOf(source: string): Wheel | undefined {
   const match = /^pkg:pypi\/(\w[\w.-]*)@(\w[\w.+!]*)\?file_name=(\w[\w.+!-]*-\w[\w.]*\.whl)$/.exec(source);
-  return match ? { requirement: `${match[1]}==${match[2]}`, file: match[3] } : undefined;
+  return match ? { name: match[1], version: match[2], file: match[3] } : undefined;
 }
 
 export function isWebUrl(location: string): boolean {

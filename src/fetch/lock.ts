@@ -14,6 +14,21 @@ const checksum = z
   .string()
   .regex(/^(sha256:[0-9a-f]{64}|md5:[0-9a-f]{32})$/, "must be sha256:HEX or md5:HEX, in lower case");
 
+const sources = z.array(
+  z
+    .string()
+    .refine(
+      (source) => isWebUrl(source) || wheelOf(source),
+      "must be an http(s) URL, or pkg:pypi/NAME@VERSION?file_name=FILE.whl",
+    )
+    .refine(
+      (source) => !URL.parse(source)?.username && !URL.parse(source)?.password,
+      "holds credentials, which belong in TABENCH_MIRROR",
+    ),
+);
+const size = z.int().nonnegative();
+const archive = z.enum(["zip", "tar.gz"]);
+
 const pinSchema = z
   .strictObject({
     name: text,
@@ -21,18 +36,7 @@ const pinSchema = z
     /** An SPDX expression. */
     licence: text,
     platform: z.string().regex(/^(any|[a-z0-9]+-[a-z0-9]+)$/, 'must be "any" or such as "linux-x64"'),
-    sources: z.array(
-      z
-        .string()
-        .refine(
-          (source) => isWebUrl(source) || wheelOf(source),
-          "must be an http(s) URL, or pkg:pypi/NAME@VERSION?file_name=FILE.whl",
-        )
-        .refine(
-          (source) => !URL.parse(source)?.username && !URL.parse(source)?.password,
-          "holds credentials, which belong in TABENCH_MIRROR",
-        ),
-    ),
+    sources,
     /** Names the pin in certificates. */
     checksum,
     /** Strengthens an MD5 `checksum`. It is checked too, but no certificate holds it, so no digest moves. */
@@ -40,12 +44,18 @@ const pinSchema = z
       .string()
       .regex(/^[0-9a-f]{64}$/, "must be 64 lower-case hex digits")
       .optional(),
-    size: z.int().nonnegative().optional(),
+    size: size.optional(),
     toolchain: z
       .strictObject({
         role: text,
-        archive: z.enum(["zip", "tar.gz"]),
-        /** The folder inside the archive that becomes the toolchain. Default: all of it. */
+        archive,
+        /** Further archives, unpacked into the same folder. A certificate is tied to them by the tree. */
+        extras: z
+          .array(
+            z.strictObject({ name: text, version: text, sources, checksum: digestSchema, size, archive }),
+          )
+          .optional(),
+        /** The folder inside each archive that becomes the toolchain. Default: all of it. */
         root: text.optional(),
         /** Files under `root`, with the checksums that they must have. */
         contains: z.record(z.string(), checksum).optional(),
@@ -53,6 +63,8 @@ const pinSchema = z
         tree: digestSchema.optional(),
       })
       .optional(),
+    /** A newer pin took its place. No build uses it, but the certificates that name it still verify. */
+    superseded: z.literal(true).optional(),
   })
   .refine((pin) => pin.toolchain !== undefined || pin.sha256 !== undefined || isDigest(pin.checksum), {
     path: ["checksum"],
@@ -138,14 +150,15 @@ function sortOut(
     const role = parsed.data.toolchain?.role;
     if (role && roles && !roles.includes(role)) {
       problems.push({ pin, problem: `toolchain.role must be one of ${roles.join(", ")}` });
-    } else if (places.has(place)) problems.push({ pin, problem: `an earlier pin already has ${place}` });
+    } else if (!parsed.data.superseded && places.has(place))
+      problems.push({ pin, problem: `an earlier pin already has ${place}` });
     else pins.push(parsed.data);
-    places.add(place);
+    if (!parsed.data.superseded) places.add(place);
   });
   return { pins, problems };
 }
 
-/** What a pin fills, in words. No two pins fill the same. */
+/** What a pin fills, in words. Of the pins that are not superseded, no two fill the same. */
 export function placeOf({ name, toolchain, platform }: Pin): string {
   return `${toolchain ? `the role ${toolchain.role}` : `the name ${name}`} on ${platform}`;
 }
@@ -162,13 +175,24 @@ export function strongDigest(pin: Pin): Digest | undefined {
   return pin.sha256 === undefined ? undefined : digestFromHex(pin.sha256);
 }
 
+/** Each file that a pin stands for, as a pin: itself, then any further archives of its toolchain. */
+export function withExtras(pin: Pin): Pin[] {
+  const { licence, platform, superseded } = pin;
+  return [
+    pin,
+    ...(pin.toolchain?.extras ?? []).map((extra) => ({ ...extra, licence, platform, superseded })),
+  ];
+}
+
 export function isToolchainPin(pin: Pin): pin is ToolchainPin {
   return pin.toolchain !== undefined;
 }
 
-/** Of pins for one purpose, the one that this machine uses. */
+/** Of pins for one purpose, the one that a build on this machine uses. */
 export function forThisPlatform<P extends Pin>(pins: readonly P[]): P | undefined {
-  return pins.find((pin) => pin.platform === THIS_PLATFORM) ?? pins.find((pin) => pin.platform === "any");
+  const on = (platform: string): P | undefined =>
+    pins.find((pin) => pin.platform === platform && !pin.superseded);
+  return on(THIS_PLATFORM) ?? on("any");
 }
 
 export function pinsOfRole({ pins }: Lock, role: string): ToolchainPin[] {
@@ -185,9 +209,11 @@ export async function namingPins(
 ): Promise<Record<string, { pin: ToolchainPin }>> {
   const named: Record<string, { pin: ToolchainPin }> = {};
   for (const role of roles) {
-    let pins = pinsOfRole(lock, role);
-    if (pins.length === 0) pins = pinsOfRole(await readLock(SHIPPED_LOCK), role);
-    named[role] = { pin: forThisPlatform(pins) ?? pins[0] };
+    const best = (pins: ToolchainPin[]): ToolchainPin | undefined =>
+      forThisPlatform(pins) ?? pins.find((pin) => !pin.superseded);
+    named[role] = {
+      pin: best(pinsOfRole(lock, role)) ?? best(pinsOfRole(await readLock(SHIPPED_LOCK), role))!,
+    };
   }
   return named;
 }

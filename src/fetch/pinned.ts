@@ -7,14 +7,14 @@ import { digestOf, hexOf, type Digest } from "../hash/digest.ts";
 import { canonicalJson } from "../hash/json.ts";
 import type { Store } from "../store/store.ts";
 import type { Downloads } from "./download.ts";
-import { strongDigest, type Pin, type ToolchainPin } from "./lock.ts";
-import { MissingPins } from "./missing.ts";
+import { isToolchainPin, strongDigest, withExtras, type Pin, type ToolchainPin } from "./lock.ts";
+import { allSupplied, MissingPins } from "./missing.ts";
 import type { Label, ToolchainFolder } from "./toolchain-folder.ts";
 
 /** How long to wait for another process's download of the same pin before starting our own. */
-const PATIENCE_MS = 120_000;
+const MAX_WAIT_MS = 120_000;
 
-/** What was checked on the way to the toolchain folder, beside the digests in the label: so none vouches for an edited pin. */
+/** A label's key holds all that was checked in unpacking and is not in the label, so none vouches for an edited pin. */
 function pinKey({ checksum, size, toolchain }: ToolchainPin): string {
   return hexOf(digestOf(canonicalJson({ checksum, size, ...toolchain, tree: undefined })));
 }
@@ -30,6 +30,27 @@ export async function unpackedPin(
     label.tree === (pin.toolchain.tree ?? label.tree) &&
     label.archive === (strongDigest(pin) ?? label.archive);
   return agrees ? label : undefined;
+}
+
+/** The object that holds a pin's bytes. For a pin by MD5 it is known only once the pin has been unpacked. */
+export async function objectOf(toolchainFolder: ToolchainFolder, pin: Pin): Promise<Digest | undefined> {
+  return (
+    strongDigest(pin) ??
+    (isToolchainPin(pin) ? (await unpackedPin(toolchainFolder, pin))?.archive : undefined)
+  );
+}
+
+/** Every file of the pins, by the object that holds it. */
+export async function pinnedObjects(
+  pins: readonly Pin[],
+  toolchainFolder: ToolchainFolder,
+): Promise<Map<Digest, Pin>> {
+  const objects = new Map<Digest, Pin>();
+  for (const pin of pins.flatMap(withExtras)) {
+    const digest = await objectOf(toolchainFolder, pin);
+    if (digest) objects.set(digest, pin);
+  }
+  return objects;
 }
 
 /** Brings pins into the store and into the toolchain folder. The code for that is loaded only when one is lacking. */
@@ -83,17 +104,20 @@ export class PinFetcher {
         .some((folder) => basename(folder).startsWith(hostname()) && existsSync(join(folder, key)));
     if (busy()) {
       store.progress({ type: "note", message: `waiting for another build that is fetching ${pin.name}` });
-      const deadline = Date.now() + PATIENCE_MS;
+      const deadline = Date.now() + MAX_WAIT_MS;
       while (busy() && Date.now() < deadline) await sleep(50, undefined, { signal: options.signal });
     }
     return toolchainFolder.withScratch(async (scratch) => {
       writeFileSync(join(scratch, key), "");
       const earlier = await unpackedPin(toolchainFolder, pin);
       if (earlier && (await toolchainFolder.damage(earlier.tree)) === undefined) return earlier.tree;
-      const { digest: archive } = await this.bytes(pin, strongDigest(pin) ?? earlier?.archive);
+      const archives = await allSupplied(
+        withExtras(pin).map((file) => this.bytes(file, strongDigest(file) ?? earlier?.archive)),
+      );
+      const archive = archives[0].digest;
       const { unpack } = await import("./unpack.ts");
-      const path = store.pathOf("objects", archive);
-      const tree = await toolchainFolder.install((folder) => unpack(pin, path, folder, options.signal));
+      const paths = archives.map(({ digest }) => store.pathOf("objects", digest));
+      const tree = await toolchainFolder.install((folder) => unpack(pin, paths, folder, options.signal));
       await toolchainFolder.setLabel("pins", key, { role: pin.toolchain.role, tree, archive });
       if (!strongDigest(pin)) {
         const message =

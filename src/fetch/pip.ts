@@ -27,7 +27,14 @@ export async function pipDownload(
   mkdirSync(folder);
   // Naming the platform gets this very file, where pip would prefer a newer build. No wheel's code is run.
   const platform = wheel.file.split("-").at(-1)!.split(".")[0];
-  const choice = ["--no-deps", "--only-binary", ":all:", "--platform", platform, wheel.requirement];
+  const choice = [
+    "--no-deps",
+    "--only-binary",
+    ":all:",
+    "--platform",
+    platform,
+    `${wheel.name}==${wheel.version}`,
+  ];
   const manner = ["--no-input", "--no-cache-dir", "--disable-pip-version-check", "--quiet", "--retries", "1"];
   const command = ["python3", "-m", "pip", "download", "-d", ".", ...manner, ...choice];
   // `python3 -m` imports from the current folder first, so pip starts in an empty one.

@@ -1,14 +1,24 @@
-import { existsSync, lstatSync, mkdirSync, renameSync, rmSync, writeFileSync, type Stats } from "node:fs";
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+  type Stats,
+} from "node:fs";
 import { readdir, readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { errorCode, ifMissing } from "../base/errors.ts";
-import { digestOf, hexOf, isDigest, type Digest } from "../hash/digest.ts";
+import { quoted } from "../base/text.ts";
+import { digestOf, Hasher, hexOf, isDigest, type Digest } from "../hash/digest.ts";
 import { canonicalJson, parseJson } from "../hash/json.ts";
-import { moveInto } from "../store/files.ts";
+import { fileChunks, moveInto } from "../store/files.ts";
 import { makeScratch, sweepScratch } from "../store/scratch.ts";
 import type { Store } from "../store/store.ts";
 import type { Tree } from "../store/tree.ts";
-import { differenceFrom, stampOf, walk } from "./folder-check.ts";
 
 /** `pins` leads from a pin to what it unpacked to; `names` from a user's name to the folder that they added. */
 type Area = "pins" | "names";
@@ -25,10 +35,10 @@ export interface Label {
  * `trees/HEX/files`, beside its listing and the stamps of its files, and arrives by one rename.
  */
 export class ToolchainFolder {
-  readonly folder: string;
+  readonly path: string;
 
   constructor(store: Store) {
-    this.folder = resolve(process.env.TABENCH_TOOLCHAINS || join(store.folder, "toolchains"));
+    this.path = resolve(process.env.TABENCH_TOOLCHAINS || join(store.folder, "toolchains"));
   }
 
   filesOf(tree: Digest): string {
@@ -43,7 +53,7 @@ export class ToolchainFolder {
 
   /** A damaged label is no label. */
   async label(area: Area, key: string): Promise<Label | undefined> {
-    const bytes = await readFile(join(this.folder, area, key)).catch(ifMissing);
+    const bytes = await readFile(join(this.path, area, key)).catch(ifMissing);
     try {
       const label = bytes && (parseJson(bytes) as Label);
       return isDigest(label?.tree) && typeof label.role === "string" ? label : undefined;
@@ -53,15 +63,15 @@ export class ToolchainFolder {
   }
 
   async keys(area: Area | "trees"): Promise<string[]> {
-    return ((await readdir(join(this.folder, area)).catch(ifMissing)) ?? []).sort();
+    return ((await readdir(join(this.path, area)).catch(ifMissing)) ?? []).sort();
   }
 
   setLabel(area: Area, key: string, label: Label): Promise<void> {
-    return this.#write(join(this.folder, area, key), canonicalJson(label));
+    return this.#write(join(this.path, area, key), canonicalJson(label));
   }
 
   removeLabel(area: Area, key: string): void {
-    rmSync(join(this.folder, area, key), { force: true });
+    rmSync(join(this.path, area, key), { force: true });
   }
 
   remove(tree: Digest): Promise<void> {
@@ -72,11 +82,11 @@ export class ToolchainFolder {
 
   /** Clears what killed processes left, and gives the scratch folders of live ones. */
   sweep(): string[] {
-    return sweepScratch(join(this.folder, "tmp"));
+    return sweepScratch(join(this.path, "tmp"));
   }
 
   async withScratch<T>(use: (scratch: string) => T | Promise<T>): Promise<T> {
-    const scratch = makeScratch(join(this.folder, "tmp"));
+    const scratch = makeScratch(join(this.path, "tmp"));
     try {
       return await use(scratch);
     } finally {
@@ -92,7 +102,7 @@ export class ToolchainFolder {
       const tree = digestOf(listing);
       writeFileSync(join(staged, "tree.json"), listing);
       writeFileSync(join(staged, "stamps"), stampsOf(walk(join(staged, "files"))));
-      mkdirSync(join(this.folder, "trees"), { recursive: true });
+      mkdirSync(join(this.path, "trees"), { recursive: true });
       while (!renamed(staged, this.#home(tree)) && (await this.damage(tree)) !== undefined) {
         await this.remove(tree).catch(ifMissing);
       }
@@ -126,7 +136,7 @@ export class ToolchainFolder {
   }
 
   #home(tree: Digest): string {
-    return join(this.folder, "trees", hexOf(tree));
+    return join(this.path, "trees", hexOf(tree));
   }
 
   #write(path: string, data: Uint8Array | string): Promise<void> {
@@ -150,4 +160,44 @@ function renamed(from: string, to: string): boolean {
     if (["ENOTEMPTY", "EEXIST", "ENOTDIR"].includes(errorCode(error) ?? "")) return false;
     throw error;
   }
+}
+
+/** All under a folder but its folders, by relative path. Links are not followed. */
+export function* walk(folder: string, prefix = ""): Generator<[string, Stats], void> {
+  for (const name of readdirSync(`${folder}/${prefix}`)) {
+    const info = lstatSync(`${folder}/${prefix}${name}`);
+    if (info.isDirectory()) yield* walk(folder, `${prefix}${name}/`);
+    else yield [prefix + name, info];
+  }
+}
+
+/** Changes whenever the file does. No program can set a ctime, so restoring the mtime hides nothing. */
+function stampOf(path: string, { size, mtimeMs, ctimeMs, ino }: Stats): string {
+  return `${size} ${mtimeMs} ${ctimeMs} ${ino} ${path}`;
+}
+
+/** The first way in which the folder differs from its tree, if any. Files that are `known` are not read. */
+export async function differenceFrom(
+  tree: Tree,
+  folder: string,
+  found: ReadonlyMap<string, Stats>,
+  known: (path: string, info: Stats) => boolean,
+): Promise<string | undefined> {
+  for (const entry of tree.entries) {
+    const info = found.get(entry.path);
+    if (!info) return `${quoted(entry.path)} is missing`;
+    const same = known(entry.path, info) || (await matches(entry, `${folder}/${entry.path}`, info));
+    if (!same) return `${quoted(entry.path)} was changed`;
+  }
+  if (found.size === tree.entries.length) return undefined;
+  const listed = new Set(tree.entries.map(({ path }) => path));
+  return `${quoted([...found.keys()].find((path) => !listed.has(path))!)} was added`;
+}
+
+async function matches(entry: Tree["entries"][number], path: string, info: Stats): Promise<boolean> {
+  if ("target" in entry) return info.isSymbolicLink() && readlinkSync(path) === entry.target;
+  if (!info.isFile() || entry.executable !== ((info.mode & 0o100) !== 0)) return false;
+  const hasher = new Hasher();
+  for await (const chunk of fileChunks(path, info.size)) hasher.update(chunk);
+  return hasher.digest() === entry.digest;
 }

@@ -36,6 +36,11 @@ export class TreeWriter {
     mkdirSync(folder, { recursive: true });
   }
 
+  /** The files and links that have been kept so far. */
+  get count(): number {
+    return this.#entries.size;
+  }
+
   /** Counts an archive's entry against the limits before any of it is read, and checks its name. */
   admit(name: string, size: number): void {
     const { maxBytes, signal } = this.options;

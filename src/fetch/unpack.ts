@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import { sum } from "../base/arithmetic.ts";
 import { CheckError, isSystemError, messageOf } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
 import { digestOf } from "../hash/digest.ts";
@@ -14,22 +15,28 @@ import { MAX_TREE_BYTES, TreeWriter, UnsafeEntry } from "./tree-writer.ts";
 const MAX_GROWTH = 100;
 const ALWAYS_ALLOWED_BYTES = 10_000_000;
 
-/** Unpacks a checked archive into a new folder, and holds the result to all that the pin says of it. */
+/** Unpacks a pin's checked archives into one new folder, and holds the result to all that the pin says of it. */
 export async function unpack(
   { name, toolchain }: Pick<ToolchainPin, "name" | "toolchain">,
-  archive: string,
+  paths: readonly string[],
   folder: string,
   signal?: AbortSignal,
 ): Promise<Tree> {
-  const maxBytes = Math.min(
-    MAX_TREE_BYTES,
-    Math.max(ALWAYS_ALLOWED_BYTES, MAX_GROWTH * statSync(archive).size),
-  );
+  const packedBytes = sum(paths.map((path) => statSync(path).size));
+  const maxBytes = Math.min(MAX_TREE_BYTES, Math.max(ALWAYS_ALLOWED_BYTES, MAX_GROWTH * packedBytes));
   const writer = new TreeWriter(folder, { root: toolchain.root, maxBytes, signal });
-  const extract =
-    toolchain.archive === "zip" ? (await import("./unzip.ts")).unzip : (await import("./untar.ts")).untar;
+  const archives = [{ name, archive: toolchain.archive }, ...(toolchain.extras ?? [])];
+  let [blamed] = archives;
   try {
-    await extract(archive, writer);
+    for (const [i, path] of paths.entries()) {
+      blamed = archives[i];
+      const before = writer.count;
+      if (blamed.archive === "zip") await (await import("./unzip.ts")).unzip(path, writer);
+      else await (await import("./untar.ts")).untar(path, writer);
+      if (writer.count === before)
+        throw new UnsafeEntry(`has no file under ${quoted(toolchain.root ?? ".")}`);
+    }
+    [blamed] = archives;
     const tree = writer.finish();
     await holdToPin(toolchain, tree, folder);
     return tree;
@@ -37,15 +44,14 @@ export async function unpack(
     signal?.throwIfAborted();
     if (isSystemError(error)) throw error;
     const problem =
-      error instanceof UnsafeEntry ? error.message : `is no sound ${toolchain.archive} (${messageOf(error)})`;
+      error instanceof UnsafeEntry ? error.message : `is no sound ${blamed.archive} (${messageOf(error)})`;
     throw new CheckError(
-      `the archive of ${name} ${problem}. Nothing was installed. Check its pin in the lock.`,
+      `the archive of ${blamed.name} ${problem}. Nothing was installed. Check its pin in the lock.`,
     );
   }
 }
 
 async function holdToPin(pinned: ToolchainPin["toolchain"], tree: Tree, folder: string): Promise<void> {
-  if (tree.entries.length === 0) throw new UnsafeEntry(`has no file under ${quoted(pinned.root ?? ".")}`);
   for (const [path, checksum] of Object.entries(pinned.contains ?? {})) {
     if (!tree.entries.some((entry) => entry.path === path && "digest" in entry)) {
       throw new UnsafeEntry(`lacks ${quoted(path)}`);

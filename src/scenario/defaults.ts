@@ -4,9 +4,9 @@ import type { Draft } from "../engines/engine.ts";
 import { engineNamed } from "../engines/registry.ts";
 import type { InstanceData, Settings } from "../substrate/types.ts";
 import type { ScenarioDocument } from "./document.ts";
+import { CANON_SPEED_MPS } from "./import/importer.ts";
 import type { WrittenSettings } from "./schema.ts";
 
-export const CANON_SPEED_MPS = 13.89;
 export const DEFAULT_SEED = 42;
 const CLEARING_TIME_S = 4 * 3600;
 /** Edges times intervals: about 400 MB while a replay is scored. */

@@ -3,6 +3,7 @@ import { InputError } from "../base/errors.ts";
 import { didYouMean } from "../base/suggest.ts";
 import { quoted } from "../base/text.ts";
 import { readLock } from "../fetch/lock.ts";
+import { pinnedObjects } from "../fetch/pinned.ts";
 import { ToolchainFolder } from "../fetch/toolchain-folder.ts";
 import type { DependencyOptions } from "../fetch/dependencies.ts";
 import { hexOf, type Digest } from "../hash/digest.ts";
@@ -15,7 +16,6 @@ import { isEmpty, sizeOf } from "../store/inventory.ts";
 import { listRoots, rootPath, type Root } from "../store/roots.ts";
 import { listScratch, sweepScratch, tolerantly } from "../store/scratch.ts";
 import { withStore, type Store, type StoreOptions } from "../store/store.ts";
-import { pinnedObjects } from "./pinned-objects.ts";
 
 export interface GcOptions extends StoreOptions, Pick<DependencyOptions, "lock" | "signal"> {
   /** Say what would go, and change nothing. */
@@ -52,7 +52,7 @@ export function gc(options: GcOptions = {}): Promise<GcReport> {
     const toolchainFolder = new ToolchainFolder(store);
     const pins = [...(await pinnedObjects((await readLock(options.lock)).pins, toolchainFolder)).keys()];
 
-    const scratch = [join(store.folder, "tmp"), join(toolchainFolder.folder, "tmp")];
+    const scratch = [join(store.folder, "tmp"), join(toolchainFolder.path, "tmp")];
     const leftovers = scratch
       .flatMap((folder) => tolerantly(() => listScratch(folder).abandoned) ?? [])
       .map((path) => ({ size: tolerantly(() => sizeOf(path)) ?? 0 }));
@@ -78,7 +78,7 @@ export function gc(options: GcOptions = {}): Promise<GcReport> {
       },
       results: planned.roots,
       kept: { ...planned.kept, total },
-      toolchain_bytes: tolerantly(() => sizeOf(join(toolchainFolder.folder, "trees"))) ?? 0,
+      toolchain_bytes: tolerantly(() => sizeOf(join(toolchainFolder.path, "trees"))) ?? 0,
       max_size: maxSize ?? null,
       fits: total <= (maxSize ?? Infinity),
     };

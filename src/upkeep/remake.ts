@@ -29,7 +29,7 @@ export async function replay(
   // A root is made only for a certificate, and `remake` holds it to its schema.
   const head = (await getAnyNode(store, certificate)) as Head;
   for (const [role, digest] of Object.entries(head.links.toolchains)) {
-    if (!(await store.has(digest))) await new Dependencies(store, options, roleNames()).toolchains([role]);
+    if (!(await store.has(digest))) await new Dependencies(store, options, roleNames()).restore(role, digest);
   }
   // Only the toolchains are looked up here. All else is read as it is needed, or made anew.
   const reached: Reached[] = [];

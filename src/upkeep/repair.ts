@@ -5,7 +5,7 @@ import { TabenchError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
 import { SharedCaches } from "../exec/cache/shared.ts";
 import { isToolchainPin, readLock } from "../fetch/lock.ts";
-import { PinFetcher, unpackedPin } from "../fetch/pinned.ts";
+import { PinFetcher, pinnedObjects, unpackedPin } from "../fetch/pinned.ts";
 import { ToolchainFolder } from "../fetch/toolchain-folder.ts";
 import { shortDigest, utf8, type Digest } from "../hash/digest.ts";
 import type { RunOptions } from "../pipeline/options.ts";
@@ -18,7 +18,6 @@ import { getAnyNode } from "../store/node.ts";
 import { checkedContent, damageIn, type ObjectSource } from "../store/objects.ts";
 import { addRoot, listRoots, type Root } from "../store/roots.ts";
 import { STORE_FORMAT, type Store } from "../store/store.ts";
-import { pinnedObjects } from "./pinned-objects.ts";
 import { rebuild, replay } from "./remake.ts";
 import type { Findings, Survey } from "./survey.ts";
 
@@ -66,15 +65,15 @@ class Mender {
 
   async dependencies(found: Findings): Promise<void> {
     const fetcher = new PinFetcher(this.store, this.#toolchainFolder, this.options);
-    const pins = await pinnedObjects((await readLock(this.options.lock)).pins, this.#toolchainFolder);
-    for (const [digest, pin] of pins) {
+    const { pins } = await readLock(this.options.lock);
+    for (const [digest, pin] of await pinnedObjects(pins, this.#toolchainFolder)) {
       if (found.objects.has(digest))
         await this.#attempt(`fetch ${pin.name}`, () => fetcher.bytes(pin, digest));
     }
     for (const { origin, name, tree } of found.toolchains) {
       if (origin === "unused") await this.#toolchainFolder.remove(tree);
       if (origin !== "pinned") continue;
-      for (const pin of [...pins.values()].filter(isToolchainPin)) {
+      for (const pin of pins.filter(isToolchainPin)) {
         if ((await unpackedPin(this.#toolchainFolder, pin))?.tree === tree)
           await this.#attempt(`unpack ${name}`, () => fetcher.install(pin));
       }

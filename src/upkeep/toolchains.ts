@@ -8,11 +8,10 @@ import { hexOf, isDigest, type Digest } from "../hash/digest.ts";
 import { fileChunks } from "../store/files.ts";
 import { withStore, type StoreOptions } from "../store/store.ts";
 import type { Tree } from "../store/tree.ts";
-import { walk } from "../fetch/folder-check.ts";
 import { roleOf } from "./recognise-toolchain.ts";
 import { isToolchainPin, readLock } from "../fetch/lock.ts";
 import { unpackedPin } from "../fetch/pinned.ts";
-import { ToolchainFolder } from "../fetch/toolchain-folder.ts";
+import { ToolchainFolder, walk } from "../fetch/toolchain-folder.ts";
 import type { DependencyOptions } from "../fetch/dependencies.ts";
 import { MAX_TREE_BYTES, TreeWriter, UnsafeEntry } from "../fetch/tree-writer.ts";
 
@@ -141,7 +140,8 @@ async function installed(
   }
   for (const pin of (await readLock(options.lock)).pins.filter(isToolchainPin)) {
     const label = await unpackedPin(toolchainFolder, pin);
-    if (label) found.push({ name: pin.name, role: label.role, origin: "pinned", tree: label.tree });
+    const name = pin.superseded ? `${pin.name}@${pin.version}` : pin.name;
+    if (label) found.push({ name, role: label.role, origin: "pinned", tree: label.tree });
   }
   for (const tree of (await toolchainFolder.keys("trees")).map((hex) => `sha256:${hex}`).filter(isDigest)) {
     if (!found.some((known) => known.tree === tree))

@@ -45,10 +45,10 @@ test("a new lock starts as the shipped one, and a toolchain takes the place of i
   };
   const pin = await addPin(wanted, options);
   const shipped = (await readLock()).pins;
-  assert.deepEqual(
-    (await readLock(options.lock)).pins,
-    shipped.map((old) => (old.name === "matsim" ? pin : old)),
-  );
+  assert.deepEqual((await readLock(options.lock)).pins, [
+    ...shipped.map((old) => (old.name === "matsim" ? pin : old)),
+    { ...shipped.find(({ name }) => name === "matsim"), superseded: true },
+  ]);
   const { matsim } = await supplied({ ...options, offline: true }, (dependencies) =>
     dependencies.toolchains(["matsim"]),
   );

@@ -14,7 +14,7 @@ async function unpacked(archive, bytes, toolchain = {}) {
   const home = folder({ archive: bytes });
   const pin = { name: "tool", toolchain: { role: "jdk", archive, ...toolchain } };
   try {
-    return { tree: await unpack(pin, join(home, "archive"), join(home, "out")), out: join(home, "out") };
+    return { tree: await unpack(pin, [join(home, "archive")], join(home, "out")), out: join(home, "out") };
   } finally {
     assert.deepEqual(readdirSync(home), ["archive", "out"], "something was written outside");
   }

@@ -1,3 +1,5 @@
+import { sum } from "../../base/arithmetic.ts";
+import { InputError } from "../../base/errors.ts";
 import { byteSize, counted } from "../../base/text.ts";
 import { roleNames } from "../../engines/registry.ts";
 import type { PinStatus } from "../../upkeep/pins.ts";
@@ -11,7 +13,8 @@ const library = (): Promise<typeof import("../../upkeep/pins.ts")> => import("..
 /** One row for a pin, or for a folder of data pins. */
 function row(label: string, group: PinStatus[]): string[] {
   const shared = (field: (pin: PinStatus) => string): string => [...new Set(group.map(field))].join(", ");
-  const size = group.reduce((sum, pin) => sum + (pin.size ?? NaN), 0);
+  const extras = group[0].toolchain?.extras ?? [];
+  const size = sum([...group, ...extras].map((file) => file.size ?? NaN));
   const here = group.filter(({ state }) => state !== "absent").length;
   return [
     label,
@@ -20,16 +23,17 @@ function row(label: string, group: PinStatus[]): string[] {
     Number.isNaN(size) ? "-" : byteSize(size),
     group.length > 1
       ? counted(group.length, "file")
-      : shared(({ checksum }) => checksum.replace(/(:.{12}).*/, "$1")),
-    group.length > 1 ? `${here} stored` : group[0].state,
+      : shared(({ checksum }) => checksum.replace(/(:.{12}).*/, "$1")) +
+        (extras.length > 0 ? ` +${extras.length}` : ""),
+    (group.length > 1 ? `${here} stored` : group[0].state) + (group[0].superseded ? ", superseded" : ""),
     shared(({ licence }) => licence),
   ];
 }
 
 function table(pins: PinStatus[], all: boolean): string {
-  const groups = new Map<string, PinStatus[]>();
+  const groups = new Map<unknown, PinStatus[]>();
   for (const pin of pins) {
-    const key = `${all ? pin.name : pin.name.split("/")[0]} ${pin.platform}`;
+    const key = pin.superseded ? pin : `${all ? pin.name : pin.name.split("/")[0]} ${pin.platform}`;
     groups.set(key, [...(groups.get(key) ?? []), pin]);
   }
   const rows = [...groups.values()].map((group) =>
@@ -87,7 +91,7 @@ const check = defineCommand({
 const text = { type: "string", requiresArg: true } as const;
 
 const add = defineCommand({
-  command: "add <name> <source>",
+  command: "add <name> <source> [more..]",
   describe: "Fetch a file and write its pin into the lock",
   examples: [
     [
@@ -103,6 +107,7 @@ const add = defineCommand({
         demandOption: true,
         describe: "An http(s) URL, or pkg:pypi/NAME@VERSION?file_name=FILE.whl",
       })
+      .positional("more", { type: "string", array: true, describe: "A toolchain's further archives" })
       .options({
         "pin-version": { ...text, describe: "The version of what is pinned", demandOption: true },
         licence: {
@@ -113,7 +118,9 @@ const add = defineCommand({
         },
         checksum: {
           ...text,
-          describe: "What the publisher states, as sha256:HEX or md5:HEX. Default: trust what arrives",
+          array: true,
+          describe:
+            "What the publisher states, as sha256:HEX or md5:HEX, once for each source. Default: trust what arrives",
         },
         role: {
           ...text,
@@ -129,16 +136,22 @@ const add = defineCommand({
         lock: RUN_OPTIONS.lock,
       }),
   async run({ lock, offline, pinVersion: version, ...args }, context, terminal) {
-    const { name, source, licence, checksum, role, root, platform } = args;
-    const wanted = { name, source, version, licence, checksum, role, root, platform };
+    const { name, source, more = [], licence, checksum: stated = [], role, root, platform } = args;
+    if (stated.length > 1 + more.length)
+      throw new InputError(
+        "There are more checksums than sources. Give one --checksum for each source, in order.",
+      );
+    const extras = more.map((extra, i) => ({ source: extra, checksum: stated.at(i + 1) }));
+    const wanted = { name, source, version, licence, checksum: stated.at(0), extras, role, root, platform };
     const pin = await (await library()).addPin(wanted, { ...context, lock, offline });
-    const caution = checksum
-      ? ""
-      : "\nThat is what arrived just now. Compare it with the publisher's checksum.";
-    await terminal.print(
-      pin,
-      () => `Pinned ${name} ${version} (${pin.platform}) at ${pin.checksum}.${caution}`,
+    const lines = [pin, ...(pin.toolchain?.extras ?? [])].map(
+      (file, i) =>
+        `Pinned ${file.name} ${file.version} (${pin.platform}) at ${file.checksum}.` +
+        (i < stated.length
+          ? ""
+          : "\nThat is what arrived just now. Compare it with the publisher's checksum."),
     );
+    await terminal.print(pin, () => lines.join("\n"));
   },
 });
 

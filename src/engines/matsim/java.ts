@@ -51,8 +51,8 @@ export async function checkJava({ settings }: Instance, jdk: Toolchain, runner: 
   const found = quoted(banner.trim().split("\n").at(-1)!);
   if (jdk.pin) {
     const named = jdkNamedBy(settings)!;
-    // Any JDK states its version, with and without its build number. Temurin also puts its name before that.
-    const wanted = named.startsWith("Temurin-") ? named : jdk.pin.version;
+    // Any JDK states its version, with its build number and without. Temurin puts its name before the former.
+    const wanted = /^Temurin-.*\+/.test(named) ? named : jdk.pin.version;
     if (!banner.split(/[\s"()]|-LTS/).includes(wanted)) {
       throw new FaultError(`G0: the pinned JDK must be ${named}, and it says ${found}. ${MEND_PIN}`);
     }

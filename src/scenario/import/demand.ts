@@ -3,27 +3,10 @@ import { quoted } from "../../base/text.ts";
 import type { Sources } from "../../formats/sources.ts";
 import { firstWideLine, hasColumns } from "../../formats/table-header.ts";
 import { parseGrid, parseTable, type Table } from "../../formats/table.ts";
+import type { Demand } from "./importer.ts";
 import type { ImportReport } from "./report.ts";
 import { tntpDemand } from "./tntp-trips.ts";
 import { factorOf, unitOfHeading, withUnits } from "./units.ts";
-
-/** One file's demand: the cells of a matrix, or trips with their departures. */
-export interface Demand {
-  path: string;
-  origin: string[];
-  dest: string[];
-  count: number[];
-  /** Each row's own departure, if the file lists trips. */
-  depart?: number[];
-  /** The trips' ids, if it names them. */
-  id?: string[];
-  /** The window of each cell, NaN where the file gives none. */
-  begin?: number[];
-  end?: number[];
-  /** Whether its headings speak of zones. */
-  zonal: boolean;
-  where: (row: number) => string;
-}
 
 const ENDS = {
   origin: {

@@ -4,6 +4,9 @@ import type { Place } from "../../substrate/instance-error.ts";
 import type { InstanceData, Settings } from "../../substrate/types.ts";
 import type { ImportReport } from "./report.ts";
 
+/** The speed of an edge that has none of its own, unless the scenario sets `canon_speed_mps`. */
+export const CANON_SPEED_MPS = 13.89;
+
 /** The options of `tabench new`, under the names of their keys. One that a format has no key for is refused. */
 export interface ImportFlags {
   time_unit?: "s" | "min" | "h" | number;
@@ -40,6 +43,24 @@ export interface LoadContext {
   resolve: (path: string) => string;
   /** `file:line` of a key under `import:`. */
   whereKey: (key: string) => string;
+}
+
+/** One file's demand: the cells of a matrix, or trips with their departures. */
+export interface Demand {
+  path: string;
+  origin: string[];
+  dest: string[];
+  count: number[];
+  /** Each row's own departure, if the file lists trips. */
+  depart?: number[];
+  /** The trips' ids, if it names them. */
+  id?: string[];
+  /** The window of each cell, NaN where the file gives none. */
+  begin?: number[];
+  end?: number[];
+  /** Whether its headings speak of zones. */
+  zonal: boolean;
+  where: (row: number) => string;
 }
 
 export interface Imported extends Omit<InstanceData, "settings" | "toolchains"> {

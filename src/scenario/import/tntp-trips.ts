@@ -1,6 +1,6 @@
 import { InputError } from "../../base/errors.ts";
 import { grouped, quoted } from "../../base/text.ts";
-import type { Demand } from "./demand.ts";
+import type { Demand } from "./importer.ts";
 import { splitTntp, tagNumber, tntpNode, tntpNumber } from "./tntp-file.ts";
 
 export function tntpDemand(text: string, path: string): Demand {

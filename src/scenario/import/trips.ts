@@ -7,7 +7,7 @@ import type { Network } from "../../substrate/network.ts";
 import { outOfReach } from "../../substrate/reach.ts";
 import { groupBy } from "../../substrate/rows.ts";
 import type { InstanceData } from "../../substrate/types.ts";
-import type { Demand } from "./demand.ts";
+import type { Demand } from "./importer.ts";
 import type { CommonKeys } from "./keys.ts";
 import type { ImportReport } from "./report.ts";
 import type { Zones } from "./zones.ts";

@@ -5,7 +5,7 @@ import { counted, quoted } from "../../base/text.ts";
 import { nearestOr } from "../../substrate/ids.ts";
 import type { Network } from "../../substrate/network.ts";
 import { rowOf } from "../../substrate/rows.ts";
-import type { Demand } from "./demand.ts";
+import type { Demand } from "./importer.ts";
 import type { NodeRow } from "./nodes.ts";
 import type { ImportReport } from "./report.ts";
 

@@ -82,6 +82,10 @@ test("a pinned MATSim and JDK are named from their pins, and G0 holds them to th
   const given = { instance, pin: otherPins.jdk.pin, jar: "matsim-2026.0.jar" };
   await open('openjdk version "25.0.1" 2025-10-21 LTS\n', given);
   await assert.rejects(open(temurin("21.0.11+10"), given), /must be corretto-25.0.1/);
+
+  const jdk = { pin: { name: "temurin-jdk", version: "25.0.1" } };
+  Object.assign(instance.settings, await matsim.identify({ settings }, { ...otherPins, jdk }));
+  await open(temurin("25.0.1+8"), { ...given, pin: jdk.pin });
 });
 
 test("an instance that 0.1.0 made from pins with other labels keeps its names in an audit", async () => {

@@ -3,10 +3,10 @@ import { CheckError, FaultError } from "../base/errors.ts";
 import { getOrInsert } from "../base/maps.ts";
 import type { RunOptions } from "../pipeline/options.ts";
 import { checked, Mismatch } from "../fetch/checksum.ts";
-import { differenceFrom, walk } from "../fetch/folder-check.ts";
-import { strongDigest, THIS_PLATFORM, type Pin } from "../fetch/lock.ts";
-import { PinFetcher, unpackedPin } from "../fetch/pinned.ts";
-import { ToolchainFolder } from "../fetch/toolchain-folder.ts";
+import { strongDigest, THIS_PLATFORM, withExtras, type Pin } from "../fetch/lock.ts";
+import { allSupplied } from "../fetch/missing.ts";
+import { objectOf, PinFetcher, unpackedPin } from "../fetch/pinned.ts";
+import { differenceFrom, ToolchainFolder, walk } from "../fetch/toolchain-folder.ts";
 import type { Content } from "../hash/content.ts";
 import { digestOf, type Digest } from "../hash/digest.ts";
 import { canonicalJson } from "../hash/json.ts";
@@ -17,7 +17,7 @@ import type { Tree } from "../store/tree.ts";
 import type { UsedToolchain } from "./toolchains.ts";
 
 /** Pinned bytes and unpacked tools for an audit. The user's store is only read; all else goes to `scratch`. */
-export class Outside {
+export class AuditDependencies {
   readonly #toolchainFolder: ToolchainFolder;
   readonly #fetcher: PinFetcher;
   readonly #found = new Map<Pin, Promise<Content>>();
@@ -40,10 +40,7 @@ export class Outside {
   async #find(pin: Pin): Promise<Content> {
     const carried = await carriedPin(this.bundle, pin);
     if (carried) return carried;
-    const { toolchain } = pin;
-    const digest =
-      strongDigest(pin) ??
-      (toolchain && (await unpackedPin(this.#toolchainFolder, { ...pin, toolchain })))?.archive;
+    const digest = await objectOf(this.#toolchainFolder, pin);
     if (digest && (await this.working.has(digest))) return this.working.open(digest);
     return (digest ? undefined : await this.#imported(pin)) ?? this.#fetcher.bytes(pin, digest);
   }
@@ -80,10 +77,15 @@ export class Outside {
           "Get the same files from its author, and run `tabench toolchain add NAME DIR`.",
       );
     }
-    const { digest } = await this.scratch.put((await this.bytes(pin)).chunks());
+    const paths = await allSupplied(
+      withExtras(pin).map(async (file) => {
+        const { digest } = await this.scratch.put((await this.bytes(file)).chunks());
+        return this.scratch.pathOf("objects", digest);
+      }),
+    );
     const { unpack } = await import("../fetch/unpack.ts");
     const fresh = this.scratch.scratchPath();
-    const unpacked = await unpack(pin, this.scratch.pathOf("objects", digest), fresh, this.options.signal);
+    const unpacked = await unpack(pin, paths, fresh, this.options.signal);
     if (digestOf(canonicalJson(unpacked)) === links.tree) return fresh;
     throw new CheckError(
       `its ${role} toolchain claims to be ${pin.name} ${pin.version}, but has other files.`,
