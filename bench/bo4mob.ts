@@ -5,14 +5,14 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { packagePath } from "../src/base/package.ts";
 import { build } from "../src/pipeline/build.ts";
-import type { CountSummary } from "../src/results/counts/summary.ts";
 import type { BuildOptions } from "../src/pipeline/options.ts";
+import type { CountSummary } from "../src/results/counts/summary.ts";
+import { metricEntries, type Metrics } from "../src/substrate/metrics.ts";
 
-type Scores = Record<string, number>;
-type Expected = { task_hash: string; heldout_digest: string; prior: Scores; "prior x 0.5"?: Scores };
+type Expected = { task_hash: string; heldout_digest: string; prior: Metrics; "prior x 0.5"?: Metrics };
 
 const BUDGET = 12;
-const GOALS: Record<string, Record<string, Scores>> = {
+const GOALS: Record<string, Record<string, Metrics>> = {
   "bo4mob-1ramp": { "least-squares": { heldout_nrmse: 0.31 } },
   "bo4mob-2corridor": { "least-squares": { heldout_nrmse: 0.38 } },
   "bo4mob-3junction": { "least-squares": { heldout_nrmse: 0.52 }, refine: { obs_nrmse: 0.04 } },
@@ -28,9 +28,9 @@ async function certified(name: string, options: BuildOptions = {}): Promise<Coun
   return result;
 }
 
-function assertScores({ scenario, metrics }: CountSummary, scores: Scores): void {
-  for (const [name, value] of Object.entries(scores)) {
-    assert.ok(Math.abs(metrics[name]! - value) <= 1e-9 * value, `${scenario}: ${name} is ${metrics[name]}`);
+function assertScores({ scenario, metrics }: CountSummary, scores: Metrics): void {
+  for (const [name, value] of metricEntries(scores)) {
+    assert.ok(Math.abs(metrics[name]! - value!) <= 1e-9 * value!, `${scenario}: ${name} is ${metrics[name]}`);
   }
 }
 
@@ -51,8 +51,8 @@ for (const [name, expected] of Object.entries(JSON.parse(expectedFile) as Record
 
   for (const estimator of ["prior", "least-squares", "refine", "spsa"]) {
     const { metrics, progress } = await certified(name, { estimator, budget: BUDGET });
-    for (const [metric, most] of Object.entries(GOALS[name][estimator] ?? {})) {
-      assert.ok(metrics[metric]! <= most, `${name} by ${estimator}: ${metric} is ${metrics[metric]}`);
+    for (const [metric, most] of metricEntries(GOALS[name][estimator] ?? {})) {
+      assert.ok(metrics[metric]! <= most!, `${name} by ${estimator}: ${metric} is ${metrics[metric]}`);
     }
     const scores = [metrics.obs_nrmse!.toFixed(3), metrics.heldout_nrmse!.toFixed(3)];
     const share = `${Math.round(100 * metrics.heldout_geh_under_5!)}%`;

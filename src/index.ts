@@ -36,6 +36,7 @@ export { logs, type ActionLog } from "./results/log.ts";
 export type { BuildOptions } from "./pipeline/options.ts";
 export { show, showGraph, showPlans, type ShownObject } from "./results/show.ts";
 export type { Summary } from "./results/summary.ts";
+export type { Metrics } from "./substrate/metrics.ts";
 export type { Submission } from "./substrate/types.ts";
 export { newScenario, type NewScenarioOptions, type NewScenarioResult } from "./pipeline/new-scenario.ts";
 export { attest, type Attested, type AttestOptions } from "./audit/attest.ts";

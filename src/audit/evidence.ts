@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { InputError } from "../base/errors.ts";
 import { byteSize, quoted } from "../base/text.ts";
+import { metricsSchema } from "../certify/schema.ts";
 import { MAX_FILE_BYTES } from "../formats/sources.ts";
 import type { Digest } from "../hash/digest.ts";
 import { isScenarioFile, resolveRef } from "../results/refs.ts";
@@ -23,7 +24,7 @@ const headSchema = z.object({
   name: z.string(),
   status: z.enum(["certified", "censored"]),
   instance_hash: z.string().regex(/^[0-9a-f]{64}$/),
-  metrics: z.record(z.string(), z.number().nullable()),
+  metrics: metricsSchema,
   links: z.object({ toolchains: z.record(z.string(), digestSchema) }),
 });
 

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { InputError, messageOf } from "../base/errors.ts";
 import { packagePath } from "../base/package.ts";
 import { byCodePoint } from "../base/text.ts";
+import { metricsSchema } from "../certify/schema.ts";
 import { THIS_PLATFORM, type Pin } from "../fetch/lock.ts";
 import { Sources } from "../formats/sources.ts";
 import type { Digest } from "../hash/digest.ts";
@@ -17,7 +18,7 @@ const resultSchema = z.strictObject({
   certificate: digestSchema,
   instance_hash: z.string(),
   status: z.enum(["certified", "censored"]),
-  metrics: z.record(z.string(), z.number().nullable()),
+  metrics: metricsSchema,
 });
 
 const fileSchema = z.strictObject({

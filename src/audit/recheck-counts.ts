@@ -2,6 +2,10 @@
 import { sum } from "../base/arithmetic.ts";
 import { CheckError, messageOf } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
+import { linkCountBytes, type Estimate } from "../certify/counts/certify.ts";
+import { taskSchema, type CountCertificateNode, type TaskNode } from "../certify/counts/nodes.ts";
+import { specOfNode } from "../certify/counts/task-node.ts";
+import type { Workspace } from "../certify/workspace.ts";
 import { drawArguments, driveArguments, FILES, readLinkCounts } from "../engines/sumo/counts/simulate.ts";
 import { sumoPrograms, type Program } from "../engines/sumo/program.ts";
 import { BUILT_IN } from "../estimators/built-in.ts";
@@ -10,19 +14,15 @@ import type { Outputs } from "../exec/step.ts";
 import type { Dependencies } from "../fetch/dependencies.ts";
 import type { Toolchain } from "../fetch/toolchain.ts";
 import { digestOf, type Digest } from "../hash/digest.ts";
+import { pinnedFile } from "../pipeline/counts.ts";
+import { estimate } from "../pipeline/estimate.ts";
 import { publishedHeldoutDigest } from "../scenario/counts/identity.ts";
 import { readCountTask } from "../scenario/counts/read-task.ts";
 import { readObject, type ObjectSource } from "../store/objects.ts";
 import { getNode } from "../store/schema.ts";
 import { censoredMetrics, dayMetric, feasibleFlows, heldoutMetrics } from "../substrate/counts/score.ts";
 import { vectorFromBytes, type LinkCounts } from "../substrate/counts/task.ts";
-import type { Metrics } from "../substrate/types.ts";
-import type { Workspace } from "../certify/workspace.ts";
-import { linkCountBytes, type Estimate } from "../certify/counts/certify.ts";
-import { estimate } from "../pipeline/estimate.ts";
-import { taskSchema, type CountCertificateNode, type TaskNode } from "../certify/counts/nodes.ts";
-import { pinnedFile } from "../pipeline/counts.ts";
-import { specOfNode } from "../certify/counts/task-node.ts";
+import { metricEntries, type Metrics } from "../substrate/metrics.ts";
 
 /** The claim behind a certificate, for `certifyCounts` to make again. It throws what `dependencies.files` does. */
 export async function recordedClaim(
@@ -93,7 +93,7 @@ export async function checkWithoutPins(
     demand === null
       ? censoredMetrics(task.heldout)
       : { od_feasible: 1, total_demand: demand, ...heldoutMetrics(byDay) };
-  for (const [name, value] of Object.entries(derived)) {
+  for (const [name, value] of metricEntries(derived)) {
     insist(metrics[name] === value, `${name} is ${metrics[name]}, where the record gives ${value}`);
   }
   return {

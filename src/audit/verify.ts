@@ -9,7 +9,7 @@ import { checkClosure } from "../store/closure.ts";
 import { DamagedObject } from "../store/objects.ts";
 import { listRoots } from "../store/roots.ts";
 import { withStore, type Store } from "../store/store.ts";
-import type { Metrics } from "../substrate/types.ts";
+import type { Metrics } from "../substrate/metrics.ts";
 import { withAuditContext, type AuditContext } from "./context.ts";
 import { checkBytes, evidenceIn, withEvidence, type Evidence, type Head } from "./evidence.ts";
 import { publishedResult, type ExpectedResult } from "./expectations.ts";

@@ -73,7 +73,7 @@ function gapFigure(summary: EquilibriumSummary, exhibits: Exhibits, shape: { low
     { plans: "Built-in solver", rg_d1: solver === gap ? null : solver, own: false },
     { plans: "Control", rg_d1: control.control_rg_d1, own: false },
   ].filter((bar): bar is GapBar => bar.rg_d1 !== null);
-  const floor = metrics.floor_gap;
+  const floor = metrics.floor_gap ?? null;
   return exhibits.figure(gapPlot(bars, floor, shape), {
     name: "gap",
     title: "Against the floor and the control",
@@ -96,10 +96,10 @@ function seedsFigure(summary: EquilibriumSummary, exhibits: Exhibits): Part {
       : "The sets of plans do not all differ, so there is no interval.";
   const data = seeds.map(({ seed, metrics, censor }) => ({
     seed,
-    rg_d1: metrics.rg_d1,
+    rg_d1: metrics.rg_d1 ?? null,
     censored_by: censor?.gate ?? null,
   }));
-  return exhibits.figure(seedsPlot(seeds, metrics.floor_gap, interval), {
+  return exhibits.figure(seedsPlot(seeds, metrics.floor_gap ?? null, interval), {
     name: "seeds",
     title: "By seed",
     caption,
@@ -118,12 +118,15 @@ function iterationFigure(summary: EquilibriumSummary, exhibits: Exhibits): Part 
     curve.some(({ rg_d1 }) => rg_d1 === null) && "A cross marks an iteration that failed a gate.",
   ];
   const data = pick(curve, "iteration", "rg_d1", "censored_by");
-  return exhibits.figure(iterationPlot(curve, metrics.floor_gap, { kept: best.iteration, joined: true }), {
-    name: "iterations",
-    title: `By iteration${ofSeed(summary)}`,
-    caption,
-    data,
-  });
+  return exhibits.figure(
+    iterationPlot(curve, metrics.floor_gap ?? null, { kept: best.iteration, joined: true }),
+    {
+      name: "iterations",
+      title: `By iteration${ofSeed(summary)}`,
+      caption,
+      data,
+    },
+  );
 }
 
 /** The published profile has no curve, but each state in its certificate is the solver's at a known iteration. */
@@ -141,18 +144,21 @@ function scoredStatesFigure(summary: EquilibriumSummary, exhibits: Exhibits): Pa
   const curve: Curve = data.map((point) => ({ ...point, censored_by: null }));
   const caption =
     "The published profile scores only these iterations, so no line joins them. The ring marks these plans. The standard profile scores every iteration.";
-  return exhibits.figure(iterationPlot(curve, metrics.floor_gap, { kept: plans.iterations, joined: false }), {
-    name: "iterations",
-    title: `By iteration${seeds.length > 1 ? ", mean of seeds" : ""}`,
-    caption,
-    data,
-  });
+  return exhibits.figure(
+    iterationPlot(curve, metrics.floor_gap ?? null, { kept: plans.iterations, joined: false }),
+    {
+      name: "iterations",
+      title: `By iteration${seeds.length > 1 ? ", mean of seeds" : ""}`,
+      caption,
+      data,
+    },
+  );
 }
 
 function departureFigure(summary: EquilibriumSummary, exhibits: Exhibits): Part {
   const { analysis, settings, metrics } = summary;
   if (!analysis) return null;
-  return exhibits.figure(departurePlot(analysis.by_departure, settings.dt, metrics.floor_gap), {
+  return exhibits.figure(departurePlot(analysis.by_departure, settings.dt, metrics.floor_gap ?? null), {
     name: "departures",
     title: `By departure time${ofSeed(summary)}`,
     caption: `Each bar is the gap among those who leave in one ${grouped(settings.dt)}\u00a0s interval.`,

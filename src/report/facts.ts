@@ -3,7 +3,7 @@ import { getOrInsert } from "../base/maps.ts";
 import { grouped, significant } from "../base/text.ts";
 import { datum, factsFor, type Fact, type Text, type View } from "../results/view.ts";
 import { dayMetric } from "../substrate/counts/score.ts";
-import type { Metrics } from "../substrate/types.ts";
+import { metricEntries, type Metrics } from "../substrate/metrics.ts";
 import { section, type Exhibits } from "./exhibits.ts";
 import { prose, rich } from "./format.ts";
 import { markup, type Markup, type Part } from "./markup.ts";
@@ -57,7 +57,7 @@ export function tableSections(view: View, metrics: Metrics, exhibits: Exhibits):
 }
 
 function metricsTable(exhibits: Exhibits, metrics: Metrics): Markup {
-  const data = Object.entries(metrics)
+  const data = metricEntries(metrics)
     // Each day's score is in the figure of days.
     .filter(([metric]) => !metric.startsWith(dayMetric("")))
     .map(([metric, value]) => ({ metric, value }));

@@ -7,7 +7,7 @@ import { getAnyNode } from "../store/node.ts";
 import { DamagedObject } from "../store/objects.ts";
 import { listRoots, type Root } from "../store/roots.ts";
 import { withStore, type Store, type StoreOptions } from "../store/store.ts";
-import type { Metrics } from "../substrate/types.ts";
+import type { Metrics } from "../substrate/metrics.ts";
 
 export interface ListedResult {
   scenario: string;

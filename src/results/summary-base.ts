@@ -1,5 +1,5 @@
 import type { Digest } from "../hash/digest.ts";
-import type { Metrics } from "../substrate/types.ts";
+import type { Metrics } from "../substrate/metrics.ts";
 
 /** What every kind of result has. */
 export interface SummaryBase {

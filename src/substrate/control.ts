@@ -1,5 +1,6 @@
 import { percent } from "../base/text.ts";
-import type { Censor, Metrics, Settings } from "./types.ts";
+import type { Metrics } from "./metrics.ts";
+import type { Censor, Settings } from "./types.ts";
 
 /** An evaluation's or a row's outcome. */
 export type State = { metrics: Metrics } | { censor: Censor };
@@ -27,7 +28,7 @@ interface Gap {
 function gapOf(state: State, name: "rg_d1" | "rg_d1_lower"): Gap | undefined {
   if ("censor" in state || state.metrics.feasible !== 1) return undefined;
   const isRow = "rg_d1_mean" in state.metrics;
-  const raw = state.metrics[isRow ? `${name}_mean` : name]!;
+  const raw = state.metrics[isRow ? (`${name}_mean` as const) : name]!;
   const floor = state.metrics.floor_gap!;
   return { raw, floor, compared: isRow ? Math.max(raw, floor) : raw };
 }

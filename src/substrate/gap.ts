@@ -4,9 +4,10 @@ import { quoted } from "../base/text.ts";
 import { analyse, type Costs } from "./analysis.ts";
 import type { Brackets, Findings, Problem } from "./best-responses.ts";
 import { TOLERANCE } from "./limits.ts";
+import type { Metrics } from "./metrics.ts";
 import { fieldError } from "./replay-gates.ts";
 import { SEARCH_VERSION } from "./search/best-walk.ts";
-import type { Analysis, Censor, FrozenField, Instance, Metrics, Trace } from "./types.ts";
+import type { Analysis, Censor, FrozenField, Instance, Trace } from "./types.ts";
 
 export interface Score {
   metrics: Metrics;

@@ -1,6 +1,7 @@
 import { sum } from "../base/arithmetic.ts";
 import { bootstrapInterval, CI_LEVEL } from "./bootstrap.ts";
-import type { Metrics, Settings } from "./types.ts";
+import type { MetricName, Metrics } from "./metrics.ts";
+import type { Settings } from "./types.ts";
 
 const NO_SCORE: Metrics = {
   feasible: 0,
@@ -21,8 +22,8 @@ export function rowMetrics(
   { interval }: { interval: boolean },
 ): Metrics {
   if (perSeed.some(({ feasible }) => feasible !== 1)) return { ...NO_SCORE, n_seeds: perSeed.length };
-  const column = (name: string): number[] => perSeed.map((metrics) => metrics[name] ?? NaN);
-  const mean = (name: string): number => sum(column(name)) / perSeed.length;
+  const column = (name: MetricName): number[] => perSeed.map((metrics) => metrics[name] ?? NaN);
+  const mean = (name: MetricName): number => sum(column(name)) / perSeed.length;
   const bounds = interval ? bootstrapInterval(column("rg_d1"), settings.seed_list[0]) : undefined;
   const floorGap = settings.floor_gap ?? mean("floor_gap");
   return {

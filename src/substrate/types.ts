@@ -162,9 +162,6 @@ export interface FrozenField {
   originWait: Float64Array;
 }
 
-/** A certificate's numbers, by the method's names. A score that does not exist is `null`. */
-export type Metrics = Record<string, number | null>;
-
 /** Where the gap comes from. It is reported beside a certificate and never gates. */
 export interface Analysis {
   br_coverage: number;

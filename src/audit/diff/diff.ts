@@ -1,6 +1,6 @@
 import type { Digest } from "../../hash/digest.ts";
 import { withStore, type StoreOptions } from "../../store/store.ts";
-import type { Metrics } from "../../substrate/types.ts";
+import type { MetricName, Metrics } from "../../substrate/metrics.ts";
 import { withEvidence, type Evidence } from "../evidence.ts";
 import { fieldChanges } from "./fields.ts";
 import { compareGraphs, type Stage } from "./graphs.ts";
@@ -47,7 +47,7 @@ export function diff(first: string, second: string, options: StoreOptions = {}):
 
 export function metricChanges(a: Metrics, b: Metrics): MetricChange[] {
   return fieldChanges(a, b).flatMap(({ key }) => {
-    const [from, to] = [a, b].map((metrics) => (typeof metrics[key] === "number" ? metrics[key] : null));
+    const [from, to] = [a, b].map((metrics) => metrics[key as MetricName] ?? null);
     return from === to
       ? []
       : [{ metric: key, from, to, change: from === null || to === null ? null : to - from }];

@@ -3,6 +3,7 @@
 import * as z from "zod";
 import { settingsSchema } from "../../scenario/counts/schema.ts";
 import { digestSchema as digest, nodeSchema } from "../../store/schema.ts";
+import { metricsSchema } from "../schema.ts";
 
 export const taskSchema = nodeSchema("count-task", {
   hash: z.string(),
@@ -30,7 +31,7 @@ export const countCertificateSchema = nodeSchema("certificate", {
   instance_hash: z.string(),
   status: z.enum(["certified", "censored"]),
   origin,
-  metrics: z.record(z.string(), z.number().nullable()),
+  metrics: metricsSchema,
   caveats: z.array(z.string()),
   links: z.strictObject({
     task: digest,

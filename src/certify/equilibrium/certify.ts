@@ -4,7 +4,8 @@ import type { Digest } from "../../hash/digest.ts";
 import { putNode } from "../../store/node.ts";
 import { getNode } from "../../store/schema.ts";
 import { judgeControl } from "../../substrate/control.ts";
-import type { Metrics, Settings } from "../../substrate/types.ts";
+import type { Metrics } from "../../substrate/metrics.ts";
+import type { Settings } from "../../substrate/types.ts";
 import type { Certified, Workspace } from "../workspace.ts";
 import {
   crossCheckSchema,

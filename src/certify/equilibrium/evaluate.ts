@@ -9,16 +9,9 @@ import { putNode, type GraphNode } from "../../store/node.ts";
 import { putJsonBlob } from "../../store/schema.ts";
 import { checkDemand } from "../../substrate/demand-gate.ts";
 import { frozenField } from "../../substrate/field.ts";
+import type { Metrics } from "../../substrate/metrics.ts";
 import { checkReplay } from "../../substrate/replay-gates.ts";
-import type {
-  Analysis,
-  Censor,
-  FrozenField,
-  Metrics,
-  Routes,
-  Submission,
-  Trace,
-} from "../../substrate/types.ts";
+import type { Analysis, Censor, FrozenField, Routes, Submission, Trace } from "../../substrate/types.ts";
 import { scorePlans } from "../score.ts";
 import type { CrossCheckNode, EvaluationNode, NotesNode } from "./nodes.ts";
 import { loadPlans } from "./plans-node.ts";

@@ -5,8 +5,7 @@ import { quoted } from "../../base/text.ts";
 import { digestSchema as digest, linkSchema, nodeSchema } from "../../store/schema.ts";
 import type { State } from "../../substrate/control.ts";
 import type { Censor } from "../../substrate/types.ts";
-
-const metrics = z.record(z.string(), z.number().nullable());
+import { metricsSchema } from "../schema.ts";
 
 const runs = z.array(linkSchema<"run">());
 
@@ -21,7 +20,7 @@ const censor = z
 export const evaluationSchema = nodeSchema("evaluation", {
   seed: z.int(),
   censor,
-  metrics,
+  metrics: metricsSchema,
   canonical_hash: z.string().nullable(),
   /** The search's version, if it left any agent with a bracket in place of an exact cost. */
   search: z.string().nullable(),
@@ -38,7 +37,7 @@ export const evaluationSchema = nodeSchema("evaluation", {
 /** The stochastic track's evaluations, one for each listed seed. */
 const rowSchema = nodeSchema("row", {
   censor,
-  metrics,
+  metrics: metricsSchema,
   links: z.strictObject({ evaluations: z.array(digest) }),
 });
 
@@ -69,7 +68,7 @@ export const certificateSchema = nodeSchema("certificate", {
   instance_hash: z.string(),
   status: z.enum(["certified", "censored"]),
   plans: plansOrigin,
-  metrics,
+  metrics: metricsSchema,
   caveats: z.array(z.string()),
   links: z.strictObject({
     instance: digest,

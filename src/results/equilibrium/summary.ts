@@ -18,7 +18,8 @@ import { parseJson } from "../../hash/json.ts";
 import { readObject, type ObjectSource } from "../../store/objects.ts";
 import { getNode } from "../../store/schema.ts";
 import { judgeControl } from "../../substrate/control.ts";
-import type { Analysis, Censor, Metrics, Settings } from "../../substrate/types.ts";
+import type { Metrics } from "../../substrate/metrics.ts";
+import type { Analysis, Censor, Settings } from "../../substrate/types.ts";
 import { explainCaveats, type SummaryBase } from "../summary-base.ts";
 import { gatesOf, type GateResult } from "./gates.ts";
 

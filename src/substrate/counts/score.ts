@@ -1,6 +1,6 @@
 import { sum } from "../../base/arithmetic.ts";
 import { getOrInsert } from "../../base/maps.ts";
-import type { Metrics } from "../types.ts";
+import type { MetricName, Metrics } from "../metrics.ts";
 import type { Day, LinkCounts } from "./task.ts";
 
 /** The customary limit of a good match between a modelled and a counted hourly flow. */
@@ -40,7 +40,7 @@ function goodShare(days: readonly Day[], simulated: LinkCounts, windowSeconds: n
   return values.filter((value) => value < GOOD_GEH).length / values.length;
 }
 
-export function dayMetric(day: string): string {
+export function dayMetric(day: string): MetricName {
   return `heldout_nrmse_on_${day}`;
 }
 

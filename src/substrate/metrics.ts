@@ -1,0 +1,50 @@
+/** What one replay scores. docs/method.md defines each. */
+type ReplayMetric =
+  | "feasible"
+  | "rg_d1"
+  | "rg_d1_lower"
+  | "n_unresolved"
+  | "floor_gap"
+  | "sub_floor"
+  | "n_improvers"
+  | "tstt"
+  | "mean_backlog"
+  | "max_backlog"
+  | "delta"
+  | "r3_mean_s"
+  | "r3_max_s";
+
+/** What a row of seeds adds. */
+type RowMetric =
+  | "rg_d1_mean"
+  | "rg_d1_lower_mean"
+  | "rg_d1_ci_lo"
+  | "rg_d1_ci_hi"
+  | "ci_level"
+  | "n_seeds"
+  | "mean_backlog_mean"
+  | "max_backlog_max"
+  | "delta_mean"
+  | "delta_max";
+
+/** docs/counts.md defines each. */
+type CountMetric =
+  | "od_feasible"
+  | "total_demand"
+  | "obs_nrmse"
+  | "obs_geh_under_5"
+  | "heldout_nrmse"
+  | "heldout_nrmse_min"
+  | "heldout_nrmse_max"
+  | "heldout_geh_under_5"
+  | "n_heldout_dates"
+  | `heldout_nrmse_on_${string}`;
+
+export type MetricName = ReplayMetric | RowMetric | CountMetric;
+
+/** A certificate's numbers. Those of another method are absent, and a score that does not exist is `null`. */
+export type Metrics = { [Name in MetricName]?: number | null };
+
+export function metricEntries(metrics: Metrics): [MetricName, number | null][] {
+  return Object.entries(metrics) as [MetricName, number | null][];
+}
