@@ -1,12 +1,15 @@
 import type { ArgumentsCamelCase, Argv, CommandModule } from "yargs";
 import type { Context, GlobalArguments, Terminal } from "./terminal.ts";
 
+/** The shapes of an option that takes a value, and of a positional that must be given. */
+export const TEXT = { type: "string", requiresArg: true } as const;
+export const TEXTS = { ...TEXT, array: true } as const;
+export const NUMBER = { type: "number", requiresArg: true } as const;
+export const OUTPUT = { ...TEXT, alias: "o" } as const;
+export const REQUIRED = { type: "string", demandOption: true } as const;
+
 /** The positional of a command that reads one result from the store. */
-export const REF = {
-  type: "string",
-  demandOption: true,
-  describe: "A scenario name, a digest or a unique prefix",
-} as const;
+export const REF = { ...REQUIRED, describe: "A scenario name, a digest or a unique prefix" } as const;
 
 interface Definition<A> {
   command: string;

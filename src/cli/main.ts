@@ -1,5 +1,6 @@
 import yargs from "yargs";
 import { packageVersion } from "../base/package.ts";
+import { TEXT } from "./command.ts";
 import { commands } from "./commands/index.ts";
 import { checkWords, failUsage, type Declared } from "./usage.ts";
 
@@ -21,11 +22,7 @@ await yargs(words)
     "dot-notation": false,
   })
   .option("json", { type: "boolean", default: false, describe: "Print results as JSON" })
-  .option("store", {
-    type: "string",
-    requiresArg: true,
-    describe: "The working store's folder [TABENCH_STORE]",
-  })
+  .option("store", { ...TEXT, describe: "The working store's folder [TABENCH_STORE]" })
   .command(commands)
   .demandCommand(1, "Name a command.")
   .recommendCommands()

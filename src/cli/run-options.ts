@@ -1,36 +1,36 @@
 import type { Argv, InferredOptionTypes, Options } from "yargs";
 import type { RunOptions } from "../pipeline/options.ts";
-
-const one = { type: "string", requiresArg: true } as const;
-const many = { ...one, array: true } as const;
+import { NUMBER, TEXT, TEXTS } from "./command.ts";
 
 export const RUN_OPTIONS = {
   jobs: {
-    type: "number",
+    ...NUMBER,
     alias: "j",
-    requiresArg: true,
     describe: "Processes and threads at a time [the cores available; 16 on Slurm]",
   },
-  timeout: { type: "number", requiresArg: true, describe: "Seconds that one engine run may take" },
+  timeout: { ...NUMBER, describe: "Seconds that one engine run may take" },
   offline: { type: "boolean", describe: "Use no network; mirror and cache folders are still read" },
-  toolchain: { ...many, describe: "An added toolchain, in place of a pin; once for each" },
-  lock: { ...one, describe: "Another lock file [TABENCH_LOCK]" },
+  toolchain: { ...TEXTS, describe: "An added toolchain, in place of a pin; once for each" },
+  lock: { ...TEXT, describe: "Another lock file [TABENCH_LOCK]" },
 } as const satisfies Record<string, Options>;
 
 const SLURM_OPTIONS = {
-  executor: { ...one, choices: ["local", "slurm"], describe: "Where engines run [TABENCH_EXECUTOR]" },
-  "slurm-partition": { ...one, describe: "The jobs' partition" },
-  "slurm-time": { ...one, describe: "Each job's time limit, such as 2:00:00" },
-  "slurm-memory": { ...one, describe: "Each job's memory, such as 4G" },
-  "slurm-option": { ...many, describe: "More for sbatch, as in --slurm-option=--qos=short; once for each" },
+  executor: { ...TEXT, choices: ["local", "slurm"], describe: "Where engines run [TABENCH_EXECUTOR]" },
+  "slurm-partition": { ...TEXT, describe: "The jobs' partition" },
+  "slurm-time": { ...TEXT, describe: "Each job's time limit, such as 2:00:00" },
+  "slurm-memory": { ...TEXT, describe: "Each job's memory, such as 4G" },
+  "slurm-option": { ...TEXTS, describe: "More for sbatch, as in --slurm-option=--qos=short; once for each" },
 } as const satisfies Record<string, Options>;
 
 const CACHE_OPTIONS = {
-  cache: { ...many, describe: "A folder or URL to read runs from; once for each [TABENCH_CACHE]" },
-  "cache-trust": { ...many, describe: "A public key whose entries count, or a folder [TABENCH_CACHE_TRUST]" },
-  "cache-write": { ...one, describe: "A folder or URL to send runs to [TABENCH_CACHE_WRITE]" },
-  "cache-key": { ...one, describe: "The private key that signs them [TABENCH_CACHE_KEY]" },
-  "cache-timeout": { type: "number", requiresArg: true, describe: "Seconds that a cache may stall [10]" },
+  cache: { ...TEXTS, describe: "A folder or URL to read runs from; once for each [TABENCH_CACHE]" },
+  "cache-trust": {
+    ...TEXTS,
+    describe: "A public key whose entries count, or a folder [TABENCH_CACHE_TRUST]",
+  },
+  "cache-write": { ...TEXT, describe: "A folder or URL to send runs to [TABENCH_CACHE_WRITE]" },
+  "cache-key": { ...TEXT, describe: "The private key that signs them [TABENCH_CACHE_KEY]" },
+  "cache-timeout": { ...NUMBER, describe: "Seconds that a cache may stall [10]" },
 } as const satisfies Record<string, Options>;
 
 type RunArguments = InferredOptionTypes<typeof RUN_OPTIONS & typeof SLURM_OPTIONS>;

@@ -1,9 +1,14 @@
+// The commands that take scenarios: build, new and fetch.
 import type { Options } from "yargs";
+import { byteSize, counted } from "../../base/text.ts";
+import { canonicalEngineName, ENGINES } from "../../engines/registry.ts";
 import type { BuildResult } from "../../pipeline/build.ts";
+import type { NewScenarioOptions } from "../../pipeline/new-scenario.ts";
 import type { BuildOptions } from "../../pipeline/options.ts";
 import { REQUEST_OPTIONS, requestOf, type RequestOption } from "../../pipeline/request.ts";
-import { defineCommand } from "../command.ts";
-import { runOptionsOf, withCacheOptions, withRunOptions } from "../run-options.ts";
+import { defineCommand, NUMBER, REQUIRED, TEXT, TEXTS } from "../command.ts";
+import { RUN_OPTIONS, runOptionsOf, withCacheOptions, withRunOptions } from "../run-options.ts";
+import { columns } from "../style.ts";
 
 /** With several scenarios, the exit code is the gravest: a fault, bad input, a failed check, a censor. */
 const GRAVEST_FIRST = [4, 2, 1, 3, 0];
@@ -19,12 +24,7 @@ export const buildCommand = defineCommand({
   ],
   options: (yargs) =>
     withCacheOptions(withRunOptions(yargs))
-      .positional("scenario", {
-        type: "string",
-        array: true,
-        demandOption: true,
-        describe: "A name from `tabench list`, or a file",
-      })
+      .positional("scenario", { ...REQUIRED, array: true, describe: "A name from `tabench list`, or a file" })
       .options({
         ...Object.fromEntries(REQUEST_OPTIONS.map((option) => [option.flag, flagOf(option)])),
         check: { type: "boolean", describe: "Build again with no cache, and compare" },
@@ -61,22 +61,17 @@ export const buildCommand = defineCommand({
         );
       }
     } else {
+      const { buildText, tallyText } = await import("../text/result.ts");
       const outcomes = await buildAll(args.scenario, options, async (outcome) => {
         // After Ctrl-C, the scenarios that never started need no message of their own.
         if ("error" in outcome)
           return context.signal.aborted ? undefined : failed(outcome.scenario, outcome.error);
         const { result } = outcome;
-        await terminal.print(result, async () => {
-          const { buildText } = await import("../text/result.ts");
-          return buildText(result, options) + (sweep ? "\n" : "");
-        });
+        await terminal.print(result, () => buildText(result, options) + (sweep ? "\n" : ""));
         codes.push(exitCodeOf(result));
       });
       context.signal.throwIfAborted();
-      if (sweep) {
-        const { tallyText } = await import("../text/tally.ts");
-        context.onProgress?.({ type: "note", message: tallyText(outcomes, engineRuns) });
-      }
+      if (sweep) context.onProgress?.({ type: "note", message: tallyText(outcomes, engineRuns) });
     }
     return GRAVEST_FIRST.find((code) => codes.includes(code));
   },
@@ -88,10 +83,83 @@ function exitCodeOf(result: BuildResult): number {
 }
 
 function flagOf({ task, type, describe }: RequestOption): Options {
-  return {
-    type: type === "integer" || type === "number" ? "number" : "string",
-    requiresArg: true,
-    describe,
-    group: task === "counts" ? "Count tasks:" : "Equilibrium scenarios:",
-  };
+  const group = task === "counts" ? "Count tasks:" : "Equilibrium scenarios:";
+  return { ...(type === "integer" || type === "number" ? NUMBER : TEXT), describe, group };
 }
+
+export const newCommand = defineCommand({
+  command: "new <file> [more..]",
+  describe: "Write a scenario file for your own network and demand",
+  examples: [
+    ["new city.yaml --from edges.csv trips.csv", "plain CSV tables"],
+    ["new city.yaml --from run.sumocfg", "a SUMO network and its routes"],
+    ["new anaheim.yaml --from Anaheim/ --scale 0.5", "half the demand of a TNTP folder"],
+    ["new lima.yaml --from Lima/ --length-unit ft", "GMNS, with lengths in feet"],
+  ],
+  options: (yargs) =>
+    yargs
+      .positional("file", { ...REQUIRED, describe: "The scenario file to write" })
+      // Options take one value each, so the paths after the first of `--from` arrive here.
+      .positional("more", { type: "string", array: true, describe: "Further paths of --from" })
+      .options({
+        from: { ...TEXTS, demandOption: true, describe: "TNTP, GMNS, SUMO or CSV files, or their folders" },
+        engine: {
+          type: "string",
+          requiresArg: true,
+          choices: ENGINES.flatMap(({ name, aliases }) => [name, ...aliases]),
+          coerce: (name: unknown) => (typeof name === "string" ? canonicalEngineName(name) : name) as string,
+          describe: `The simulator [${ENGINES[0].name}]`,
+        },
+        name: { ...TEXT, describe: "The scenario's name [the file's]" },
+        "time-unit": { ...TEXT, describe: "Of free-flow times: s, min, h or a number of seconds" },
+        "length-unit": { ...TEXT, choices: ["m", "km", "ft", "mi"] as const, describe: "Of link lengths" },
+        "speed-unit": {
+          ...TEXT,
+          choices: ["m/s", "km/h", "mph", "ft/min"] as const,
+          describe: "Of free speeds",
+        },
+        "default-speed": { ...NUMBER, describe: "For a table's links with no speed, in the unit of speed" },
+        "lane-capacity": {
+          ...NUMBER,
+          describe: "The capacity that makes a lane, where lanes are not given [1800]",
+        },
+        scale: { ...NUMBER, describe: "The share of the demand to simulate [1]" },
+        period: { ...NUMBER, describe: "The seconds over which a matrix's trips leave [3600]" },
+        force: { type: "boolean", describe: "Replace the file if it exists" },
+        lock: RUN_OPTIONS.lock,
+      }),
+  async run(args, _context, terminal) {
+    const { newScenario } = await import("../../pipeline/new-scenario.ts");
+    const { importReportText } = await import("../text/import-report.ts");
+    const result = await newScenario(args.file, {
+      ...args,
+      from: [...args.from, ...(args.more ?? [])],
+      timeUnit: Number(args.timeUnit) || (args.timeUnit as NewScenarioOptions["timeUnit"]),
+    });
+    await terminal.print(result, () => importReportText(result));
+  },
+});
+
+export const fetchCommand = defineCommand({
+  command: "fetch [scenarios..]",
+  describe: "Get and check pinned engines and data, for work offline",
+  examples: [
+    ["fetch sumo-duaiterate-ref", "After this, it builds with --offline"],
+    ["fetch", "Every pin for this platform"],
+  ],
+  options: (yargs) =>
+    yargs
+      .positional("scenarios", { type: "string", array: true, describe: "Built-in names or files" })
+      .options({ offline: RUN_OPTIONS.offline, toolchain: RUN_OPTIONS.toolchain, lock: RUN_OPTIONS.lock }),
+  async run({ scenarios, offline, toolchain, lock }, context, terminal) {
+    const { fetchPins } = await import("../../pipeline/prefetch.ts");
+    const fetched = await fetchPins(scenarios, { ...context, offline, toolchains: toolchain, lock });
+    await terminal.print(fetched, () => {
+      const { toolchains, files } = fetched;
+      const rows = toolchains.map(({ role, pin, folder }) => [role, pin ?? "unpinned toolchain", folder]);
+      const size = files.reduce((sum, file) => sum + file.size, 0);
+      if (files.length > 0) rows.push(["data", `${counted(files.length, "file")}, ${byteSize(size)}`]);
+      return `Checked, and ready to use offline:\n${columns(rows, "  ")}`;
+    });
+  },
+});

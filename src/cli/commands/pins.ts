@@ -3,7 +3,7 @@ import { InputError } from "../../base/errors.ts";
 import { byteSize, counted } from "../../base/text.ts";
 import { roleNames } from "../../engines/registry.ts";
 import type { PinStatus } from "../../upkeep/pins.ts";
-import { defineCommand } from "../command.ts";
+import { defineCommand, REQUIRED, TEXT, TEXTS } from "../command.ts";
 import { RUN_OPTIONS } from "../run-options.ts";
 import { columns, style } from "../style.ts";
 import type { Context, GlobalArguments, Terminal } from "../terminal.ts";
@@ -88,8 +88,6 @@ const check = defineCommand({
   },
 });
 
-const text = { type: "string", requiresArg: true } as const;
-
 const add = defineCommand({
   command: "add <name> <source> [more..]",
   describe: "Fetch a file and write its pin into the lock",
@@ -101,35 +99,29 @@ const add = defineCommand({
   ],
   options: (yargs) =>
     yargs
-      .positional("name", { type: "string", demandOption: true, describe: "The pin's name" })
+      .positional("name", { ...REQUIRED, describe: "The pin's name" })
       .positional("source", {
-        type: "string",
-        demandOption: true,
+        ...REQUIRED,
         describe: "An http(s) URL, or pkg:pypi/NAME@VERSION?file_name=FILE.whl",
       })
       .positional("more", { type: "string", array: true, describe: "A toolchain's further archives" })
       .options({
-        "pin-version": { ...text, describe: "The version of what is pinned", demandOption: true },
+        "pin-version": { ...TEXT, describe: "The version of what is pinned", demandOption: true },
         licence: {
-          ...text,
+          ...TEXT,
           describe: "Its licence, as an SPDX expression",
           alias: "license",
           demandOption: true,
         },
         checksum: {
-          ...text,
-          array: true,
+          ...TEXTS,
           describe:
             "What the publisher states, as sha256:HEX or md5:HEX, once for each source. Default: trust what arrives",
         },
-        role: {
-          ...text,
-          describe: "Makes it the toolchain for this role",
-          choices: roleNames(),
-        },
-        root: { ...text, describe: "The folder inside the archive that is the toolchain", implies: "role" },
+        role: { ...TEXT, describe: "Makes it the toolchain for this role", choices: roleNames() },
+        root: { ...TEXT, describe: "The folder inside the archive that is the toolchain", implies: "role" },
         platform: {
-          ...text,
+          ...TEXT,
           describe: "Such as linux-x64, or any. Default: this machine's for a toolchain, else any",
         },
         offline: RUN_OPTIONS.offline,
@@ -160,9 +152,7 @@ const strengthen = defineCommand({
   describe: "Write the SHA-256 of what arrived into an MD5-only pin",
   examples: [["pins strengthen matsim", "No certificate's digest moves"]],
   options: (yargs) =>
-    yargs
-      .positional("name", { type: "string", demandOption: true, describe: "The pin's name" })
-      .option("lock", RUN_OPTIONS.lock),
+    yargs.positional("name", { ...REQUIRED, describe: "The pin's name" }).option("lock", RUN_OPTIONS.lock),
   async run({ name, lock }, context, terminal) {
     const pin = await (await library()).strengthenPin(name, { ...context, lock });
     await terminal.print(pin, () => `${name} is now also pinned at sha256:${pin.sha256}.`);

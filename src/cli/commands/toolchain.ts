@@ -1,6 +1,7 @@
 import { roleNames, ROLES } from "../../engines/registry.ts";
+import { shortDigest } from "../../hash/digest.ts";
 import type { InstalledToolchain } from "../../upkeep/toolchains.ts";
-import { defineCommand } from "../command.ts";
+import { defineCommand, REQUIRED } from "../command.ts";
 import { RUN_OPTIONS } from "../run-options.ts";
 import { columns, style } from "../style.ts";
 import type { Context, GlobalArguments, Terminal } from "../terminal.ts";
@@ -12,11 +13,7 @@ const NONE =
   "No toolchain is unpacked. `tabench fetch` gets the pinned ones; `tabench toolchain add` takes your own.";
 
 /** A row for each toolchain, ending in the cell that `last` gives. */
-async function rows<T extends InstalledToolchain>(
-  all: T[],
-  last: (toolchain: T) => string,
-): Promise<string[][]> {
-  const { shortDigest } = await import("../../hash/digest.ts");
+function rows<T extends InstalledToolchain>(all: T[], last: (toolchain: T) => string): string[][] {
   return all.map((one) => [one.name ?? "-", one.role ?? "-", one.origin, shortDigest(one.tree), last(one)]);
 }
 
@@ -26,7 +23,7 @@ async function list(
   terminal: Terminal,
 ): Promise<void> {
   const toolchains = await (await library()).listToolchains({ ...context, lock });
-  const table = await rows(toolchains, ({ folder }) => folder);
+  const table = rows(toolchains, ({ folder }) => folder);
   await terminal.print({ toolchains }, () =>
     table.length === 0 ? NONE : columns([["NAME", "ROLE", "ORIGIN", "TREE", "FOLDER"], ...table]),
   );
@@ -38,10 +35,9 @@ const add = defineCommand({
   examples: [["toolchain add jdk21 ~/jdk-21", "Take in a JDK by its home folder"]],
   options: (yargs) =>
     yargs
-      .positional("name", { type: "string", demandOption: true, describe: "What to call it" })
+      .positional("name", { ...REQUIRED, describe: "What to call it" })
       .positional("dir", {
-        type: "string",
-        demandOption: true,
+        ...REQUIRED,
         describe: `A folder with one of ${ROLES.flatMap(({ markers }) => markers).join(", ")}`,
       }),
   async run({ name, dir }, context, terminal) {
@@ -66,7 +62,7 @@ const check = defineCommand({
   async run({ names, lock }, context, terminal) {
     const toolchains = await (await library()).checkToolchains(names, { ...context, lock });
     const ok = toolchains.every(({ damage }) => damage === null);
-    const table = await rows(toolchains, ({ damage }) =>
+    const table = rows(toolchains, ({ damage }) =>
       damage === null ? style("green", "sound") : style("red", `damaged: ${damage}`),
     );
     const remedy =
@@ -82,7 +78,7 @@ const remove = defineCommand({
   examples: [["toolchain remove jdk21", "Free its space; the folder that it came from is untouched"]],
   options: (yargs) =>
     yargs
-      .positional("name", { type: "string", demandOption: true, describe: "Its name or its tree, as listed" })
+      .positional("name", { ...REQUIRED, describe: "Its name or its tree, as listed" })
       .option("lock", RUN_OPTIONS.lock),
   async run({ name, lock }, context, terminal) {
     const removed = await (await library()).removeToolchain(name, { ...context, lock });

@@ -1,8 +1,10 @@
 import type { Attested } from "../../audit/attest.ts";
+import type { GateCheck } from "../../audit/gate/check.ts";
+import type { GateReport } from "../../audit/gate/gate.ts";
 import type { Audit } from "../../audit/verify.ts";
-import { style } from "../style.ts";
-import { fact } from "./facts.ts";
-import { headline } from "./listing.ts";
+import { counted } from "../../base/text.ts";
+import { fact, style } from "../style.ts";
+import { headline } from "./browse.ts";
 
 function verdictOf({ status, replayed }: Audit): string {
   return {
@@ -40,4 +42,29 @@ function bullets(label: string, sentences: string[]): string[] {
 /** A name comes from the record under audit, and must not be able to add lines of its own to the verdict. */
 function oneLine(text: string): string {
   return text.replace(/\s+/g, " ");
+}
+
+export function gateText({ status, policy, checks, updated }: GateReport): string {
+  const bad = counted(checks.filter(({ outcome }) => outcome === status).length, "check");
+  const verdict = {
+    passed: style("green", "The gate passed."),
+    failed: style("red", `The gate failed: ${bad} did not hold.`),
+    error: style("red", `The gate did not pass: ${bad} could not be made.`),
+  }[status];
+  return [
+    ...checks.map(gateCheckText),
+    "",
+    `${verdict} Policy: ${policy}`,
+    ...(updated ? [`Wrote ${updated}.`] : []),
+  ].join("\n");
+}
+
+function gateCheckText({ group, name, outcome, reason }: GateCheck): string {
+  const mark = {
+    passed: style("green", "pass     "),
+    tolerated: style("yellow", "tolerated"),
+    failed: style("red", "FAIL     "),
+    error: style("red", "ERROR    "),
+  }[outcome];
+  return `${mark}  ${group.padEnd(7)}  ${name}: ${reason}`.replaceAll("\n", `\n${" ".repeat(22)}`);
 }

@@ -1,8 +1,7 @@
 import { basename } from "node:path";
 import { counted, grouped } from "../../base/text.ts";
 import type { NewScenarioResult } from "../../pipeline/new-scenario.ts";
-import { style } from "../style.ts";
-import { fact } from "./facts.ts";
+import { fact, style } from "../style.ts";
 
 export function importReportText(result: NewScenarioResult): string {
   const { file, format, engine, nodes, edges, agents, notes, dropped, used_files, unused_files } = result;

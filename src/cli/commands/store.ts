@@ -1,0 +1,50 @@
+// The commands that look after the store: gc and check.
+import { defineCommand, TEXT, TEXTS } from "../command.ts";
+import { RUN_OPTIONS, runOptionsOf, withCacheOptions, withRunOptions } from "../run-options.ts";
+
+export const gcCommand = defineCommand({
+  command: "gc",
+  describe: "Free space in the store; results stay until you remove them",
+  examples: [
+    ["gc --dry-run", "See what takes the space, and what would go"],
+    ["gc --max-size 20GB", "Also evict cached steps, the least recently used first"],
+    ["gc --remove city", "Give up every result of the scenario `city`"],
+  ],
+  options: (yargs) =>
+    yargs.options({
+      "dry-run": { type: "boolean", describe: "Say what would go, and change nothing" },
+      "max-size": {
+        ...TEXT,
+        describe: "Evict cached steps, then downloads, until the store fits; 0 keeps only results",
+      },
+      remove: {
+        ...TEXTS,
+        describe: "A result to give up: its digest, or its scenario's name for all; once for each",
+      },
+      lock: RUN_OPTIONS.lock,
+    }),
+  async run({ dryRun, maxSize, remove, lock }, context, terminal) {
+    const { gc } = await import("../../upkeep/gc.ts");
+    const report = await gc({ ...context, dryRun, maxSize, remove, lock });
+    await terminal.print(report, async () => (await import("../text/store.ts")).gcText(report));
+  },
+});
+
+export const checkCommand = defineCommand({
+  command: "check",
+  describe: "Find damage in the store, and mend it with --repair",
+  examples: [
+    ["check", "Hash everything; exit 1 if anything is damaged"],
+    ["check --repair", "Restore it from pins, caches, a replay or a rebuild"],
+  ],
+  options: (yargs) =>
+    withCacheOptions(withRunOptions(yargs))
+      .hide("toolchain")
+      .option("repair", { type: "boolean", describe: "Mend what can be; may download pins and run engines" }),
+  async run(args, context, terminal) {
+    const { checkStore } = await import("../../upkeep/check.ts");
+    const report = await checkStore({ ...context, ...runOptionsOf(args), repair: args.repair });
+    await terminal.print(report, async () => (await import("../text/store.ts")).checkText(report));
+    return report.ok ? 0 : 1;
+  },
+});

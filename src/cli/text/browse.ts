@@ -1,0 +1,97 @@
+// What `list`, `show --graph` and `diff` print.
+import type { Difference, MetricChange } from "../../audit/diff/diff.ts";
+import { byteSize, percent, significant } from "../../base/text.ts";
+import { shortDigest, type Digest } from "../../hash/digest.ts";
+import type { ListedResult, Listing } from "../../results/list.ts";
+import type { ShownObject } from "../../results/show.ts";
+import { linksOf } from "../../store/node.ts";
+import { columns, style } from "../style.ts";
+
+export function listingText({ scenarios, results }: Listing): string {
+  const rows = results.map((result) => [
+    result.scenario,
+    shortDigest(result.certificate),
+    result.status,
+    headline(result),
+    result.origin === "imported" ? "imported" : "",
+  ]);
+  return [
+    style("bold", "Built-in scenarios"),
+    columns(
+      scenarios.map(({ name, description }) => [name, description]),
+      "  ",
+    ),
+    "",
+    style("bold", "Results, the latest first"),
+    rows.length > 0 ? columns(rows, "  ") : "  None yet. Try `tabench build sumo-duaiterate-ref`.",
+  ].join("\n");
+}
+
+export function headline({ metrics }: Pick<ListedResult, "metrics">): string {
+  const gap = metrics.rg_d1 ?? metrics.rg_d1_mean;
+  if (typeof gap === "number") return `gap ${percent(gap)}${metrics.sub_floor ? " (<= floor)" : ""}`;
+  return typeof metrics.heldout_nrmse === "number"
+    ? `held-out NRMSE ${metrics.heldout_nrmse.toFixed(3)}`
+    : "";
+}
+
+export function objectText({ digest, size, node }: ShownObject): string {
+  return node ? JSON.stringify(node, null, 2) : `${digest} is a blob of ${byteSize(size)}.`;
+}
+
+/** The graph as a tree, from its first object. A node that is reached twice is opened only the first time. */
+export function graphText(objects: ShownObject[]): string {
+  const byDigest = new Map(objects.map((object) => [object.digest, object]));
+  const opened = new Set<Digest>();
+  const rows: string[][] = [];
+  function add(name: string, digest: Digest, branch: string, indent: string): void {
+    const { node, size } = byDigest.get(digest)!;
+    const links = node ? linksOf(node) : [];
+    const again = links.length > 0 && opened.has(digest);
+    rows.push([
+      branch + name,
+      shortDigest(digest),
+      node?.kind ?? byteSize(size),
+      again ? style("dim", "as above") : "",
+    ]);
+    if (again) return;
+    opened.add(digest);
+    links.forEach((link, i) => {
+      const last = i === links.length - 1;
+      add(link.name, link.digest, indent + (last ? "└─ " : "├─ "), indent + (last ? "   " : "│  "));
+    });
+  }
+  add(objects[0].node?.kind ?? "blob", objects[0].digest, "", "");
+  return columns(rows);
+}
+
+export function differenceText({ a, b, same, stage, changes, metrics }: Difference): string {
+  if (same) return `Both are the same certificate, ${a.certificate}.`;
+  const sides = Object.entries({ A: a, B: b }).map(([letter, { scenario, certificate, status }]) => [
+    letter,
+    scenario,
+    shortDigest(certificate),
+    status,
+  ]);
+  return [
+    columns(sides),
+    "",
+    style("bold", `They first differ in their ${stage}`),
+    ...changes.map((change) => change.replace(/^/gm, "  ")),
+    "",
+    ...(metrics.length > 0
+      ? [style("bold", "Metrics"), columns(metrics.map(metricRow), "  ")]
+      : ["No metric changed."]),
+  ].join("\n");
+}
+
+function metricRow({ metric, from, to, change }: MetricChange): string[] {
+  const shown = (value: number | null): string => (value === null ? "none" : significant(value, 6));
+  return [
+    metric,
+    shown(from),
+    "->",
+    shown(to),
+    change === null ? "" : `(${change > 0 ? "+" : ""}${shown(change)})`,
+  ];
+}
