@@ -2,6 +2,7 @@
 // large BO4Mob runs saves simulating them again.
 import { renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import "./no-lab.ts";
 import { evidenceIn } from "../src/audit/evidence.ts";
 import {
   expectationsText,
@@ -12,14 +13,13 @@ import {
 import { audit } from "../src/audit/verify.ts";
 import { packagePath } from "../src/base/package.ts";
 import { byteSize } from "../src/base/text.ts";
+import { SHIPPED_LOCK } from "../src/fetch/locations.ts";
+import { readLock, strongDigest } from "../src/fetch/lock.ts";
 import { build } from "../src/pipeline/build.ts";
 import { publishedStore } from "../src/results/refs.ts";
-import { SHIPPED_LOCK } from "../src/fetch/lock-path.ts";
-import { readLock, strongDigest } from "../src/fetch/lock.ts";
-import { closure } from "../src/store/closure.ts";
+import { closure } from "../src/store/objects.ts";
 import { addRoot, listRoots } from "../src/store/roots.ts";
 import { Store, storeFolder } from "../src/store/store.ts";
-import "./no-lab.ts";
 
 const WITH_EVIDENCE = ["sumo-duaiterate-ref", "bo4mob-1ramp"];
 const DIGEST_ONLY = ["bo4mob-2corridor", "bo4mob-3junction", "bo4mob-4smallRegion"];

@@ -32,7 +32,7 @@ export {
   type SweepResult,
 } from "./pipeline/build.ts";
 export { list, type Listing } from "./results/list.ts";
-export { logs, type ActionLog } from "./results/log.ts";
+export { logs, type ActionLog } from "./results/show.ts";
 export type { BuildOptions } from "./pipeline/options.ts";
 export { show, showGraph, showPlans, type ShownObject } from "./results/show.ts";
 export type { Summary } from "./results/summary.ts";

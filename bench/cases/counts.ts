@@ -7,8 +7,7 @@ import { sumoPrograms } from "../../src/engines/sumo/program.ts";
 import type { RunDigest, Runner } from "../../src/exec/step.ts";
 import { Dependencies } from "../../src/fetch/dependencies.ts";
 import { Sources } from "../../src/formats/sources.ts";
-import { collect, contentOf } from "../../src/hash/content.ts";
-import { digestOf } from "../../src/hash/digest.ts";
+import { collect, contentOf, digestOf } from "../../src/hash/digest.ts";
 import { pinnedFile } from "../../src/pipeline/counts.ts";
 import { loadCountScenario } from "../../src/scenario/counts/load.ts";
 import { readCountTask } from "../../src/scenario/counts/read-task.ts";
@@ -21,7 +20,7 @@ import { inTurns, ratio, scratch, sharedPath, tabench, timed, type Figure } from
 function bareCommands(name: string, cwd: string): Promise<string[][]> {
   return withStore({ store: scratch() }, async (store) => {
     const [dependencies, sources] = [new Dependencies(store, {}, roleNames()), new Sources()];
-    const scenario = loadCountScenario(await readDocument(sources, locateScenario(name).path), sources);
+    const scenario = loadCountScenario(await readDocument(sources, locateScenario(name)), sources);
     const { model, visible } = await readCountTask(
       await scenario.spec((pin) => pinnedFile(dependencies, pin)),
     );

@@ -1,8 +1,8 @@
 // The size and time of Anaheim's report, and how the map grows. Set TABENCH_STORE to keep the simulations.
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import type { ActionLog } from "../../src/results/log.ts";
-import { layOut } from "../../src/report/map/layout.ts";
+import { layOut } from "../../src/report/map/geometry.ts";
+import type { ActionLog } from "../../src/results/show.ts";
 import { median, ratio, scratch, sharedPath, tabench, type Figure } from "../support.ts";
 
 export default function run(): Figure[] {

@@ -5,12 +5,11 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { zipSync } from "fflate";
 import { packagePath } from "../../src/base/package.ts";
-import type { Fetched } from "../../src/pipeline/prefetch.ts";
 import { forThisPlatform, readLock } from "../../src/fetch/lock.ts";
 import { PinFetcher } from "../../src/fetch/pinned.ts";
 import { ToolchainFolder } from "../../src/fetch/toolchain-folder.ts";
-import { collect } from "../../src/hash/content.ts";
-import { digestOf, hexOf, utf8, type Digest } from "../../src/hash/digest.ts";
+import { collect, digestOf, hexOf, utf8, type Digest } from "../../src/hash/digest.ts";
+import type { Fetched } from "../../src/pipeline/prefetch.ts";
 import { withStore } from "../../src/store/store.ts";
 import { withFault, type Command, type Rig } from "./rig.ts";
 

@@ -5,9 +5,9 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, readlink
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { tolerantly } from "../../src/base/errors.ts";
 import { packagePath } from "../../src/base/package.ts";
 import { namesIn } from "../../src/store/files.ts";
-import { tolerantly } from "../../src/store/scratch.ts";
 
 export interface Command {
   args: string[];

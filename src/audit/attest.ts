@@ -2,11 +2,10 @@ import { InputError } from "../base/errors.ts";
 import { utf8, type Digest } from "../hash/digest.ts";
 import { canonicalJson } from "../hash/json.ts";
 import { withStore } from "../store/store.ts";
-import { signerFor } from "./dsse.ts";
-import { withEvidence } from "./evidence.ts";
 import { withAuditContext } from "./context.ts";
+import { withEvidence } from "./evidence.ts";
 import { checkOutput, writeOutput } from "./output-file.ts";
-import { statementOf } from "./provenance.ts";
+import { signerFor, statementOf } from "./provenance.ts";
 import { audit, requireComplete, type VerifyOptions } from "./verify.ts";
 
 export interface AttestOptions extends Omit<VerifyOptions, "key" | "attestation"> {

@@ -1,20 +1,26 @@
 import { existsSync } from "node:fs";
 import { CheckError, FaultError } from "../base/errors.ts";
 import { getOrInsert } from "../base/maps.ts";
-import type { RunOptions } from "../pipeline/options.ts";
 import { checked, Mismatch } from "../fetch/checksum.ts";
-import { strongDigest, THIS_PLATFORM, withExtras, type Pin } from "../fetch/lock.ts";
+import { strongDigest, THIS_PLATFORM, withExtras, type Pin, type ToolchainPin } from "../fetch/lock.ts";
 import { allSupplied } from "../fetch/missing.ts";
 import { objectOf, PinFetcher, unpackedPin } from "../fetch/pinned.ts";
 import { differenceFrom, ToolchainFolder, walk } from "../fetch/toolchain-folder.ts";
-import type { Content } from "../hash/content.ts";
-import { digestOf, type Digest } from "../hash/digest.ts";
+import type { ToolchainNode, Tree } from "../fetch/toolchain.ts";
+import { digestOf, type Content, type Digest } from "../hash/digest.ts";
 import { canonicalJson } from "../hash/json.ts";
+import type { RunOptions } from "../pipeline/options.ts";
 import type { Bundle } from "../store/bundle/layout.ts";
 import { DamagedObject, type ObjectSource } from "../store/objects.ts";
 import type { Store } from "../store/store.ts";
-import type { Tree } from "../store/tree.ts";
-import type { UsedToolchain } from "./toolchains.ts";
+
+/** A certificate's toolchain, with the lock's entry for it. */
+export interface UsedToolchain {
+  digest: Digest;
+  node: ToolchainNode;
+  /** Absent if it is unpinned. */
+  pin?: ToolchainPin;
+}
 
 /** Pinned bytes and unpacked tools for an audit. The user's store is only read; all else goes to `scratch`. */
 export class AuditDependencies {

@@ -7,12 +7,18 @@ import { metricsSchema } from "../certify/schema.ts";
 import { MAX_FILE_BYTES } from "../formats/sources.ts";
 import type { Digest } from "../hash/digest.ts";
 import { isScenarioFile, resolveRef } from "../results/refs.ts";
-import { bundleClosure, checkListed } from "../store/bundle/check.ts";
 import { withBundle } from "../store/bundle/file.ts";
-import type { Bundle } from "../store/bundle/layout.ts";
-import { checkBlobs, checkObject, closure, type Reached } from "../store/closure.ts";
-import { getAnyNode, linksOf } from "../store/node.ts";
-import { DamagedObject, type ObjectSource } from "../store/objects.ts";
+import { bundleClosure, checkListed, type Bundle } from "../store/bundle/layout.ts";
+import {
+  checkBlobs,
+  checkObject,
+  closure,
+  DamagedObject,
+  getAnyNode,
+  linksOf,
+  type ObjectSource,
+  type Reached,
+} from "../store/objects.ts";
 import { digestSchema, getNode } from "../store/schema.ts";
 import type { Store } from "../store/store.ts";
 

@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { errorCode, InputError } from "../base/errors.ts";
-import type { Chunks } from "../hash/content.ts";
+import type { Chunks } from "../hash/digest.ts";
 import { randomName, writeChunks } from "../store/files.ts";
 
 /** What stands near the start of each kind of file that we write. */

@@ -1,14 +1,15 @@
+// A certificate's provenance, in the Dead Simple Signing Envelope that in-toto and cosign use.
 import * as z from "zod";
-import { CheckError } from "../base/errors.ts";
+import { CheckError, InputError, tolerantly } from "../base/errors.ts";
 import { packageVersion } from "../base/package.ts";
-import { digestFromHex, Hasher, hexOf, type Digest } from "../hash/digest.ts";
+import { keyId, readPrivateKey, readPublicKey, signBytes, signedBy } from "../formats/signing-key.ts";
+import { Sources } from "../formats/sources.ts";
+import { Hasher, hexOf, isDigest, type Digest } from "../hash/digest.ts";
 import { parseJson } from "../hash/json.ts";
 import { layOut } from "../store/bundle/layout.ts";
 import { tarChunks } from "../store/bundle/tar.ts";
-import { openEnvelope } from "./dsse.ts";
-import type { AuditContext } from "./context.ts";
+import { checksumsOf, publicSources, usedPins, type AuditContext } from "./context.ts";
 import { pinsIn } from "./dependencies.ts";
-import { checksumsOf, publicSources, usedPins } from "./pins.ts";
 
 const STATEMENT = "https://in-toto.io/Statement/v1";
 const PROVENANCE = "https://slsa.dev/provenance/v1";
@@ -67,16 +68,64 @@ export async function readAttestation(
   key: string,
 ): Promise<{ certificate: Digest; keyid: string }> {
   const { payload, keyid } = await openEnvelope(path, key);
-  try {
-    const subject = statementSchema
-      .parse(parseJson(payload))
-      .subject.find(({ name }) => name === CERTIFICATE);
-    return { certificate: digestFromHex(subject!.digest.sha256), keyid };
-  } catch {
-    throw new CheckError(`${path} is signed by that key, but is not the provenance of a certificate.`);
-  }
+  const subjects = tolerantly(() => statementSchema.parse(parseJson(payload)).subject);
+  const certificate = `sha256:${subjects?.find(({ name }) => name === CERTIFICATE)?.digest.sha256}`;
+  if (isDigest(certificate)) return { certificate, keyid };
+  throw new CheckError(`${path} is signed by that key, but is not the provenance of a certificate.`);
 }
 
 function described(name: string, digest: Digest): object {
   return { name, digest: { sha256: hexOf(digest) } };
+}
+
+const PAYLOAD_TYPE = "application/vnd.in-toto+json";
+const MAX_SIGNATURES = 100;
+
+const envelopeSchema = z.object({
+  payloadType: z.literal(PAYLOAD_TYPE),
+  payload: z.string(),
+  signatures: z.array(z.object({ keyid: z.string().optional(), sig: z.string() })).max(MAX_SIGNATURES),
+});
+
+type Envelope = z.infer<typeof envelopeSchema>;
+
+export async function signerFor(keyPath: string): Promise<(payload: Uint8Array) => Envelope> {
+  const key = await readPrivateKey(keyPath);
+  return (payload) => ({
+    payloadType: PAYLOAD_TYPE,
+    payload: Buffer.from(payload).toString("base64"),
+    signatures: [{ keyid: keyId(key), sig: signBytes(key, signedForm(payload)).toString("base64") }],
+  });
+}
+
+/** The payload of an envelope file, once the key's signature on it holds. */
+export async function openEnvelope(
+  path: string,
+  keyPath: string,
+): Promise<{ payload: Uint8Array; keyid: string }> {
+  const key = await readPublicKey(keyPath);
+  let envelope: Envelope;
+  try {
+    envelope = envelopeSchema.parse(parseJson(await new Sources().bytes(path)));
+  } catch {
+    throw new InputError(
+      `${path} cannot be read as an attestation. Name the file that \`tabench attest\` wrote with --attestation.`,
+    );
+  }
+  const payload = Buffer.from(envelope.payload, "base64");
+  const signed = signedForm(payload);
+  if (envelope.signatures.some(({ sig }) => signedBy(key, signed, Buffer.from(sig, "base64")))) {
+    return { payload, keyid: keyId(key) };
+  }
+  throw new CheckError(
+    `${path} is not signed by the key ${keyPath}: another key signed it, or it was changed.`,
+  );
+}
+
+/** DSSE's pre-authentication encoding, which binds the type to the payload. */
+function signedForm(payload: Uint8Array): Buffer {
+  return Buffer.concat([
+    Buffer.from(`DSSEv1 ${PAYLOAD_TYPE.length} ${PAYLOAD_TYPE} ${payload.length} `),
+    payload,
+  ]);
 }

@@ -5,16 +5,15 @@ import { noMemo, type Workspace } from "../certify/workspace.ts";
 import { Jobs } from "../exec/jobs.ts";
 import type { Runner } from "../exec/step.ts";
 import { mirrors } from "../fetch/locations.ts";
-import type { Toolchain } from "../fetch/toolchain.ts";
+import type { Toolchain, Tree } from "../fetch/toolchain.ts";
 import type { Digest } from "../hash/digest.ts";
 import { jobsOf, type RunOptions } from "../pipeline/options.ts";
 import { MemoryObjects, type ObjectSource } from "../store/objects.ts";
 import { withStore } from "../store/store.ts";
-import type { Tree } from "../store/tree.ts";
 import { withAuditContext, type AuditContext, type Remade } from "./context.ts";
+import type { UsedToolchain } from "./dependencies.ts";
 import { evidenceIn } from "./evidence.ts";
 import { RecordedRunner } from "./runners.ts";
-import type { UsedToolchain } from "./toolchains.ts";
 
 /** The code that audits each method, and the versions of it that it knows. */
 const METHODS = {
@@ -69,7 +68,7 @@ export async function remake(
   const remade = await remakeMethod({ ...context, workspace, toolchains, replay });
   if (remade.certificate === evidence.certificate) return { ...remade, objects };
 
-  const { compareGraphs } = await import("./diff/graphs.ts");
+  const { compareGraphs } = await import("./diff/diff.ts");
   const { changes } = await compareGraphs(evidence, { source: objects, certificate: remade.certificate });
   const heading = "it is not what its own record gives (recorded -> recomputed):";
   throw new CheckError([heading, ...changes].join("\n  "));

@@ -1,9 +1,16 @@
 import { CheckError, FaultError } from "../base/errors.ts";
-import { ActionRunner } from "../exec/action-runner.ts";
-import { actionSchema, openRun, runNodeOf, type Action, type ActionNode } from "../exec/action.ts";
 import { execute, type Execution, type RunnerOptions } from "../exec/execute.ts";
 import { firstDifference } from "../exec/first-difference.ts";
-import type { RunDigest, Step } from "../exec/step.ts";
+import { ActionRunner } from "../exec/runner.ts";
+import {
+  actionSchema,
+  openRun,
+  runNodeOf,
+  type Action,
+  type ActionNode,
+  type RunDigest,
+  type Step,
+} from "../exec/step.ts";
 import { digestOf } from "../hash/digest.ts";
 import { canonicalJson } from "../hash/json.ts";
 import { DamagedObject } from "../store/objects.ts";

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { packagePath, packageVersion } from "../base/package.ts";
 import { readLock, withExtras, type Pin } from "../fetch/lock.ts";
 import { digestOf, hexOf } from "../hash/digest.ts";
-import { checksumsOf, publicSources } from "./pins.ts";
+import { checksumsOf, publicSources } from "./context.ts";
 
 /** One of tabench's runtime packages. The build writes them to dist/, as an install has no package lock. */
 export interface RuntimePackage {

@@ -1,19 +1,17 @@
 import pLimit from "p-limit";
 import { sum } from "../base/arithmetic.ts";
 import { allDone } from "../base/async.ts";
-import type { RunOptions } from "../pipeline/options.ts";
 import { allSupplied } from "../fetch/missing.ts";
-import type { Chunks, Content } from "../hash/content.ts";
-import type { Digest } from "../hash/digest.ts";
+import type { Chunks, Content, Digest } from "../hash/digest.ts";
+import type { RunOptions } from "../pipeline/options.ts";
 import { layOut } from "../store/bundle/layout.ts";
 import { tarChunks } from "../store/bundle/tar.ts";
 import { addRoot, listRoots } from "../store/roots.ts";
 import { withStore, type StoreOptions } from "../store/store.ts";
-import { checkBytes, withBundled, withEvidence } from "./evidence.ts";
-import { withAuditContext } from "./context.ts";
-import { checkOutput, writeOutput } from "./output-file.ts";
+import { usedPins, withAuditContext } from "./context.ts";
 import { pinsIn } from "./dependencies.ts";
-import { usedPins } from "./pins.ts";
+import { checkBytes, withBundled, withEvidence } from "./evidence.ts";
+import { checkOutput, writeOutput } from "./output-file.ts";
 
 /** The version file, the index and the manifest, which come first. */
 const LAYOUT_FILES = 3;
@@ -51,8 +49,7 @@ export function exportBundle(ref: string, file: string, options: ExportOptions =
       if (!options.withPins) return write([]);
       return withAuditContext(working, evidence, options, async (context) => {
         for (const { node } of context.used.filter(({ pin }) => !pin)) {
-          const message = `the ${node.role} toolchain is unpinned, so the bundle does not carry it`;
-          working.progress({ type: "warning", message });
+          working.warn(`the ${node.role} toolchain is unpinned, so the bundle does not carry it`);
         }
         return write(
           await allSupplied((await usedPins(context)).map((pin) => context.dependencies.bytes(pin))),

@@ -5,20 +5,17 @@ import { strongDigest } from "../fetch/lock.ts";
 import type { Digest } from "../hash/digest.ts";
 import type { RunOptions } from "../pipeline/options.ts";
 import { publishedStore } from "../results/refs.ts";
-import { checkClosure } from "../store/closure.ts";
-import { DamagedObject } from "../store/objects.ts";
+import { checkClosure, DamagedObject } from "../store/objects.ts";
 import { listRoots } from "../store/roots.ts";
 import { withStore, type Store } from "../store/store.ts";
 import type { Metrics } from "../substrate/metrics.ts";
-import { withAuditContext, type AuditContext } from "./context.ts";
+import { SUPPLY_DATA, unpinnedRoles, usedPins, withAuditContext, type AuditContext } from "./context.ts";
+import { carriedPin, pinsIn, type UsedToolchain } from "./dependencies.ts";
 import { checkBytes, evidenceIn, withEvidence, type Evidence, type Head } from "./evidence.ts";
 import { publishedResult, type ExpectedResult } from "./expectations.ts";
 import { isFileOfKind } from "./output-file.ts";
-import { carriedPin, pinsIn } from "./dependencies.ts";
-import { SUPPLY_DATA, usedPins } from "./pins.ts";
 import { remake, remakeFromRecord } from "./remake.ts";
 import { ReplayingRunner } from "./runners.ts";
-import { unpinnedRoles, type UsedToolchain } from "./toolchains.ts";
 
 export interface VerifyOptions extends Omit<RunOptions, "toolchains"> {
   /** Also run the replays and the built-in solves again, with no cache. */

@@ -42,3 +42,12 @@ export function ifMissing(error: unknown): undefined {
   if (errorCode(error) !== "ENOENT") throw error;
   return undefined;
 }
+
+/** Gives `undefined` where `act` throws, for work whose failure the caller has no use for. */
+export function tolerantly<T>(act: () => T): T | undefined {
+  try {
+    return act();
+  } catch {
+    return undefined;
+  }
+}

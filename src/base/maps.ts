@@ -9,3 +9,10 @@ export function getOrInsert<K, V>(map: Table<K, V>, key: K, make: () => NoInfer<
   if (!map.has(key)) map.set(key, make());
   return map.get(key)!;
 }
+
+/** `Map.groupBy`, which Node 20 lacks. */
+export function groupsOf<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) getOrInsert(groups, keyOf(item), () => []).push(item);
+  return groups;
+}

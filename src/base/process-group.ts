@@ -1,4 +1,5 @@
 import { spawn, type ChildProcess } from "node:child_process";
+import { tolerantly } from "./errors.ts";
 
 export type Exit =
   | { reason: "exit"; code: number }
@@ -38,23 +39,17 @@ export function startGroup(
     detached: true,
   });
   function kill(): void {
-    try {
-      if (child.pid !== undefined) process.kill(-child.pid, "SIGKILL");
-    } catch {
-      // The whole group has ended already.
-    }
+    const { pid } = child;
+    // The whole group may have ended already.
+    if (pid !== undefined) tolerantly(() => process.kill(-pid, "SIGKILL"));
   }
   let late = false;
+  function expire(): void {
+    late = true;
+    kill();
+  }
   const timer =
-    limitSeconds === undefined
-      ? undefined
-      : setTimeout(
-          () => {
-            late = true;
-            kill();
-          },
-          Math.min(limitSeconds * 1000, MAX_TIMER_MS),
-        );
+    limitSeconds === undefined ? undefined : setTimeout(expire, Math.min(limitSeconds * 1000, MAX_TIMER_MS));
   signal?.addEventListener("abort", kill);
 
   const exit = new Promise<Exit>((resolve, reject) => {

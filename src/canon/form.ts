@@ -1,6 +1,5 @@
-import type { Chunks, Content } from "../hash/content.ts";
-import { Hasher, hexOf } from "../hash/digest.ts";
 import { byCodePoint } from "../base/text.ts";
+import { Hasher, hexOf, type Chunks, type Content } from "../hash/digest.ts";
 
 /** Part of every action and canonical hash: change it when any canonical form changes. */
 export const CANON_VERSION = "tabench-edoc-canon-v1";

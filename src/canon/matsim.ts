@@ -1,4 +1,4 @@
-import type { Chunks } from "../hash/content.ts";
+import type { Chunks } from "../hash/digest.ts";
 import type { CanonicalForm } from "./form.ts";
 
 /** MATSim's threads can swap the events of one second. Nothing else that it writes differs between runs. */

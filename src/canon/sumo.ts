@@ -1,4 +1,4 @@
-import type { Chunks } from "../hash/content.ts";
+import type { Chunks } from "../hash/digest.ts";
 import type { CanonicalForm } from "./form.ts";
 
 const LOGS = /^(driver\.out|dua\.log|stdout\.log|.*\.sumo\.log)$/s;

@@ -4,8 +4,7 @@ import { Jobs } from "../exec/jobs.ts";
 import type { Runner } from "../exec/step.ts";
 import { digestOf, type Digest } from "../hash/digest.ts";
 import { canonicalJson } from "../hash/json.ts";
-import { getAnyNode, putNode, type GraphNode } from "../store/node.ts";
-import type { Objects } from "../store/objects.ts";
+import { getAnyNode, putNode, type GraphNode, type Objects } from "../store/objects.ts";
 import type { Store } from "../store/store.ts";
 
 /**

@@ -1,6 +1,5 @@
 import { dot } from "../base/arithmetic.ts";
-import { meanNrmse } from "../substrate/counts/score.ts";
-import { windowSeconds, type CountSettings } from "../substrate/counts/task.ts";
+import { meanNrmse, windowSeconds, type CountSettings } from "../substrate/counts/task.ts";
 import { multiply, solveBoundedRidge, type SparseMatrix } from "./bounded-ridge.ts";
 import type { Session } from "./session.ts";
 

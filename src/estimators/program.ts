@@ -1,15 +1,13 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 import type { Readable } from "node:stream";
-import { InputError } from "../base/errors.ts";
+import { InputError, tolerantly } from "../base/errors.ts";
 import { startGroup, type Exit } from "../base/process-group.ts";
 import type { Progress } from "../base/progress.ts";
 import { byteSize, counted, quoted } from "../base/text.ts";
 import { namesIn } from "../store/files.ts";
-import { feasibleFlows } from "../substrate/counts/score.ts";
-import { pairName } from "../substrate/counts/task.ts";
-import { estimatorEnvironment, withAbsolutePaths } from "./command-line.ts";
+import { feasibleFlows, pairName } from "../substrate/counts/task.ts";
 import { parseRequest, taskMessage, trialMessage } from "./protocol.ts";
 import type { Session } from "./session.ts";
 
@@ -157,4 +155,32 @@ function tail(stream: Readable): { closed: Promise<unknown>; text: () => string 
     closed: new Promise((resolve) => stream.once("close", resolve)),
     text: () => (kept.trim() ? `\nThe end of its stderr:\n${kept.trimEnd().replace(/^/gm, "  | ")}` : ""),
   };
+}
+
+const WORD = /(?:[^\s'"\\;&|<>()]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+/g;
+/** What comes before the value in `--model=FILE` or `PYTHONPATH=./lib`. */
+const OPTION = /^[\w-]+=/;
+const QUOTING = /\\(.)|'([^']*)'|"([^"]*)"/g;
+
+/**
+ * A user's program runs in an empty folder, and its command was typed in another. So each word that names a
+ * file there, or a folder by a path with a slash, is made absolute. The rest is left to the shell.
+ */
+export function withAbsolutePaths(command: string): string {
+  return command.replace(WORD, (word) => {
+    const [option] = OPTION.exec(word) ?? [""];
+    const path = word.slice(option.length).replace(QUOTING, "$1$2$3");
+    return namesRelativePath(path) ? `${option}'${resolve(path).replaceAll("'", `'\\''`)}'` : word;
+  });
+}
+
+function namesRelativePath(path: string): boolean {
+  const info = isAbsolute(path) ? undefined : tolerantly(() => statSync(path));
+  return info !== undefined && (info.isFile() || path.includes("/"));
+}
+
+/** The user's own, for their interpreter and licences, less what leads to the store, a mirror or the scenario. */
+export function estimatorEnvironment(): Record<string, string | undefined> {
+  const leads = /^(TABENCH_.*|PWD|OLDPWD|INIT_CWD|npm_config_local_prefix|npm_package_json)$/;
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !leads.test(name)));
 }

@@ -1,5 +1,5 @@
 // The lines that pass between tabench and a user's estimator, as docs/counts.md describes them.
-import { InputError } from "../base/errors.ts";
+import { InputError, tolerantly } from "../base/errors.ts";
 import { counted, quoted } from "../base/text.ts";
 import { LinearModel } from "./linear-model.ts";
 import type { Session, TriedFlows } from "./session.ts";
@@ -39,7 +39,8 @@ type Request = { simulate: Float64Array[] } | { estimate: Float64Array };
 const NON_FINITE = /(?<=[[,]\s{0,9})-?(NaN|Infinity)(?=\s{0,9}[,\]])/g;
 
 export function parseRequest(line: string, pairs: number): Request {
-  const { simulate, estimate, trained_on } = parseObject(line.replace(NON_FINITE, "null"));
+  const message = tolerantly(() => JSON.parse(line.replace(NON_FINITE, "null")) as Record<string, unknown>);
+  const { simulate, estimate, trained_on } = { ...message };
   if ((simulate === undefined) === (estimate === undefined)) {
     throw new InputError(
       `The estimator wrote ${quoted(line)}, which is neither {"simulate": …} nor {"estimate": …}. ` +
@@ -55,14 +56,6 @@ export function parseRequest(line: string, pairs: number): Request {
   if (simulate === undefined) return { estimate: vectorOf(estimate, pairs) };
   const batch: unknown[] = Array.isArray(simulate) && Array.isArray(simulate[0]) ? simulate : [simulate];
   return { simulate: batch.map((vector) => vectorOf(vector, pairs)) };
-}
-
-function parseObject(line: string): Record<string, unknown> {
-  try {
-    return { ...(JSON.parse(line) as object) };
-  } catch {
-    return {};
-  }
 }
 
 function vectorOf(value: unknown, pairs: number): Float64Array {

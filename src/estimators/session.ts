@@ -1,8 +1,13 @@
 import pLimit from "p-limit";
 import { allDone } from "../base/async.ts";
 import type { AssumedRoute } from "../engines/sumo/counts/free-flow.ts";
-import { meanNrmse, sensorMeans, type SensorMeans } from "../substrate/counts/score.ts";
-import type { LinkCounts, TrainingTask } from "../substrate/counts/task.ts";
+import {
+  meanNrmse,
+  sensorMeans,
+  type LinkCounts,
+  type SensorMeans,
+  type TrainingTask,
+} from "../substrate/counts/task.ts";
 
 /** A demand vector and how its simulation fits the training days. */
 export interface TriedFlows {

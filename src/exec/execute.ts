@@ -1,20 +1,31 @@
 import { setMaxListeners } from "node:events";
-import { rmSync } from "node:fs";
-import { allDone } from "../base/async.ts";
-import { FaultError } from "../base/errors.ts";
+import { mkdirSync, rmSync, statSync } from "node:fs";
+import { constants } from "node:os";
+import { dirname, join, relative } from "node:path";
+import { allDone, mapValues } from "../base/async.ts";
+import { errorCode, FaultError, messageOf, TabenchError } from "../base/errors.ts";
+import { getOrInsert } from "../base/maps.ts";
 import type { Exit } from "../base/process-group.ts";
 import type { Progress } from "../base/progress.ts";
+import { canonicalBytes } from "../canon/form.ts";
 import { shortDigest } from "../hash/digest.ts";
-import { putNode } from "../store/node.ts";
+import { fileChunks, writeChunks } from "../store/files.ts";
+import { putNode, type Objects } from "../store/objects.ts";
 import type { Store } from "../store/store.ts";
-import { runNodeOf, type Action } from "./action.ts";
-import { diagnose } from "./diagnose.ts";
-import type { Executor } from "./executor.ts";
+import type { Executor, Launch } from "./executor.ts";
 import { Jobs } from "./jobs.ts";
 import { saveLog, tailOf, type EngineLog } from "./logs.ts";
-import { collectOutputs, prepareSandbox } from "./sandbox.ts";
-import type { Outputs, RunDigest, Step } from "./step.ts";
-import { warmStart } from "./warm-start.ts";
+import {
+  runNodeOf,
+  STDERR,
+  STDOUT,
+  unreadable,
+  type Action,
+  type Diagnosis,
+  type Outputs,
+  type RunDigest,
+  type Step,
+} from "./step.ts";
 
 /** Where and how actions run. None of it reaches a digest. */
 export interface RunnerOptions {
@@ -127,4 +138,109 @@ async function launch(
     warm.finish?.(outcome === "ran");
     progress({ type: "finish", id, label, outcome, seconds: seconds() });
   }
+}
+
+/** Signals that a program brings on itself. Any other came from outside, and says nothing about the plans. */
+const CRASH_SIGNALS = new Set(["SIGSEGV", "SIGABRT", "SIGFPE"]);
+
+const MACHINE_FAULTS: [RegExp, string][] = [
+  [/No space left on device|Disk quota exceeded/, "the disk is full. Free some space and build again"],
+  [
+    /bad_alloc|Cannot allocate memory|OutOfMemoryError/,
+    "it ran out of memory. Lower --jobs, or use a machine with more",
+  ],
+];
+
+/** Why a process failed, and whether its inputs or the set-up are to blame. */
+export function diagnose(
+  step: Step<unknown>,
+  exit: Exclude<Exit, { reason: "limit" }>,
+  log: Pick<EngineLog, "stdout" | "stderr">,
+): Diagnosis & { exitCode: number } {
+  const exitCode = exit.reason === "exit" ? exit.code : 128 + constants.signals[exit.signal];
+  const setup = (cause: string): Diagnosis & { exitCode: number } => ({ blame: "setup", cause, exitCode });
+  if (exit.reason === "signal" && !CRASH_SIGNALS.has(exit.signal)) {
+    const hint = exit.signal === "SIGKILL" ? ", perhaps for lack of memory" : "";
+    return setup(`it was ended from outside by ${exit.signal}${hint}. Build again to resume`);
+  }
+  const own = step.diagnose?.(exitCode, log);
+  if (own?.blame === "setup") return setup(own.cause);
+  for (const [pattern, cause] of MACHINE_FAULTS) {
+    if (pattern.test(log.stderr) || pattern.test(log.stdout)) return setup(cause);
+  }
+  const lastLine = (log.stderr.trim() || log.stdout.trim()).split("\n").at(-1) || "it printed nothing";
+  // The shell's codes for a program that is missing or cannot be run.
+  if (exitCode === 126 || exitCode === 127) return setup(`it could not start (${lastLine})`);
+  return { blame: "inputs", cause: own?.cause ?? lastLine, exitCode };
+}
+
+/** Fills a new folder with copies of the step's inputs, and gives the command to run in it. */
+export async function prepareSandbox(
+  step: Step<unknown>,
+  folder: string,
+): Promise<Omit<Launch, "limitSeconds" | "signal">> {
+  const tools = await mapValues(step.toolchains, (toolchain) => toolchain.locate());
+  const resolve = (text: string): string =>
+    text.replace(/^\{(\w+)\}(?=\/)/, (whole, role: string) => tools[role] ?? whole);
+
+  mkdirSync(folder);
+  for (const [name, content] of Object.entries(step.inputs)) {
+    const path = join(folder, name);
+    if (!path.startsWith(`${folder}/`)) throw new Error(`input ${name} is outside the sandbox`);
+    mkdirSync(dirname(path), { recursive: true });
+    await writeChunks(path, content.chunks());
+  }
+  const [program, ...rest] = step.argv.map(resolve);
+  return {
+    label: step.label,
+    folder,
+    argv: [program, ...(step.speedArguments ?? []), ...rest],
+    env: await mapValues(step.env ?? {}, resolve),
+    stdout: join(folder, STDOUT),
+    stderr: join(folder, STDERR),
+  };
+}
+
+/** Stores the canonical form of each output. */
+export function collectOutputs(step: Step<unknown>, folder: string, objects: Objects): Promise<Outputs> {
+  const paths = Object.fromEntries(step.outputs.map((name) => [name, join(folder, name)]));
+  return mapValues(paths, async (path, name) => {
+    const size = statSync(path, { throwIfNoEntry: false })?.size;
+    if (size === undefined) throw unreadable(step, `${name} is missing`);
+    try {
+      return await objects.put(canonicalBytes(step.canon, name, fileChunks(path, size)));
+    } catch (error) {
+      const code = errorCode(error);
+      if (code?.startsWith("Z_")) throw unreadable(step, `${name} is not a whole gzip file`);
+      // What is neither the system's error nor ours is the canonical form's refusal of the file.
+      throw code || error instanceof TabenchError ? error : unreadable(step, `${name}: ${messageOf(error)}`);
+    }
+  });
+}
+
+/** For one call's store, by toolchains: the file to load, or `null` while a run is still to write it. */
+const snapshots = new WeakMap<Store, Map<string, string | null>>();
+
+/**
+ * The arguments with which a run in `folder` saves or loads its program's start-up work. One run saves it,
+ * and none loads it before that one has succeeded. The file goes with the call's temporary files, so no
+ * unhashed code is ever carried from one build to the next.
+ */
+export function warmStart(
+  store: Store,
+  step: Step<unknown>,
+  folder: string,
+): { arguments: string[]; finish?(succeeded: boolean): void } {
+  if (!step.warmStart) return { arguments: [] };
+  const files = getOrInsert(snapshots, store, () => new Map());
+  const key = String(Object.values(step.toolchains).map(({ digest }) => digest));
+  const saved = files.get(key);
+  if (saved !== undefined) return { arguments: saved ? [step.warmStart.load + relative(folder, saved)] : [] };
+
+  const file = store.scratchPath();
+  files.set(key, null);
+  return {
+    arguments: [step.warmStart.save + relative(folder, file)],
+    finish: (succeeded) => void (succeeded ? files.set(key, file) : files.delete(key)),
+  };
 }

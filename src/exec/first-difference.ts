@@ -1,4 +1,4 @@
-import type { Content } from "../hash/content.ts";
+import type { Content } from "../hash/digest.ts";
 import type { Outputs } from "./step.ts";
 
 const SHOWN = 200;

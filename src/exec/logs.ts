@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { ifMissing } from "../base/errors.ts";
+import { ifMissing, tolerantly } from "../base/errors.ts";
 import { utf8, type Digest } from "../hash/digest.ts";
 import type { Store } from "../store/store.ts";
 
@@ -34,10 +34,6 @@ export function saveLog(store: Store, action: Digest, log: EngineLog): Promise<v
 
 export async function readLog(store: Store, action: Digest): Promise<EngineLog | undefined> {
   const text = await readFile(store.pathOf("logs", action), "utf8").catch(ifMissing);
-  try {
-    return text === undefined ? undefined : (JSON.parse(text) as EngineLog);
-  } catch {
-    // Logs are not synced, so a power cut can leave one incomplete.
-    return undefined;
-  }
+  // Logs are not synced, so a power cut can leave one incomplete.
+  return text === undefined ? undefined : tolerantly(() => JSON.parse(text) as EngineLog);
 }

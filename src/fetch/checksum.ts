@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { CheckError } from "../base/errors.ts";
 import { byteSize, counted } from "../base/text.ts";
-import type { Chunks } from "../hash/content.ts";
+import type { Chunks } from "../hash/digest.ts";
 
 /** The cut-off for a file whose size is not pinned. */
 export const MAX_UNSIZED_BYTES = 2_000_000_000;

@@ -3,12 +3,10 @@ import { CheckError, InputError } from "../base/errors.ts";
 import { getOrInsert } from "../base/maps.ts";
 import { didYouMean } from "../base/suggest.ts";
 import { quoted } from "../base/text.ts";
-import type { Content } from "../hash/content.ts";
-import { digestOf, type Digest } from "../hash/digest.ts";
+import { digestOf, type Content, type Digest } from "../hash/digest.ts";
 import { canonicalJson, parseJson } from "../hash/json.ts";
-import { putNode } from "../store/node.ts";
+import { putNode } from "../store/objects.ts";
 import type { Store } from "../store/store.ts";
-import type { Tree } from "../store/tree.ts";
 import {
   forThisPlatform,
   isToolchainPin,
@@ -23,7 +21,7 @@ import {
 import { allSupplied, MissingPins } from "./missing.ts";
 import { PinFetcher, unpackedPin } from "./pinned.ts";
 import { ToolchainFolder, type Label } from "./toolchain-folder.ts";
-import type { ChosenToolchains, Toolchain, ToolchainNode, Toolchains } from "./toolchain.ts";
+import type { ChosenToolchains, Toolchain, ToolchainNode, Toolchains, Tree } from "./toolchain.ts";
 
 export interface DependencyOptions {
   /** Use only the store and mirrors that are folders. */
@@ -110,10 +108,7 @@ export class Dependencies {
     const files = pins.filter((pin) => !isToolchainPin(pin));
     const pin = forThisPlatform(files.filter((file) => file.name === name));
     if (pin) return pin;
-    const hint = didYouMean(
-      name,
-      files.map((file) => file.name),
-    );
+    const hint = didYouMean(name, files);
     throw new InputError(`${path} pins no file named ${quoted(name)}.${hint} See \`tabench pins\`.`);
   }
 
@@ -156,7 +151,7 @@ export class Dependencies {
     const tree = (await unpackedPin(this.#toolchainFolder, pin))?.tree ?? (await this.#fetcher.install(pin));
     return this.#toolchain(pin.toolchain.role, pin, tree, async (damage) => {
       const message = `the unpacked ${pin.name} ${pin.version} is not as pinned (${damage}), so it is being unpacked again`;
-      this.store.progress({ type: "warning", message });
+      this.store.warn(message);
       await this.#fetcher.install(pin);
     });
   }

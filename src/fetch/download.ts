@@ -2,7 +2,7 @@ import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { CheckError, errorCode } from "../base/errors.ts";
-import type { Chunks, Content } from "../hash/content.ts";
+import type { Chunks, Content } from "../hash/digest.ts";
 import { passingChunks } from "../store/files.ts";
 import type { Store } from "../store/store.ts";
 import { checked, MAX_UNSIZED_BYTES, Mismatch, requireChecksum, tooLong, type Expected } from "./checksum.ts";

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Dispatcher } from "undici";
 import { errorCode, FaultError, InputError, messageOf } from "../base/errors.ts";
 import { packageVersion } from "../base/package.ts";
-import type { Chunks } from "../hash/content.ts";
+import type { Chunks } from "../hash/digest.ts";
 import { isWebUrl, withoutCredentials } from "./locations.ts";
 
 interface HttpOptions {
@@ -16,11 +16,11 @@ interface HttpOptions {
 
 export interface HttpRequest {
   method?: "GET" | "HEAD" | "PUT";
-  /** Such as a token. Like a URL's user and password, they go to the URL's own origin alone. */
-  credentials?: Record<string, string>;
   /** Read again for each try. */
   body?: { size: number; chunks(): Chunks };
 }
+
+type Sent = HttpRequest & { credentials: object };
 
 export interface HttpResponse {
   status: number;
@@ -111,11 +111,11 @@ export class Http {
     read: (response: HttpResponse) => T | Promise<T>,
   ): Promise<T> {
     const home = new URL(first);
-    const credentials = { ...basicAuthorization(home), ...request.credentials };
     let url = home;
     for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
-      const sent = { ...request, credentials: url.origin === home.origin ? credentials : {} };
-      const { statusCode: status, headers, body } = await this.#send(first, url, sent);
+      // A URL's user and password go to its own origin alone.
+      const credentials = url.origin === home.origin ? basicAuthorization(home) : {};
+      const { statusCode: status, headers, body } = await this.#send(first, url, { ...request, credentials });
       try {
         if (BUSY.has(status)) throw new Setback(`HTTP ${status}`, secondsUntil(headers["retry-after"]));
         if (!REDIRECTS.has(status)) {
@@ -133,7 +133,7 @@ export class Http {
     throw new HttpError(first, `it redirects more than ${MAX_REDIRECTS} times`);
   }
 
-  async #send(first: string, url: URL, request: HttpRequest): Promise<Dispatcher.ResponseData> {
+  async #send(first: string, url: URL, request: Sent): Promise<Dispatcher.ResponseData> {
     const { signal, stallSeconds = 30 } = this.options;
     const known = this.#unreachable.get(url.origin);
     if (known) throw new HttpError(first, known);

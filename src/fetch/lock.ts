@@ -4,8 +4,7 @@ import { quoted } from "../base/text.ts";
 import { Sources } from "../formats/sources.ts";
 import { digestFromHex, isDigest, type Digest } from "../hash/digest.ts";
 import { digestSchema } from "../store/schema.ts";
-import { lockPath, SHIPPED_LOCK } from "./lock-path.ts";
-import { isWebUrl, wheelOf } from "./locations.ts";
+import { isWebUrl, lockPath, SHIPPED_LOCK, wheelOf } from "./locations.ts";
 
 export const THIS_PLATFORM = `${process.platform}-${process.arch}`;
 

@@ -2,8 +2,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Content } from "../hash/content.ts";
-import { digestOf, hexOf, type Digest } from "../hash/digest.ts";
+import { digestOf, hexOf, type Content, type Digest } from "../hash/digest.ts";
 import { canonicalJson } from "../hash/json.ts";
 import type { Store } from "../store/store.ts";
 import type { Downloads } from "./download.ts";
@@ -70,10 +69,7 @@ export class PinFetcher {
     const name = pin.toolchain ? `${pin.name} ${pin.version}` : pin.name;
     if (digest && (await store.has(digest))) return store.open(digest);
     if (digest && existsSync(store.pathOf("objects", digest))) {
-      store.progress({
-        type: "warning",
-        message: `${name} is damaged in the store, so it is being fetched again`,
-      });
+      store.warn(`${name} is damaged in the store, so it is being fetched again`);
     }
     const checksums = [pin.checksum, ...(pin.sha256 === undefined ? [] : [`sha256:${pin.sha256}`])];
     this.#users++;
@@ -123,7 +119,7 @@ export class PinFetcher {
         const message =
           `${pin.name} is pinned by MD5 alone. What arrived has the SHA-256 ${hexOf(archive)}. ` +
           `Once you trust it, \`tabench pins strengthen ${pin.name}\` writes that into the lock.`;
-        store.progress({ type: "warning", message });
+        store.warn(message);
       }
       return tree;
     });

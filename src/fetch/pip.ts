@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { FaultError } from "../base/errors.ts";
+import { FaultError, tolerantly } from "../base/errors.ts";
 import { startGroup } from "../base/process-group.ts";
 import { MAX_UNSIZED_BYTES, Mismatch, tooLong } from "./checksum.ts";
 import { withoutCredentials, type Wheel } from "./locations.ts";
@@ -64,15 +64,10 @@ export async function pipDownload(
 }
 
 function largestWheel(folder: string): number {
-  try {
-    const wheels = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((n) =>
-      n.endsWith(".whl"),
-    );
-    return Math.max(0, ...wheels.map((name) => statSync(join(folder, name)).size));
-  } catch {
-    // pip moved a file as we looked.
-    return 0;
-  }
+  const isWheel = (name: string): boolean => name.endsWith(".whl");
+  const wheels = (): string[] => readdirSync(folder, { recursive: true, encoding: "utf8" }).filter(isWheel);
+  // pip may move a file as we look.
+  return tolerantly(() => Math.max(0, ...wheels().map((name) => statSync(join(folder, name)).size))) ?? 0;
 }
 
 function explain(exitCode: number | null, log: string): Error {

@@ -11,14 +11,14 @@ import {
 } from "node:fs";
 import { readdir, readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { errorCode, ifMissing } from "../base/errors.ts";
+import { errorCode, ifMissing, tolerantly } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
 import { digestOf, Hasher, hexOf, isDigest, type Digest } from "../hash/digest.ts";
 import { canonicalJson, parseJson } from "../hash/json.ts";
 import { fileChunks, moveInto } from "../store/files.ts";
 import { makeScratch, sweepScratch } from "../store/scratch.ts";
 import type { Store } from "../store/store.ts";
-import type { Tree } from "../store/tree.ts";
+import type { Tree } from "./toolchain.ts";
 
 /** `pins` leads from a pin to what it unpacked to; `names` from a user's name to the folder that they added. */
 type Area = "pins" | "names";
@@ -54,12 +54,8 @@ export class ToolchainFolder {
   /** A damaged label is no label. */
   async label(area: Area, key: string): Promise<Label | undefined> {
     const bytes = await readFile(join(this.path, area, key)).catch(ifMissing);
-    try {
-      const label = bytes && (parseJson(bytes) as Label);
-      return isDigest(label?.tree) && typeof label.role === "string" ? label : undefined;
-    } catch {
-      return undefined;
-    }
+    const label = bytes && tolerantly(() => parseJson(bytes) as Label);
+    return isDigest(label?.tree) && typeof label.role === "string" ? label : undefined;
   }
 
   async keys(area: Area | "trees"): Promise<string[]> {

@@ -1,8 +1,19 @@
 import * as z from "zod";
 import type { Digest } from "../hash/digest.ts";
 import { digestSchema, nodeSchema } from "../store/schema.ts";
-import type { Tree } from "../store/tree.ts";
 import type { ToolchainPin } from "./lock.ts";
+
+/** A folder, by its sorted paths. It names its files' digests; a store need not hold their bytes. */
+export const treeSchema = nodeSchema("tree", {
+  entries: z.array(
+    z.union([
+      z.strictObject({ path: z.string(), digest: digestSchema, executable: z.boolean() }),
+      z.strictObject({ path: z.string(), target: z.string() }),
+    ]),
+  ),
+});
+
+export type Tree = z.infer<typeof treeSchema>;
 
 /** What a certificate records of one tool: its files, and the pin that they came from, if any. */
 export const toolchainSchema = nodeSchema("toolchain", {

@@ -2,9 +2,8 @@ import { closeSync, mkdirSync, openSync, statSync, symlinkSync, writeFileSync } 
 import { dirname, join } from "node:path";
 import { CheckError, errorCode } from "../base/errors.ts";
 import { byCodePoint, byteSize, grouped, quoted } from "../base/text.ts";
-import type { Chunks } from "../hash/content.ts";
-import { Hasher } from "../hash/digest.ts";
-import type { Tree } from "../store/tree.ts";
+import { Hasher, type Chunks } from "../hash/digest.ts";
+import type { Tree } from "./toolchain.ts";
 
 export const MAX_TREE_BYTES = 8_000_000_000;
 const MAX_ENTRIES = 100_000;

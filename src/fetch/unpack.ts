@@ -6,9 +6,9 @@ import { quoted } from "../base/text.ts";
 import { digestOf } from "../hash/digest.ts";
 import { canonicalJson } from "../hash/json.ts";
 import { fileChunks } from "../store/files.ts";
-import type { Tree } from "../store/tree.ts";
 import { checked, Mismatch } from "./checksum.ts";
 import type { ToolchainPin } from "./lock.ts";
+import type { Tree } from "./toolchain.ts";
 import { MAX_TREE_BYTES, TreeWriter, UnsafeEntry } from "./tree-writer.ts";
 
 /** Real toolchains grow about threefold. */

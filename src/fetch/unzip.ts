@@ -5,7 +5,7 @@ import pLimit from "p-limit";
 import yauzl, { type Entry } from "yauzl";
 import { allDone } from "../base/async.ts";
 import { quoted } from "../base/text.ts";
-import { collect } from "../hash/content.ts";
+import { collect } from "../hash/digest.ts";
 import { UnsafeEntry, type TreeWriter } from "./tree-writer.ts";
 
 const CHUNK_BYTES = 1 << 18;

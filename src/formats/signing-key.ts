@@ -1,5 +1,5 @@
 import { createPrivateKey, createPublicKey, sign, verify, type KeyObject } from "node:crypto";
-import { InputError } from "../base/errors.ts";
+import { InputError, tolerantly } from "../base/errors.ts";
 import { digestOf, hexOf } from "../hash/digest.ts";
 import { Sources } from "./sources.ts";
 
@@ -12,7 +12,7 @@ export async function readPrivateKey(path: string): Promise<KeyObject> {
     throw new InputError(`${path} is in cosign's own format. Use a standard PEM key: ${MAKE_ONE}.`);
   }
   // With no password at all, OpenSSL would prompt for one.
-  const key = parsed(() =>
+  const key = tolerantly(() =>
     createPrivateKey({ key: pem, passphrase: process.env.TABENCH_KEY_PASSWORD ?? "" }),
   );
   if (key) return supported(path, key);
@@ -25,7 +25,7 @@ export async function readPrivateKey(path: string): Promise<KeyObject> {
 
 export async function readPublicKey(path: string): Promise<KeyObject> {
   const pem = await new Sources().text(path);
-  const key = !pem.includes("ENCRYPTED") && parsed(() => createPublicKey(pem));
+  const key = !pem.includes("ENCRYPTED") && tolerantly(() => createPublicKey(pem));
   if (key) return supported(path, key);
   throw new InputError(
     `${path} is not a public key in PEM form. \`openssl pkey -in key.pem -pubout\` gives one.`,
@@ -48,14 +48,6 @@ export function signedBy(key: KeyObject, bytes: Uint8Array, signature: Uint8Arra
 
 function hashFor(key: KeyObject): string | null {
   return key.asymmetricKeyType === "ed25519" ? null : "sha256";
-}
-
-function parsed(parse: () => KeyObject): KeyObject | undefined {
-  try {
-    return parse();
-  } catch {
-    return undefined;
-  }
 }
 
 /** The kinds that cosign checks with its default settings. */

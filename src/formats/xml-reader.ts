@@ -1,6 +1,6 @@
 import { SaxesParser } from "saxes";
 import { errorCode, InputError } from "../base/errors.ts";
-import type { Chunks } from "../hash/content.ts";
+import type { Chunks } from "../hash/digest.ts";
 
 export type Attributes = Readonly<Record<string, string | undefined>>;
 

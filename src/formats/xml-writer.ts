@@ -1,5 +1,4 @@
-import { contentOf, type Content } from "../hash/content.ts";
-import { utf8 } from "../hash/digest.ts";
+import { contentOf, utf8, type Content } from "../hash/digest.ts";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 

@@ -65,7 +65,7 @@ export function dryRun(scenario: string, options: BuildOptions = {}): Promise<Dr
     checkOptions(options);
     const { loadScenario } = await import("./builder.ts");
     const { Dependencies } = await import("../fetch/dependencies.ts");
-    const { path } = locateScenario(scenario);
+    const path = locateScenario(scenario);
     const loaded = await loadScenario(
       path,
       options,
@@ -127,7 +127,7 @@ function buildsIn(store: Store, options: BuildOptions, builder: () => Promise<Bu
 
   return async (scenario, named) => {
     options.signal?.throwIfAborted();
-    const { path } = locateScenario(scenario);
+    const path = locateScenario(scenario);
     let engineRuns = 0;
     const listeners: Listeners = {
       onRuns: (runs) => (engineRuns += runs),

@@ -126,7 +126,7 @@ export async function loadScenario(
 /** The toolchains and pinned files that building a scenario takes. */
 export async function pinsOf(scenario: string): Promise<Needs> {
   const sources = new Sources();
-  const document = await readDocument(sources, locateScenario(scenario).path);
+  const document = await readDocument(sources, locateScenario(scenario));
   return (await taskOf(document)).needs(document, sources);
 }
 

@@ -5,21 +5,23 @@ import { grouped, quoted } from "../base/text.ts";
 import { certifyCounts } from "../certify/counts/certify.ts";
 import type { CountNotesNode, VectorOrigin } from "../certify/counts/nodes.ts";
 import type { Workspace } from "../certify/workspace.ts";
-import { DEFAULT_TIMEOUT_SECONDS } from "../engines/sumo/counts/simulate.ts";
+import { assumedRoutes } from "../engines/sumo/counts/free-flow.ts";
+import { DEFAULT_TIMEOUT_SECONDS, simulate } from "../engines/sumo/counts/simulate.ts";
+import { sumoPrograms } from "../engines/sumo/program.ts";
 import { BUILT_IN } from "../estimators/built-in.ts";
-import type { Estimator } from "../estimators/session.ts";
+import { Session, type Estimator } from "../estimators/session.ts";
 import type { Dependencies } from "../fetch/dependencies.ts";
 import { allSupplied, MissingPins } from "../fetch/missing.ts";
+import type { Toolchain } from "../fetch/toolchain.ts";
 import type { Sources } from "../formats/sources.ts";
 import { bo4mobInstance } from "../scenario/counts/bo4mob.ts";
-import { flowVector, readFlowRows, zoneLookup } from "../scenario/counts/demand-tables.ts";
 import { identify } from "../scenario/counts/identity.ts";
 import { loadCountScenario } from "../scenario/counts/load.ts";
 import { readCountTask, readVisible, type CountTask } from "../scenario/counts/read-task.ts";
 import { storedFile, type TaskFile } from "../scenario/counts/spec.ts";
-import { putNode } from "../store/node.ts";
+import { flowVector, readFlowRows, zoneLookup } from "../scenario/counts/tables.ts";
+import { putNode } from "../store/objects.ts";
 import type { TrainingTask } from "../substrate/counts/task.ts";
-import { estimate } from "./estimate.ts";
 import { EXEC, type BuildRequest } from "./request.ts";
 import type { Loaded, Task } from "./task.ts";
 
@@ -133,4 +135,32 @@ async function readSubmission(
   if (typeof od !== "string") return { vector: Float64Array.from(od, (flow) => flow ?? NaN), omitted: 0 };
   const rows = await readFlowRows(await sources.text(od), od, zoneLookup(pairs));
   return { vector: flowVector(rows, pairs), omitted: pairs.length - rows.length };
+}
+
+interface Estimated {
+  vector: Float64Array;
+  /** The training NRMSE of each simulation that it took. */
+  progress: number[];
+}
+
+/**
+ * Runs an estimator, which is not trusted. Its simulations are the same actions as a certificate's, so the
+ * one for its answer is not run twice.
+ */
+export async function estimate(
+  { runner, jobs }: Pick<Workspace, "runner" | "jobs">,
+  { visible, model }: Pick<CountTask, "visible" | "model">,
+  sumo: Toolchain,
+  estimator: Estimator,
+  budget: number,
+): Promise<Estimated> {
+  const engine = { programs: await sumoPrograms(sumo), runner };
+  const session = new Session(visible, budget, {
+    jobs: jobs.count,
+    routes: lazy(() => assumedRoutes(engine, model)),
+    simulate: async (flows, number) =>
+      (await simulate(engine, model, flows, `simulation ${number}/${budget}`)).counts,
+  });
+  const vector = await estimator(session);
+  return { vector, progress: session.trials.map(({ nrmse }) => nrmse) };
 }

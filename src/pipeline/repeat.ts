@@ -4,11 +4,11 @@ import { realpath } from "node:fs/promises";
 import { allDone } from "../base/async.ts";
 import { memoKey, recall, remember, type Certified } from "../certify/workspace.ts";
 import type { ActionDigest } from "../exec/step.ts";
-import { lockPath } from "../fetch/lock-path.ts";
+import { lockPath } from "../fetch/locations.ts";
 import { Sources } from "../formats/sources.ts";
 import type { Digest } from "../hash/digest.ts";
 import type { Summary } from "../results/summary.ts";
-import type { GraphNode } from "../store/node.ts";
+import type { GraphNode } from "../store/objects.ts";
 import type { Store } from "../store/store.ts";
 import type { BuildSource } from "./request.ts";
 

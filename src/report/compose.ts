@@ -1,3 +1,7 @@
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { groupsOf } from "../base/maps.ts";
+import { packagePath, packageVersion } from "../base/package.ts";
 import { counted } from "../base/text.ts";
 import { shortDigest } from "../hash/digest.ts";
 import { countView } from "../results/counts/view.ts";
@@ -7,12 +11,11 @@ import { countFigures } from "./counts.ts";
 import { equilibriumFigures, withAllPairs } from "./equilibrium.ts";
 import { Exhibits } from "./exhibits.ts";
 import { leadingFacts, tableSections } from "./facts.ts";
-import { digestButton, prose, rich } from "./format.ts";
-import { leaderboard, type Entry } from "./leaderboard.ts";
-import { markup, type Markup, type Part } from "./markup.ts";
-import { page } from "./page.ts";
+import { leaderboard } from "./leaderboard.ts";
+import { digestButton, markup, Markup, prose, rich, type Part } from "./markup.ts";
 import { provenanceSection } from "./provenance.ts";
 import type { LeftOut, Result, Results } from "./result.ts";
+import { STYLE } from "./style.ts";
 
 interface Composed {
   html: string;
@@ -42,11 +45,7 @@ export async function compose({ results, leftOut }: Results): Promise<Composed> 
     standing: standingOf(result),
     anchor: `r-${shortDigest(result.digest)}`,
   }));
-  const instances = new Map<string, Entry[]>();
-  for (const entry of entries) {
-    const { method, instance_hash } = entry.result.summary;
-    instances.set(method + instance_hash, [...(instances.get(method + instance_hash) ?? []), entry]);
-  }
+  const instances = groupsOf(entries, ({ result: { summary } }) => summary.method + summary.instance_hash);
   const groups = [...instances.values()];
   const boardStems = fileStems(
     groups.map(([{ result }]) => [result.summary.scenario, result.summary.instance_hash.slice(0, 12)]),
@@ -122,4 +121,39 @@ function fileStems(named: readonly (readonly [name: string, digest: string])[]):
       ? safe(name)
       : `${safe(name)}-${safe(digest)}`,
   );
+}
+
+const BUNDLE_CHECK = markup`<section id="check"><h2>Check a bundle</h2>
+<div class="pair"><p>A bundle, made by <code>tabench export</code>, holds a certificate with its evidence. This page can check every digest and link in one. The file stays on your machine.</p>
+<noscript><p>That needs JavaScript. In a terminal, <code>tabench verify FILE</code> does it and more.</p></noscript>
+<label class="drop" hidden><input class="spoken" type="file"><span>Drop a bundle on the page, or <u>choose a file</u></span></label></div>
+<div id="finding" role="status"></div></section>`;
+
+/** The whole file. Its policy lets only its own style and script run, and forbids every request. */
+export function page(title: string, body: Part): string {
+  const script = readFileSync(packagePath("dist", "report.browser.js"), "utf8");
+  const allow = (text: string): string => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
+  const policy = `default-src 'none'; style-src ${allow(STYLE)}; script-src ${allow(script)}; img-src data:; base-uri 'none'; form-action 'none'`;
+  return markup`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="generator" content="tabench">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${title} · tabench report</title>
+<link rel="icon" href="data:,">
+<style>${new Markup(STYLE)}</style>
+</head>
+<body>
+<main>
+${body}
+${BUNDLE_CHECK}
+</main>
+<footer>Written by tabench ${packageVersion()}. A report presents certificates; <code>tabench verify</code> audits them.</footer>
+<div id="toast" role="status"></div>
+<script>${new Markup(script)}</script>
+</body>
+</html>
+`.text;
 }

@@ -3,11 +3,10 @@ import { grouped } from "../base/text.ts";
 import type { CountSummary, SensorSummary } from "../results/counts/summary.ts";
 import { nrmseText } from "../results/counts/view.ts";
 import { pick } from "../results/view.ts";
-import { GOOD_GEH } from "../substrate/counts/score.ts";
+import { GOOD_GEH } from "../substrate/counts/task.ts";
 import { section, type Exhibits } from "./exhibits.ts";
-import type { Markup, Part } from "./markup.ts";
+import { COLOUR, type Markup, type Part } from "./markup.ts";
 import { axisX, axisY, fromZero, gridX, nameRoom, plot, PLOT_HEIGHT, rowNames, wholeTicks } from "./plot.ts";
-import { COLOUR } from "./svg.ts";
 
 const PLOTTED_SENSORS = 30;
 
@@ -97,17 +96,13 @@ function scatterPlot(sensors: SensorSummary[]): Markup {
 
 function daysPlot(days: CountSummary["days"], mean: number): Markup {
   const rows = days.map(({ nrmse }, row) => ({ row, nrmse }));
+  const errors = days.map(({ nrmse }) => nrmse ?? 0);
   // A long run of days is drawn in the same room, with only some of them named.
   const every = Math.ceil(days.length / 24);
   return plot("NRMSE on each held-out day", {
     height: 74 + 22 * Math.min(24, Math.max(2, days.length)),
     marginLeft: nameRoom(days.map(({ date }) => date)),
-    x: {
-      domain: fromZero(
-        days.map(({ nrmse }) => nrmse ?? 0),
-        1.1,
-      ),
-    },
+    x: { domain: fromZero(errors, 1.1) },
     y: { domain: rows.map(({ row }) => row), padding: 0.4 },
     marks: [
       gridX(),
@@ -123,15 +118,11 @@ function daysPlot(days: CountSummary["days"], mean: number): Markup {
 
 function gehPlot(sensors: SensorSummary[]): Markup {
   const rows = sensors.map((sensor, row) => ({ ...sensor, row }));
+  const values = sensors.flatMap(({ geh, heldout_geh }) => [geh ?? 0, heldout_geh ?? 0]);
   return plot("GEH at each sensor", {
     height: Math.max(PLOT_HEIGHT, 74 + 20 * rows.length),
     marginLeft: nameRoom(sensors.map(({ link }) => link)),
-    x: {
-      domain: fromZero(
-        [GOOD_GEH, ...sensors.flatMap(({ geh, heldout_geh }) => [geh ?? 0, heldout_geh ?? 0])],
-        1.1,
-      ),
-    },
+    x: { domain: fromZero([GOOD_GEH, ...values], 1.1) },
     y: { type: "point", domain: rows.map(({ row }) => row), padding: 0.6 },
     marks: [
       Plot.rect([0], { x1: 0, x2: GOOD_GEH, fill: COLOUR.wash }),
@@ -148,21 +139,14 @@ function gehPlot(sensors: SensorSummary[]): Markup {
 }
 
 function progressPlot(progress: CountSummary["progress"]): Markup {
+  const errors = progress.map(({ nrmse }) => nrmse);
   let least = Infinity;
-  const best = progress.map(({ simulation, nrmse }) => ({
-    simulation,
-    nrmse: (least = Math.min(least, nrmse)),
-  }));
+  const best = progress.map((point) => ({ ...point, nrmse: (least = Math.min(least, point.nrmse)) }));
   const at = { x: "simulation", y: "nrmse" };
   return plot("The training NRMSE of each of the estimator’s simulations", {
     marginLeft: 48,
     x: { domain: [1, progress.length], inset: 12 },
-    y: {
-      domain: fromZero(
-        progress.map(({ nrmse }) => nrmse),
-        1.12,
-      ),
-    },
+    y: { domain: fromZero(errors, 1.12) },
     marks: [
       axisY(`Training ${NRMSE_AXIS}`),
       axisX("Simulation", { ticks: wholeTicks(1, progress.length), tickFormat: String }),

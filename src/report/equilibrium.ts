@@ -12,12 +12,10 @@ import { readObject } from "../store/objects.ts";
 import { getNode } from "../store/schema.ts";
 import type { Analysis } from "../substrate/types.ts";
 import { section, type Exhibits } from "./exhibits.ts";
-import { clock } from "./format.ts";
 import { delayExhibits } from "./map/exhibits.ts";
-import { markup, type Markup, type Part } from "./markup.ts";
+import { clock, COLOUR, markup, type Markup, type Part } from "./markup.ts";
 import { axisX, axisY, fromZero, gridX, nameRoom, plot, PLOT_HEIGHT, rowNames, wholeTicks } from "./plot.ts";
 import type { Result } from "./result.ts";
-import { COLOUR } from "./svg.ts";
 
 export async function equilibriumFigures(
   result: Result<EquilibriumSummary>,

@@ -2,11 +2,10 @@
 import { getOrInsert } from "../base/maps.ts";
 import { grouped, significant } from "../base/text.ts";
 import { datum, factsFor, type Fact, type Text, type View } from "../results/view.ts";
-import { dayMetric } from "../substrate/counts/score.ts";
+import { dayMetric } from "../substrate/counts/task.ts";
 import { metricEntries, type Metrics } from "../substrate/metrics.ts";
 import { section, type Exhibits } from "./exhibits.ts";
-import { prose, rich } from "./format.ts";
-import { markup, type Markup, type Part } from "./markup.ts";
+import { markup, prose, rich, type Markup, type Part } from "./markup.ts";
 
 export function leadingFacts(view: View): Part {
   const { censor } = view;
@@ -18,17 +17,8 @@ export function leadingFacts(view: View): Part {
         ...(censor.advice ? [{ label: "What to do", lines: [censor.advice] }] : []),
       ]
     : [];
-  return [
-    factList("censor", failure),
-    factList(
-      "key-figures",
-      facts.filter(({ figure }) => figure),
-    ),
-    factList(
-      "other-facts",
-      facts.filter(({ figure }) => !figure),
-    ),
-  ];
+  const [key, other] = [facts.filter(({ figure }) => figure), facts.filter(({ figure }) => !figure)];
+  return [factList("censor", failure), factList("key-figures", key), factList("other-facts", other)];
 }
 
 function factList(kind: string, facts: Fact[]): Part {

@@ -1,7 +1,6 @@
 import type { Standing } from "../results/view.ts";
 import type { Exhibits } from "./exhibits.ts";
-import { digestButton, prose } from "./format.ts";
-import { markup, type Markup } from "./markup.ts";
+import { digestButton, markup, prose, type Markup } from "./markup.ts";
 import type { Result } from "./result.ts";
 
 const FLOOR_TIES = "Gaps below the floor cannot be told apart, so they tie.";

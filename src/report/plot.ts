@@ -1,8 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import { parseHTML } from "linkedom";
-import { shortened } from "./format.ts";
-import { markup, type Markup } from "./markup.ts";
-import { COLOUR, svg } from "./svg.ts";
+import { largest } from "../base/arithmetic.ts";
+import { COLOUR, markup, shortened, svg, type Markup } from "./markup.ts";
 
 /** Two fit side by side on a screen, one is legible on a phone, and one fills a column of a paper. */
 const PLOT_WIDTH = 440;
@@ -56,14 +55,7 @@ const NAME_LETTERS = 16;
 
 /** The left margin that these row names need. */
 export function nameRoom(names: string[]): number {
-  return (
-    16 +
-    8.5 *
-      Math.min(
-        NAME_LETTERS,
-        names.reduce((most, name) => Math.max(most, name.length), 0),
-      )
-  );
+  return 16 + 8.5 * Math.min(NAME_LETTERS, largest(names.map(({ length }) => length)));
 }
 
 export function rowNames(name?: (row: number) => string): Plot.Markish {
@@ -84,5 +76,5 @@ export function wholeTicks(
 
 /** From 0 to a little past the largest value. */
 export function fromZero(values: readonly number[], room = 1.05): [number, number] {
-  return [0, values.reduce((most, value) => Math.max(most, value), 0) * room || 1];
+  return [0, largest(values) * room || 1];
 }

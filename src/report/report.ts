@@ -2,10 +2,11 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { checkOutput, writeOutput } from "../audit/output-file.ts";
 import { utf8, type Digest } from "../hash/digest.ts";
+import type { RunOptions } from "../pipeline/options.ts";
 import { withStore, type StoreOptions } from "../store/store.ts";
 import type { LeftOut } from "./result.ts";
 
-export interface ReportOptions extends StoreOptions {
+export interface ReportOptions extends StoreOptions, Pick<RunOptions, "lock" | "signal"> {
   /** Where to write the page. */
   output?: string;
   /** A folder to write every plot to as SVG, and every table as CSV. */

@@ -2,13 +2,12 @@ import { checkBytes, isPath, withBundled } from "../audit/evidence.ts";
 import { CheckError, InputError } from "../base/errors.ts";
 import { byCodePoint } from "../base/text.ts";
 import { shortDigest, type Digest } from "../hash/digest.ts";
+import type { RunOptions } from "../pipeline/options.ts";
 import { isScenarioFile, resolveRef, withSoundNotes } from "../results/refs.ts";
 import { summarise, type Summary } from "../results/summary.ts";
-import { closure, type Reached } from "../store/closure.ts";
-import { getAnyNode } from "../store/node.ts";
-import type { ObjectSource } from "../store/objects.ts";
+import { closure, getAnyNode, type ObjectSource, type Reached } from "../store/objects.ts";
 import { listRoots, type Root } from "../store/roots.ts";
-import type { Store, StoreOptions } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 
 /** A certificate, with all that a page says about it. */
 export interface Result<S extends Summary = Summary> {
@@ -39,7 +38,7 @@ export interface Results {
 export async function withResults<T>(
   working: Store,
   refs: readonly string[],
-  options: StoreOptions,
+  options: RunOptions,
   use: (results: Results) => Promise<T>,
 ): Promise<T> {
   if (refs.length === 0) return use(await everyResult(working, options));
@@ -69,7 +68,7 @@ export async function withResults<T>(
   return from(0);
 }
 
-async function everyResult(store: Store, options: StoreOptions): Promise<Results> {
+async function everyResult(store: Store, options: RunOptions): Promise<Results> {
   // Not by time, which would change the page's bytes.
   const roots = (await listRoots(store)).sort(
     (a, b) => byCodePoint(a.name, b.name) || byCodePoint(a.certificate, b.certificate),
@@ -102,7 +101,7 @@ async function load(
   objects: ObjectSource,
   digest: Digest,
   root: Origin | undefined,
-  options: StoreOptions,
+  options: RunOptions,
 ): Promise<Result | CheckError> {
   try {
     // Only scoring here leaves notes. Working them out from the evidence also keeps a forged score off the page.

@@ -1,5 +1,5 @@
+import { PALETTE } from "./markup.ts";
 import { STAGE_HEIGHT } from "./provenance.ts";
-import { PALETTE } from "./svg.ts";
 
 const colours = Object.entries(PALETTE);
 const variables = (scheme: 0 | 1): string =>

@@ -3,8 +3,7 @@ import { Sources } from "../formats/sources.ts";
 import type { Digest } from "../hash/digest.ts";
 import { readDocument } from "../scenario/document.ts";
 import { builtinNames, locateScenario } from "../scenario/locate.ts";
-import { getAnyNode } from "../store/node.ts";
-import { DamagedObject } from "../store/objects.ts";
+import { DamagedObject, getAnyNode } from "../store/objects.ts";
 import { listRoots, type Root } from "../store/roots.ts";
 import { withStore, type Store, type StoreOptions } from "../store/store.ts";
 import type { Metrics } from "../substrate/metrics.ts";
@@ -28,7 +27,7 @@ export function list(options: StoreOptions = {}): Promise<Listing> {
   return withStore(options, async (store) => {
     const listing: Listing = { scenarios: [], results: [] };
     for (const name of builtinNames()) {
-      const document = await readDocument(new Sources(), locateScenario(name).path);
+      const document = await readDocument(new Sources(), locateScenario(name));
       listing.scenarios.push({ name, ...document.parse(z.object({ description: z.string() })) });
     }
     for (const root of await listRoots(store)) listing.results.push(await resultOf(store, root));

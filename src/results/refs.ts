@@ -5,8 +5,7 @@ import { packagePath } from "../base/package.ts";
 import { didYouMean } from "../base/suggest.ts";
 import { quoted } from "../base/text.ts";
 import { digestFromHex, hexOf, type Digest } from "../hash/digest.ts";
-import { checkClosure } from "../store/closure.ts";
-import { damageIn } from "../store/objects.ts";
+import { checkClosure, damageIn } from "../store/objects.ts";
 import { listRoots, type Root } from "../store/roots.ts";
 import { Store } from "../store/store.ts";
 
@@ -76,7 +75,7 @@ export async function withSoundNotes(store: Store, root: Root): Promise<Root> {
   const damage = root.notes && (await damageIn(checkClosure(store, root.notes)));
   if (!damage) return root;
   const message = `the notes of ${quoted(root.name)} are left out, as ${damage.message}. Run \`tabench check --repair\`.`;
-  store.progress({ type: "warning", message });
+  store.warn(message);
   return { ...root, notes: null };
 }
 

@@ -1,11 +1,11 @@
 import { InputError } from "../base/errors.ts";
-import type { Digest } from "../hash/digest.ts";
-import { checkObject, closure } from "../store/closure.ts";
-import { getAnyNode, type GraphNode } from "../store/node.ts";
-import { withStore, type Store, type StoreOptions } from "../store/store.ts";
-import type { Submission } from "../substrate/types.ts";
 import { certificateSchema, stateSchema } from "../certify/equilibrium/nodes.ts";
 import { loadPlans } from "../certify/equilibrium/plans-node.ts";
+import { readLog, type EngineLog } from "../exec/logs.ts";
+import type { Digest } from "../hash/digest.ts";
+import { checkObject, closure, getAnyNode, type GraphNode } from "../store/objects.ts";
+import { withStore, type Store, type StoreOptions } from "../store/store.ts";
+import type { Submission } from "../substrate/types.ts";
 import { evaluationsOf } from "./equilibrium/summary.ts";
 import { resolveRef } from "./refs.ts";
 import { summarise, type Summary } from "./summary.ts";
@@ -70,4 +70,21 @@ async function describe(store: Store, digest: Digest): Promise<ShownObject> {
   // The bytes are sound, so whatever does not parse as a node is a blob.
   const node = await getAnyNode(store, digest).catch(() => undefined);
   return { digest, size: (await store.open(digest)).size, node };
+}
+
+export type ActionLog = EngineLog & { action: Digest };
+
+/** The engine's log of an action, or of every action that a REF leads to. */
+export function logs(ref: string, options: StoreOptions = {}): Promise<ActionLog[]> {
+  return withStore(options, async (store) => {
+    const found: ActionLog[] = [];
+    for (const { digest, node } of (await showGraph(ref, options)).reverse()) {
+      const log = node?.kind === "action" && (await readLog(store, digest));
+      if (log) found.push({ action: digest, ...log });
+    }
+    if (found.length > 0) return found;
+    throw new InputError(
+      `this store has no log for ${ref}. Logs stay where the engine ran; \`tabench build --check\` runs it again here.`,
+    );
+  });
 }

@@ -1,6 +1,5 @@
 import type { Digest } from "../hash/digest.ts";
-import { getAnyNode } from "../store/node.ts";
-import type { ObjectSource } from "../store/objects.ts";
+import { getAnyNode, type ObjectSource } from "../store/objects.ts";
 import type { CountSummary } from "./counts/summary.ts";
 import type { EquilibriumSummary } from "./equilibrium/summary.ts";
 

@@ -12,13 +12,11 @@ export function builtinNames(): string[] {
 }
 
 /** A built-in's name wins over a file of that name, which `./NAME` still reaches. */
-export function locateScenario(nameOrPath: string): { path: string; builtin: boolean } {
+export function locateScenario(nameOrPath: string): string {
   const names = builtinNames();
-  if (names.includes(nameOrPath))
-    return { path: packagePath("scenarios", `${nameOrPath}.yaml`), builtin: true };
+  if (names.includes(nameOrPath)) return packagePath("scenarios", `${nameOrPath}.yaml`);
   const looksLikePath = /[/.]/.test(nameOrPath);
-  if (looksLikePath || statSync(nameOrPath, { throwIfNoEntry: false }))
-    return { path: nameOrPath, builtin: false };
+  if (looksLikePath || statSync(nameOrPath, { throwIfNoEntry: false })) return nameOrPath;
   const hint = didYouMean(nameOrPath, names);
   throw new InputError(
     `${quoted(nameOrPath)} is neither a built-in scenario nor a file.${hint} \`tabench list\` names the built-in ones.`,

@@ -6,7 +6,7 @@ import { EDGE_DATA, edgeDataRequest } from "../engines/sumo/published/edge-data.
 import type { SumoSimulator } from "../engines/sumo/simulator.ts";
 import type { Step } from "../exec/step.ts";
 import { xmlFile } from "../formats/xml-writer.ts";
-import type { Content } from "../hash/content.ts";
+import type { Content } from "../hash/digest.ts";
 import type { Submission } from "../substrate/types.ts";
 import type { Budget, Solution } from "./solver.ts";
 

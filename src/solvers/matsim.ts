@@ -1,19 +1,19 @@
 import { allDone } from "../base/async.ts";
 import { matsimForm } from "../canon/matsim.ts";
 import type { Trial } from "../certify/equilibrium/trial.ts";
-import { readEvents } from "../engines/matsim/events.ts";
 import {
   drivenRoutes,
   NEVER,
   packJourneys,
+  readEvents,
   traceOf,
   unpackJourneys,
   type Journey,
-} from "../engines/matsim/journeys.ts";
+} from "../engines/matsim/events.ts";
 import { readMatsimPlans } from "../engines/matsim/plans-reader.ts";
 import type { MatsimSimulator } from "../engines/matsim/simulator.ts";
 import type { Outputs } from "../exec/step.ts";
-import type { Chunks, Content } from "../hash/content.ts";
+import type { Chunks, Content } from "../hash/digest.ts";
 import { submissionOf } from "../substrate/demand-gate.ts";
 import type { Instance, Submission } from "../substrate/types.ts";
 import { BestPlans } from "./best-plans.ts";

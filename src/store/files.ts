@@ -17,7 +17,7 @@ import { open } from "node:fs/promises";
 import { dirname } from "node:path";
 import { promisify } from "node:util";
 import { errorCode } from "../base/errors.ts";
-import type { Chunks } from "../hash/content.ts";
+import type { Chunks } from "../hash/digest.ts";
 
 // Small reads and writes are synchronous: a trip through the thread pool costs more than the call itself.
 const CHUNK_BYTES = 1 << 20;

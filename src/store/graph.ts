@@ -1,6 +1,5 @@
 import type { Digest } from "../hash/digest.ts";
-import { getAnyNode, linksOf, type Link } from "./node.ts";
-import { DamagedObject, type ObjectSource } from "./objects.ts";
+import { DamagedObject, getAnyNode, linksOf, type Link, type ObjectSource } from "./objects.ts";
 
 export type Target = Pick<Link, "digest" | "to">;
 

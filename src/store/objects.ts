@@ -1,6 +1,16 @@
-import { CheckError } from "../base/errors.ts";
-import { collect, contentOf, type Chunks, type Content } from "../hash/content.ts";
-import { Hasher, type Digest } from "../hash/digest.ts";
+// Objects by digest, the nodes among them, and the graph that their links make.
+import { CheckError, tolerantly } from "../base/errors.ts";
+import { byteSize } from "../base/text.ts";
+import {
+  collect,
+  contentOf,
+  Hasher,
+  isDigest,
+  type Chunks,
+  type Content,
+  type Digest,
+} from "../hash/digest.ts";
+import { canonicalJson, parseJson } from "../hash/json.ts";
 
 /** Anything that objects can be read from: a store, a bundle, a cache. */
 export interface ObjectSource {
@@ -69,4 +79,114 @@ export class MemoryObjects implements Objects {
     this.#written.set(content.digest, content);
     return content;
   }
+}
+
+/** Digests under names, at most two levels deep. */
+export type Links = Record<string, Digest | null | Digest[] | Record<string, Digest>>;
+
+/**
+ * Canonical JSON that links to other nodes under `links` and to plain bytes under `blobs`. A digest
+ * anywhere else only names something, which the store need not hold: a pinned file, or an action's input.
+ */
+export interface GraphNode {
+  kind: string;
+  version: number;
+  links?: Links;
+  blobs?: Links;
+}
+
+export interface Link {
+  /** Such as "instance" or "replays.1". */
+  name: string;
+  digest: Digest;
+  to: "node" | "blob";
+}
+
+export const MAX_NODE_BYTES = 32_000_000;
+
+declare const kind: unique symbol;
+
+/** The digest of a node of one kind, which the compiler will not take for another kind's. */
+export type NodeDigest<Kind extends string> = Digest & { readonly [kind]: Kind };
+
+export async function putNode<T extends GraphNode>(
+  objects: Objects,
+  node: T,
+): Promise<NodeDigest<T["kind"]>> {
+  return (await objects.put(canonicalJson(node))).digest as NodeDigest<T["kind"]>;
+}
+
+/** Reads a node of any kind. To read one kind with its fields checked, see `getNode`. */
+export async function getAnyNode(source: ObjectSource, digest: Digest): Promise<GraphNode> {
+  const content = await source.open(digest);
+  if (content.size > MAX_NODE_BYTES) {
+    throw new DamagedObject(digest, `is over the limit of ${byteSize(MAX_NODE_BYTES)} for a node`);
+  }
+  const bytes = await collect(content.chunks());
+  const node = tolerantly(() => parseJson(bytes) as GraphNode);
+  const linked = node && tolerantly(() => linksOf(node));
+  if (linked && typeof node.kind === "string" && Number.isInteger(node.version)) return node;
+  throw new DamagedObject(digest, "is not a node");
+}
+
+export function linksOf(node: GraphNode): Link[] {
+  return [...flatten(node.links, "node"), ...flatten(node.blobs, "blob")];
+}
+
+function flatten(links: Links | undefined, to: Link["to"]): Link[] {
+  return Object.entries(links ?? {})
+    .flatMap(([name, value]): [string, unknown][] => {
+      if (typeof value === "string") return [[name, value]];
+      return Object.entries(value ?? {}).map(([key, digest]) => [`${name}.${key}`, digest]);
+    })
+    .map(([name, digest]) => {
+      if (!isDigest(digest)) throw new TypeError(`link ${name} is not a digest`);
+      return { name, digest, to };
+    });
+}
+
+export interface Reached {
+  digest: Digest;
+  /** The link names that first led here from the root, such as ["scored", "replays.0"]. */
+  path: string[];
+  /** Absent for a blob. */
+  node?: GraphNode;
+}
+
+/** Honest graphs are under ten links deep. */
+const MAX_DEPTH = 32;
+
+/** Every object that `root` leads to, each after all that it links to. Nodes are checked; blobs are not read. */
+export async function closure(source: ObjectSource, root: Digest): Promise<Reached[]> {
+  const reached = new Map<Digest, Reached>();
+  async function visit(digest: Digest, path: string[]): Promise<void> {
+    if (path.length > MAX_DEPTH) throw new DamagedObject(digest, `lies more than ${MAX_DEPTH} links deep`);
+    const node = await getAnyNode(source, digest);
+    for (const link of linksOf(node)) {
+      const known = reached.get(link.digest);
+      const linkPath = [...path, link.name];
+      if (link.to === "node" && !known?.node) await visit(link.digest, linkPath);
+      else if (!known) reached.set(link.digest, { digest: link.digest, path: linkPath });
+    }
+    reached.set(digest, { digest, path, node });
+  }
+  await visit(root, []);
+  return [...reached.values()];
+}
+
+/** `closure`, with every blob read and checked too. Throws `DamagedObject` for the first that is wrong. */
+export async function checkClosure(source: ObjectSource, root: Digest): Promise<Reached[]> {
+  const reached = await closure(source, root);
+  await checkBlobs(source, reached);
+  return reached;
+}
+
+export async function checkBlobs(source: ObjectSource, reached: readonly Reached[]): Promise<void> {
+  for (const { digest, node } of reached) {
+    if (!node) await checkObject(source, digest);
+  }
+}
+
+export async function checkObject(source: ObjectSource, digest: Digest): Promise<void> {
+  for await (const chunk of (await source.open(digest)).chunks()) void chunk;
 }

@@ -1,7 +1,6 @@
 import { join, sep } from "node:path";
 import { errorCode } from "../base/errors.ts";
-import { checkObject } from "./closure.ts";
-import { DamagedObject, damageIn } from "./objects.ts";
+import { checkObject, DamagedObject, damageIn } from "./objects.ts";
 import type { Store } from "./store.ts";
 
 /** A disk that spoils three tries in a row will not get better. */

@@ -1,10 +1,11 @@
 import { statSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { allDone } from "../base/async.ts";
+import { tolerantly } from "../base/errors.ts";
 import { hexOf, isDigest, utf8, type Digest } from "../hash/digest.ts";
 import { canonicalJson, parseJson } from "../hash/json.ts";
-import { closure } from "./closure.ts";
 import { ifThere, namesIn, readSmall, syncFolder } from "./files.ts";
+import { closure } from "./objects.ts";
 import { sweepScratch } from "./scratch.ts";
 import type { Store } from "./store.ts";
 
@@ -73,13 +74,9 @@ export function listRoots(store: Store): Promise<Root[]> {
 
 /** The file's name alone keeps the certificate, so a damaged root loses only its label. */
 function parseRoot(certificate: Digest, text: string): Root {
-  try {
-    const { name, origin, notes, source } = parseJson(utf8(text)) as Root;
-    const known = origin === "built" || origin === "imported";
-    if (typeof name === "string" && known && (notes === null || isDigest(notes)))
-      return { name, certificate, origin, notes, ...(source === undefined ? {} : { source }) };
-  } catch {
-    // Falls through to the nameless root.
-  }
+  const { name, origin, notes, source } = { ...tolerantly(() => parseJson(utf8(text)) as Root) };
+  const known = origin === "built" || origin === "imported";
+  if (typeof name === "string" && known && (notes === null || isDigest(notes)))
+    return { name, certificate, origin, notes, ...(source === undefined ? {} : { source }) };
   return { name: "", certificate, origin: "imported", notes: null };
 }

@@ -1,8 +1,15 @@
 import * as z from "zod";
+import { tolerantly } from "../base/errors.ts";
 import { isDigest, type Digest } from "../hash/digest.ts";
 import { canonicalJson, parseJson } from "../hash/json.ts";
-import { getAnyNode, type NodeDigest } from "./node.ts";
-import { DamagedObject, readObject, type Objects, type ObjectSource } from "./objects.ts";
+import {
+  DamagedObject,
+  getAnyNode,
+  readObject,
+  type NodeDigest,
+  type Objects,
+  type ObjectSource,
+} from "./objects.ts";
 
 export const digestSchema: z.ZodType<Digest> = z.custom<Digest>(isDigest, "expected a sha256: digest");
 
@@ -32,12 +39,8 @@ export async function putJsonBlob(objects: Objects, value: object): Promise<Dige
 
 export async function getJsonBlob<T>(source: ObjectSource, digest: Digest, schema: z.ZodType<T>): Promise<T> {
   const bytes = await readObject(source, digest);
-  let value: unknown;
-  try {
-    value = parseJson(bytes);
-  } catch {
-    throw new DamagedObject(digest, "is not JSON");
-  }
+  const value = tolerantly(() => parseJson(bytes));
+  if (value === undefined) throw new DamagedObject(digest, "is not JSON");
   return conform(digest, value, schema);
 }
 

@@ -1,9 +1,18 @@
-import { lstatSync, mkdirSync, readlinkSync, rmSync } from "node:fs";
+import {
+  appendFileSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  utimesSync,
+} from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { lazy } from "../base/async.ts";
-import { errorCode } from "../base/errors.ts";
-import { namesIn, randomName } from "./files.ts";
+import { errorCode, tolerantly } from "../base/errors.ts";
+import { isDigest, type Digest } from "../hash/digest.ts";
+import { ifThere, namesIn, randomName } from "./files.ts";
 
 /** Whether a process on another host lives cannot be asked, so its folder stays until it is this long unchanged. */
 const FOREIGN_GRACE_MS = 7 * 24 * 3600 * 1000;
@@ -40,7 +49,7 @@ export function listScratch(parent: string): { inUse: string[]; abandoned: strin
   return found;
 }
 
-/** Removes the folders that killed processes left, where it may, and gives those still in use. */
+/** Removes the folders that killed processes left, unless they are read-only or another user's. Gives those in use. */
 export function sweepScratch(parent: string): string[] {
   const { inUse = [], abandoned = [] } = tolerantly(() => listScratch(parent)) ?? {};
   for (const path of abandoned) tolerantly(() => rmSync(path, { recursive: true, force: true }));
@@ -59,11 +68,39 @@ function isStale(path: string): boolean {
   return tolerantly(() => Date.now() - lstatSync(path).mtimeMs > FOREIGN_GRACE_MS) ?? false;
 }
 
-/** For upkeep that may fail: the folder may be read-only or another user's, or someone else may be at it too. */
-export function tolerantly<T>(act: () => T): T | undefined {
-  try {
-    return act();
-  } catch {
-    return undefined;
+const HEARTBEAT_MS = 3600 * 1000;
+
+/** A writer's temporary folder, with the list of objects that gc must leave it. See `gc/sweep.ts`. */
+export class Lease {
+  readonly folder: string;
+  readonly #noted = new Set<Digest>();
+  /** Shows other hosts that we live, through a wait of any length. */
+  readonly #heartbeat: NodeJS.Timeout;
+
+  constructor(store: string) {
+    sweepScratch(join(store, "tmp"));
+    this.folder = makeScratch(join(store, "tmp"));
+    const beat = (): void => tolerantly(() => utimesSync(this.folder, new Date(), new Date()));
+    this.#heartbeat = setInterval(beat, HEARTBEAT_MS).unref();
   }
+
+  /** The file is closed each time, which is when NFS shows it to other hosts. */
+  note(digest: Digest): void {
+    if (this.#noted.has(digest)) return;
+    // The newline comes first too, so a line that a full disk cut short cannot spoil the next.
+    appendFileSync(join(this.folder, "lease"), `\n${digest}\n`);
+    this.#noted.add(digest);
+  }
+
+  end(): void {
+    clearInterval(this.#heartbeat);
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+}
+
+/** What running processes hold. A lease that cannot be read is thrown: it could name anything. */
+export function leased(store: string): Digest[] {
+  return listScratch(join(store, "tmp")).inUse.flatMap((folder) =>
+    (ifThere(() => readFileSync(join(folder, "lease"), "utf8")) ?? "").split("\n").filter(isDigest),
+  );
 }

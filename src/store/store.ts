@@ -3,13 +3,27 @@ import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { errorCode, InputError } from "../base/errors.ts";
 import type { Progress } from "../base/progress.ts";
-import type { Chunks, Content } from "../hash/content.ts";
-import { digestOf, Hasher, hexOf, isDigest, utf8, type Digest } from "../hash/digest.ts";
+import {
+  digestOf,
+  Hasher,
+  hexOf,
+  isDigest,
+  utf8,
+  type Chunks,
+  type Content,
+  type Digest,
+} from "../hash/digest.ts";
 import { findObject, MAX_LOOKS } from "./aside.ts";
-import { checkClosure, checkObject } from "./closure.ts";
 import { fileChunks, ifThere, isUnreadable, moveInto, randomName, readSmall, writeChunks } from "./files.ts";
-import { Lease } from "./lease.ts";
-import { checkedContent, DamagedObject, damageIn, type Objects } from "./objects.ts";
+import {
+  checkClosure,
+  checkedContent,
+  checkObject,
+  DamagedObject,
+  damageIn,
+  type Objects,
+} from "./objects.ts";
+import { Lease } from "./scratch.ts";
 
 export const STORE_FORMAT = 1;
 
@@ -123,8 +137,12 @@ export class Store implements Objects {
     return undefined;
   }
 
+  warn(message: string): void {
+    this.progress({ type: "warning", message });
+  }
+
   warnOf(damage: DamagedObject): void {
-    this.progress({ type: "warning", message: `${damage.message} in the store, so it is being made again` });
+    this.warn(`${damage.message} in the store, so it is being made again`);
   }
 
   /** Files an object under `key`. Not synced: a crash can only empty the entry, which is then a miss. */

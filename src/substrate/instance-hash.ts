@@ -1,7 +1,5 @@
-import { pythonFloat } from "../base/python-float.ts";
-import { byCodePoint } from "../base/text.ts";
+import { byCodePoint, pythonFloat } from "../base/text.ts";
 import { Hasher, hexOf } from "../hash/digest.ts";
-import { frameFloats, frameIntegers, frameStrings } from "./framing.ts";
 import type { InstanceData, Settings, TurnList } from "./types.ts";
 
 /** SHA-256, in hex, of everything that bears on an outcome. docs/method.md lists the parts. */
@@ -82,4 +80,24 @@ function sortedSet(values: readonly string[]): string[] {
 
 export function sortedEntries<T>(record: Readonly<Record<string, T>> = {}): [string, T][] {
   return Object.entries(record).sort(([a], [b]) => byCodePoint(a, b));
+}
+
+/** `LABEL:BYTES;` and the strings joined by byte 0x1F, which no id may hold. */
+export function frameStrings(hasher: Hasher, label: string, values: readonly string[]): void {
+  const bytes = new TextEncoder().encode(values.join("\x1f"));
+  hasher.update(`${label}:${bytes.length};`).update(bytes);
+}
+
+/** `LABEL:COUNT;` and the little-endian float64s. */
+export function frameFloats(hasher: Hasher, label: string, values: ArrayLike<number>): void {
+  const view = new DataView(new ArrayBuffer(8 * values.length));
+  for (let i = 0; i < values.length; i++) view.setFloat64(8 * i, values[i], true);
+  hasher.update(`${label}:${values.length};`).update(new Uint8Array(view.buffer));
+}
+
+/** `LABEL:COUNT;` and the little-endian int64s. */
+export function frameIntegers(hasher: Hasher, label: string, values: ArrayLike<number>): void {
+  const view = new DataView(new ArrayBuffer(8 * values.length));
+  for (let i = 0; i < values.length; i++) view.setBigInt64(8 * i, BigInt(values[i]), true);
+  hasher.update(`${label}:${values.length};`).update(new Uint8Array(view.buffer));
 }

@@ -1,5 +1,4 @@
-import type { Content } from "../hash/content.ts";
-import type { Digest } from "../hash/digest.ts";
+import type { Content, Digest } from "../hash/digest.ts";
 
 /** An instance's scalar fields, under the names that scenario files and the method use. */
 export interface Settings {

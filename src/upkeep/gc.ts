@@ -1,20 +1,19 @@
 import { join } from "node:path";
-import { InputError } from "../base/errors.ts";
+import { InputError, tolerantly } from "../base/errors.ts";
 import { didYouMean } from "../base/suggest.ts";
 import { quoted } from "../base/text.ts";
+import type { DependencyOptions } from "../fetch/dependencies.ts";
 import { readLock } from "../fetch/lock.ts";
 import { pinnedObjects } from "../fetch/pinned.ts";
 import { ToolchainFolder } from "../fetch/toolchain-folder.ts";
-import type { DependencyOptions } from "../fetch/dependencies.ts";
 import { hexOf, type Digest } from "../hash/digest.ts";
 import { unlinked } from "../store/files.ts";
-import { plan, totalOf, type Kept } from "../store/gc/plan.ts";
-import { Rooted } from "../store/gc/rooted.ts";
+import { plan, Rooted, totalOf, type Kept } from "../store/gc/plan.ts";
 import { sweep } from "../store/gc/sweep.ts";
 import { Graph } from "../store/graph.ts";
 import { isEmpty, sizeOf } from "../store/inventory.ts";
 import { listRoots, rootPath, type Root } from "../store/roots.ts";
-import { listScratch, sweepScratch, tolerantly } from "../store/scratch.ts";
+import { listScratch, sweepScratch } from "../store/scratch.ts";
 import { withStore, type Store, type StoreOptions } from "../store/store.ts";
 
 export interface GcOptions extends StoreOptions, Pick<DependencyOptions, "lock" | "signal"> {
@@ -102,7 +101,7 @@ function chosenRoots(store: Store, roots: readonly Root[], refs: readonly string
       throw new InputError(`${ref} could mean several results, so none was removed. Give more digits.`);
     }
     if (named.length + matching.length > 0) return [...named, ...matching];
-    const hint = didYouMean(ref, [...new Set(roots.map(({ name }) => name))]);
+    const hint = didYouMean(ref, roots);
     throw new InputError(
       `no result in ${store.folder} has the name or digest ${quoted(ref)}, so none was removed.${hint} ` +
         "`tabench list` shows them.",

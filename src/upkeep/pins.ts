@@ -4,13 +4,8 @@ import { InputError } from "../base/errors.ts";
 import { didYouMean } from "../base/suggest.ts";
 import { quoted } from "../base/text.ts";
 import { roleNames, ROLES } from "../engines/registry.ts";
-import { digestOf, hexOf, type Digest } from "../hash/digest.ts";
-import { canonicalJson } from "../hash/json.ts";
-import type { Content } from "../hash/content.ts";
-import { randomName } from "../store/files.ts";
-import { withStore, type Store, type StoreOptions } from "../store/store.ts";
-import { wheelOf, withoutCredentials } from "../fetch/locations.ts";
-import { lockPath, SHIPPED_LOCK } from "../fetch/lock-path.ts";
+import type { DependencyOptions } from "../fetch/dependencies.ts";
+import { lockPath, SHIPPED_LOCK, wheelOf, withoutCredentials } from "../fetch/locations.ts";
 import {
   inspectLock,
   isToolchainPin,
@@ -27,7 +22,10 @@ import {
 } from "../fetch/lock.ts";
 import { pinnedObjects, unpackedPin } from "../fetch/pinned.ts";
 import { ToolchainFolder } from "../fetch/toolchain-folder.ts";
-import type { DependencyOptions } from "../fetch/dependencies.ts";
+import { digestOf, hexOf, type Content, type Digest } from "../hash/digest.ts";
+import { canonicalJson } from "../hash/json.ts";
+import { randomName } from "../store/files.ts";
+import { withStore, type Store, type StoreOptions } from "../store/store.ts";
 import { isNamedAs } from "./recognise-toolchain.ts";
 
 export type PinOptions = StoreOptions & Omit<DependencyOptions, "toolchains">;
@@ -219,10 +217,7 @@ export function strengthenPin(name: string, options: PinOptions = {}): Promise<P
     const weak = lock.pins.filter(isToolchainPin).filter((pin) => !strongDigest(pin));
     const pin = weak.find((candidate) => candidate.name === name);
     if (!pin) {
-      const hint = didYouMean(
-        name,
-        weak.map((candidate) => candidate.name),
-      );
+      const hint = didYouMean(name, weak);
       throw new InputError(
         `${lock.path} has no MD5-only pin named ${quoted(name)}.${hint} See \`tabench pins\`.`,
       );

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { InputError } from "../base/errors.ts";
+import { InputError, tolerantly } from "../base/errors.ts";
 import type { Progress } from "../base/progress.ts";
 import type { Role } from "../engines/engine.ts";
 import { roleNames, ROLES } from "../engines/registry.ts";
@@ -81,9 +81,5 @@ function isFile(path: string): boolean {
 
 /** A neighbour that we only glance at may be a file, or closed to us. */
 function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
+  return tolerantly(() => readdirSync(folder)) ?? [];
 }

@@ -1,24 +1,39 @@
 // Every object is named by its digest, so it does not matter who supplies a new copy: a wrong one mends nothing.
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { TabenchError } from "../base/errors.ts";
+import * as z from "zod";
+import { withAuditContext, type Remade } from "../audit/context.ts";
+import type { Head } from "../audit/evidence.ts";
+import { remake } from "../audit/remake.ts";
+import { CheckError, TabenchError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
+import { roleNames } from "../engines/registry.ts";
 import { SharedCaches } from "../exec/cache/shared.ts";
+import { Dependencies } from "../fetch/dependencies.ts";
 import { isToolchainPin, readLock } from "../fetch/lock.ts";
 import { PinFetcher, pinnedObjects, unpackedPin } from "../fetch/pinned.ts";
 import { ToolchainFolder } from "../fetch/toolchain-folder.ts";
+import { Sources } from "../formats/sources.ts";
 import { shortDigest, utf8, type Digest } from "../hash/digest.ts";
+import { Builder } from "../pipeline/builder.ts";
 import type { RunOptions } from "../pipeline/options.ts";
+import { requestShape } from "../pipeline/request-schema.ts";
+import type { BuildSource } from "../pipeline/request.ts";
 import { publishedStore } from "../results/refs.ts";
 import { putBack, setAside } from "../store/aside.ts";
-import { checkObject } from "../store/closure.ts";
 import { fileChunks, randomName, unlinked } from "../store/files.ts";
+import { asNodes, type Graph } from "../store/graph.ts";
 import { entriesIn, filesIn, targetOf } from "../store/inventory.ts";
-import { getAnyNode } from "../store/node.ts";
-import { checkedContent, damageIn, type ObjectSource } from "../store/objects.ts";
+import {
+  checkedContent,
+  checkObject,
+  damageIn,
+  getAnyNode,
+  type ObjectSource,
+  type Reached,
+} from "../store/objects.ts";
 import { addRoot, listRoots, type Root } from "../store/roots.ts";
 import { STORE_FORMAT, type Store } from "../store/store.ts";
-import { rebuild, replay } from "./remake.ts";
 import type { Findings, Survey } from "./survey.ts";
 
 /** Mends what it can, the cheapest way first. */
@@ -101,7 +116,7 @@ class Mender {
     const relabelled = { ...root, name: root.name || String(name), notes: remade?.notes ?? null };
     await this.#copyInto(relabelled, remade?.objects);
     await addRoot(store, relabelled, { keepTime: true });
-    store.progress({ type: "warning", message: `${title} is whole, but its solver's own account is lost` });
+    store.warn(`${title} is whole, but its solver's own account is lost`);
   }
 
   /** A mended node shows what lies beneath it, which may be damaged too. Gives whether the root is then whole. */
@@ -136,7 +151,7 @@ class Mender {
     } catch (error) {
       this.options.signal?.throwIfAborted();
       if (!(error instanceof TabenchError)) throw error;
-      this.store.progress({ type: "warning", message: `could not ${what}: ${error.message}` });
+      this.store.warn(`could not ${what}: ${error.message}`);
       return undefined;
     }
   }
@@ -168,4 +183,46 @@ async function discard(digest: Digest, path: string, home: string): Promise<void
     () => putBack(aside, home),
     () => unlinked(aside),
   );
+}
+
+/** Makes a result's objects again from its instance and plans. Engine runs go into the store; the rest is in `objects`. */
+export async function replay(
+  store: Store,
+  certificate: Digest,
+  graph: Graph,
+  options: RunOptions,
+): Promise<Remade & { objects: ObjectSource }> {
+  // A root is made only for a certificate, and `remake` holds it to its schema.
+  const head = (await getAnyNode(store, certificate)) as Head;
+  for (const [role, digest] of Object.entries(head.links.toolchains)) {
+    if (!(await store.has(digest))) await new Dependencies(store, options, roleNames()).restore(role, digest);
+  }
+  // Only the toolchains are looked up here. All else is read as it is needed, or made anew.
+  const reached: Reached[] = [];
+  for (const digest of (await graph.reach(asNodes(Object.values(head.links.toolchains)))).digests) {
+    reached.push({ digest, path: [], node: await getAnyNode(store, digest) });
+  }
+  const builder = new Builder(store, options);
+  const evidence = { source: store, certificate, head, reached };
+  return withAuditContext(store, evidence, options, (context) =>
+    remake(context, builder.runner(), { jobs: builder.jobs, replay: false }),
+  ).finally(() => builder.close());
+}
+
+const sourceSchema: z.ZodType<BuildSource> = z.object({
+  path: z.string(),
+  ...requestShape("name"),
+  toolchains: z.array(z.string()).optional(),
+});
+
+/** Builds a result again from the files and options that built it, if they are unchanged. No root is touched. */
+export async function rebuild(store: Store, root: Root, options: RunOptions): Promise<void> {
+  const source = sourceSchema.safeParse(root.source).data;
+  if (!source) throw new CheckError("it was not built here from files and a built-in solver or estimator");
+  const { path, ...request } = source;
+  const builder = new Builder(store, { ...options, ...request });
+  const { links } = await builder.build(path, new Sources()).finally(() => builder.close());
+  if (links?.certificate !== root.certificate) {
+    throw new CheckError(`${path} now gives ${links ? shortDigest(links.certificate) : "no certificate"}`);
+  }
 }

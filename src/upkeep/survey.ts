@@ -1,15 +1,13 @@
 import { existsSync } from "node:fs";
 import { InputError } from "../base/errors.ts";
 import { getOrInsert } from "../base/maps.ts";
-import { checkToolchains, type CheckedToolchain, type ToolchainOptions } from "./toolchains.ts";
 import type { Digest } from "../hash/digest.ts";
-import { checkObject } from "../store/closure.ts";
 import { asNodes, Graph } from "../store/graph.ts";
 import { breathe, entriesIn, filesIn, isEmpty, targetOf, type Entry } from "../store/inventory.ts";
-import { getAnyNode } from "../store/node.ts";
-import { damageIn } from "../store/objects.ts";
+import { checkObject, damageIn, getAnyNode } from "../store/objects.ts";
 import { keptBy, listRoots, rootPath, type Root } from "../store/roots.ts";
 import type { Store } from "../store/store.ts";
+import { checkToolchains, type CheckedToolchain, type ToolchainOptions } from "./toolchains.ts";
 
 export interface Findings {
   checked: { objects: number; bytes: number; entries: number; results: number; toolchains: number };

@@ -4,16 +4,16 @@ import { join } from "node:path";
 import { errorCode, InputError } from "../base/errors.ts";
 import { didYouMean } from "../base/suggest.ts";
 import { quoted } from "../base/text.ts";
-import { hexOf, isDigest, type Digest } from "../hash/digest.ts";
-import { fileChunks } from "../store/files.ts";
-import { withStore, type StoreOptions } from "../store/store.ts";
-import type { Tree } from "../store/tree.ts";
-import { roleOf } from "./recognise-toolchain.ts";
+import type { DependencyOptions } from "../fetch/dependencies.ts";
 import { isToolchainPin, readLock } from "../fetch/lock.ts";
 import { unpackedPin } from "../fetch/pinned.ts";
 import { ToolchainFolder, walk } from "../fetch/toolchain-folder.ts";
-import type { DependencyOptions } from "../fetch/dependencies.ts";
+import type { Tree } from "../fetch/toolchain.ts";
 import { MAX_TREE_BYTES, TreeWriter, UnsafeEntry } from "../fetch/tree-writer.ts";
+import { hexOf, isDigest, type Digest } from "../hash/digest.ts";
+import { fileChunks } from "../store/files.ts";
+import { withStore, type StoreOptions } from "../store/store.ts";
+import { roleOf } from "./recognise-toolchain.ts";
 
 export type ToolchainOptions = StoreOptions & Pick<DependencyOptions, "lock" | "signal">;
 
@@ -156,10 +156,7 @@ function pick(all: readonly InstalledToolchain[], wanted: string): InstalledTool
   const byTree = all.filter(({ tree }) => hex.length >= 6 && hexOf(tree).startsWith(hex));
   const found = all.find(({ name }) => name === wanted) ?? (byTree.length === 1 ? byTree[0] : undefined);
   if (found) return found;
-  const hint = didYouMean(
-    wanted,
-    all.flatMap(({ name }) => name ?? []),
-  );
+  const hint = didYouMean(wanted, all);
   throw new InputError(
     `${quoted(wanted)} does not name one toolchain.${hint} See \`tabench toolchain list\`.`,
   );

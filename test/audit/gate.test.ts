@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
 import { XMLParser, XMLValidator } from "fast-xml-parser";
-import { junitXml } from "../../src/audit/gate/junit.ts";
+import { junitXml } from "../../src/audit/gate/checks.ts";
 import { THIS_PLATFORM } from "../../src/fetch/lock.ts";
 import { gate } from "../../src/index.ts";
 import { smallDiamond } from "../support/diamond.ts";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { loadPlans, storePlans } from "../../src/certify/equilibrium/plans-node.ts";
 import { gate, verify } from "../../src/index.ts";
-import { getAnyNode } from "../../src/store/node.ts";
+import { getAnyNode } from "../../src/store/objects.ts";
 import { Store } from "../../src/store/store.ts";
 import { assertEachDamageIsNamed, assertFails, forged, invented, savedAs } from "../support/forgery.ts";
 import { tabench, tabenchJson } from "../support/harness.ts";

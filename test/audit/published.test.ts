@@ -3,11 +3,11 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { PUBLISHED_EXPECTATIONS, readExpectations } from "../../src/audit/expectations.ts";
-import { publishedStore } from "../../src/results/refs.ts";
 import { readLock, strongDigest } from "../../src/fetch/lock.ts";
 import { verify } from "../../src/index.ts";
+import { publishedStore } from "../../src/results/refs.ts";
 import { Responder } from "../../src/substrate/best-responses.ts";
-import { heldoutMetrics } from "../../src/substrate/counts/score.ts";
+import { heldoutMetrics } from "../../src/substrate/counts/task.ts";
 import { assertFails, forged } from "../support/forgery.ts";
 import { folder, jsonLines, tabench } from "../support/harness.ts";
 

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import fc from "fast-check";
 import { canonicalBytes, canonicalHash } from "../../src/canon/form.ts";
 import { matsimForm } from "../../src/canon/matsim.ts";
-import { collect, contentOf } from "../../src/hash/content.ts";
+import { collect, contentOf } from "../../src/hash/digest.ts";
 import { fixture, vectors } from "../support/harness.ts";
 
 const canonical = async (name, bytes) => contentOf(await collect(canonicalBytes(matsimForm, name, [bytes])));

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import fc from "fast-check";
 import { canonicalBytes, canonicalHash } from "../../src/canon/form.ts";
 import { onSumoSurface, sumoForm } from "../../src/canon/sumo.ts";
-import { collect, contentOf } from "../../src/hash/content.ts";
+import { collect, contentOf } from "../../src/hash/digest.ts";
 import { vectors } from "../support/harness.ts";
 
 test("SUMO's canonical hashes are the reference's", async () => {

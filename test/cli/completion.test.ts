@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { test } from "node:test";
 import yargs from "yargs";
 import { commands } from "../../src/cli/commands/index.ts";
-import { putNode } from "../../src/store/node.ts";
+import { putNode } from "../../src/store/objects.ts";
 import { addRoot } from "../../src/store/roots.ts";
 import { withStore } from "../../src/store/store.ts";
 import { BIN, folder } from "../support/harness.ts";

@@ -5,7 +5,7 @@ import { completeInstance } from "../../src/certify/equilibrium/complete.ts";
 import { engineNamed, unsupported } from "../../src/engines/registry.ts";
 import { NATIVE } from "../../src/engines/sumo/native/files.ts";
 import { readLock } from "../../src/fetch/lock.ts";
-import { contentOf } from "../../src/hash/content.ts";
+import { contentOf } from "../../src/hash/digest.ts";
 import { dryRun } from "../../src/pipeline/build.ts";
 import { instanceOf } from "../scenario/support.ts";
 import { folder } from "../support/harness.ts";

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { BUILT_IN } from "../../src/estimators/built-in.ts";
 import { Session } from "../../src/estimators/session.ts";
-import { meanNrmse } from "../../src/substrate/counts/score.ts";
+import { meanNrmse } from "../../src/substrate/counts/task.ts";
 
 const ROUTES = [["a", "b"], ["a"], ["b", "c"], ["c"], ["a", "b", "c"]];
 const SENSORS = ["a", "b", "c"];

@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { chmodSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { Http } from "../../src/fetch/http.ts";
-import { collect } from "../../src/hash/content.ts";
+import { collect } from "../../src/hash/digest.ts";
 import { folder } from "../support/harness.ts";
 import {
   checksumOf,

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { checkClosure } from "../../src/store/closure.ts";
+import { checkClosure } from "../../src/store/objects.ts";
 import { folder } from "../support/harness.ts";
 import { filesIn, isolate, lockFile, pinOf, serve, supplied, tarOf, withEnv } from "../support/pins.ts";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { MalformedXml, readXml } from "../../src/formats/xml-reader.ts";
 import { xml, xmlFile } from "../../src/formats/xml-writer.ts";
-import { collect } from "../../src/hash/content.ts";
+import { collect } from "../../src/hash/digest.ts";
 
 test("any text survives writing and reading, a byte at a time", async () => {
   const id = `a"/><b x='1'>&amp; 道 😀`;

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { parse } from "csv-parse/sync";
-import { getAnyNode, putNode } from "../../src/store/node.ts";
+import { getAnyNode, putNode } from "../../src/store/objects.ts";
 import { addRoot } from "../../src/store/roots.ts";
 import { Store } from "../../src/store/store.ts";
 import { launchBrowser, withPage } from "../support/browser.ts";

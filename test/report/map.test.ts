@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { delaysOf } from "../../src/report/map/delays.ts";
+import { delaysOf } from "../../src/report/map/exhibits.ts";
 import { geometryOf, MAP_WIDTH } from "../../src/report/map/geometry.ts";
 
 const network = (ends, coordinates) => ({

@@ -10,7 +10,7 @@ import { fixture, folder, REPO, tabench } from "../support/harness.ts";
 import { instanceAt, instanceOf } from "./support.ts";
 
 const expected = JSON.parse(readFileSync(fixture("expected", "sumo.json"), "utf8"));
-const REFERENCE = readFileSync(locateScenario("sumo-duaiterate-ref").path, "utf8");
+const REFERENCE = readFileSync(locateScenario("sumo-duaiterate-ref"), "utf8");
 const SMALL = `edges:
   - {id: a, tail: O, head: M, fftt: 10, lanes: 1}
   - {id: b, tail: M, head: D, fftt: 10, lanes: 1}
@@ -19,7 +19,7 @@ flows:
 `;
 
 test("the built-in scenarios have their published hashes", async () => {
-  const hashOf = async (name) => (await instanceAt(locateScenario(name).path)).hash;
+  const hashOf = async (name) => (await instanceAt(locateScenario(name))).hash;
   for (const name of ["sumo-duaiterate-ref", "sumo-duaiterate-shared-bottleneck"]) {
     assert.equal(await hashOf(name), expected[name].instance_hash);
   }

@@ -5,13 +5,11 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { pack } from "tar-stream";
-import { collect } from "../../src/hash/content.ts";
-import { digestOf, hexOf } from "../../src/hash/digest.ts";
+import { collect, digestOf, hexOf } from "../../src/hash/digest.ts";
 import { importBundle } from "../../src/index.ts";
-import { checkTar } from "../../src/store/bundle/check.ts";
+import { checkTar } from "../../src/store/bundle/layout.ts";
 import { indexTar, tarChunks } from "../../src/store/bundle/tar.ts";
-import { putNode } from "../../src/store/node.ts";
-import { MemoryObjects } from "../../src/store/objects.ts";
+import { MemoryObjects, putNode } from "../../src/store/objects.ts";
 import { assertFails, filesOf, savedAs, tarOf } from "../support/forgery.ts";
 import { folder, tabench } from "../support/harness.ts";
 

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { utf8 } from "../../src/hash/digest.ts";
-import { putNode } from "../../src/store/node.ts";
+import { putNode } from "../../src/store/objects.ts";
 import { addRoot } from "../../src/store/roots.ts";
 import { Store, withStore } from "../../src/store/store.ts";
 

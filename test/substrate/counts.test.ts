@@ -1,7 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { censoredMetrics, countMetrics, feasibleFlows, geh } from "../../src/substrate/counts/score.ts";
-import { vectorBytes } from "../../src/substrate/counts/task.ts";
+import {
+  censoredMetrics,
+  countMetrics,
+  feasibleFlows,
+  geh,
+  vectorBytes,
+} from "../../src/substrate/counts/task.ts";
 import { assertClose } from "../support/harness.ts";
 
 const day = (name, readings) => ({

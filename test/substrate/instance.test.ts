@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { pythonFloat } from "../../src/base/python-float.ts";
-import { contentOf } from "../../src/hash/content.ts";
-import { digestOf } from "../../src/hash/digest.ts";
+import { pythonFloat } from "../../src/base/text.ts";
+import { contentOf, digestOf } from "../../src/hash/digest.ts";
 import { instanceHash } from "../../src/substrate/instance-hash.ts";
 import { buildInstance, withSeed } from "../../src/substrate/instance.ts";
 import { vectors } from "../support/harness.ts";

@@ -1,13 +1,11 @@
 import assert from "node:assert/strict";
 import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { collect } from "../../src/hash/content.ts";
+import { collect } from "../../src/hash/digest.ts";
 import { verify } from "../../src/index.ts";
 import { layOut } from "../../src/store/bundle/layout.ts";
 import { tarChunks } from "../../src/store/bundle/tar.ts";
-import { closure } from "../../src/store/closure.ts";
-import { getAnyNode, putNode } from "../../src/store/node.ts";
-import { MemoryObjects, readObject } from "../../src/store/objects.ts";
+import { closure, getAnyNode, MemoryObjects, putNode, readObject } from "../../src/store/objects.ts";
 import { Store } from "../../src/store/store.ts";
 import { folder, tabenchJson } from "./harness.ts";
 

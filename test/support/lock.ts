@@ -1,5 +1,5 @@
 import { engineNamed, roleNames } from "../../src/engines/registry.ts";
-import { SHIPPED_LOCK } from "../../src/fetch/lock-path.ts";
+import { SHIPPED_LOCK } from "../../src/fetch/locations.ts";
 import { namingPins, readLock } from "../../src/fetch/lock.ts";
 
 /** The shipped lock's pins for a draft's engine, by role. */

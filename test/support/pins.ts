@@ -8,7 +8,7 @@ import { zipSync } from "fflate";
 import tar from "tar-stream";
 import { roleNames } from "../../src/engines/registry.ts";
 import { Dependencies } from "../../src/fetch/dependencies.ts";
-import { collect } from "../../src/hash/content.ts";
+import { collect } from "../../src/hash/digest.ts";
 import { withStore } from "../../src/store/store.ts";
 import { folder } from "./harness.ts";
 

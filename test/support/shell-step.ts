@@ -1,7 +1,7 @@
 import { localExecutor } from "../../src/exec/executor.ts";
 import { Jobs } from "../../src/exec/jobs.ts";
 import { CachingRunner } from "../../src/exec/runner.ts";
-import { collect } from "../../src/hash/content.ts";
+import { collect } from "../../src/hash/digest.ts";
 
 /** A stand-in engine for fault tests: a shell script that is expected to write `out`. */
 export function shellStep(script, rest = {}) {

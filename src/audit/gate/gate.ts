@@ -1,11 +1,12 @@
 import { InputError, TabenchError } from "../../base/errors.ts";
 import { counted } from "../../base/text.ts";
-import { build } from "../../pipeline/build.ts";
-import { checkOptions, type RunOptions } from "../../pipeline/options.ts";
 import { roleNames } from "../../engines/registry.ts";
 import { inspectLock, type Lock } from "../../fetch/lock.ts";
 import { shortDigest, utf8 } from "../../hash/digest.ts";
+import { build } from "../../pipeline/build.ts";
+import { checkOptions, type RunOptions } from "../../pipeline/options.ts";
 import { withStore } from "../../store/store.ts";
+import { unpinnedRoles, usedToolchains } from "../context.ts";
 import { evidenceIn } from "../evidence.ts";
 import {
   expectationsText,
@@ -16,13 +17,16 @@ import {
   type ExpectedResult,
 } from "../expectations.ts";
 import { checkOutput, writeOutput } from "../output-file.ts";
-import { unpinnedRoles, usedToolchains } from "../toolchains.ts";
 import { verify } from "../verify.ts";
-import type { Finding, GateCheck } from "./check.ts";
-import { junitXml } from "./junit.ts";
-import { lockChecks } from "./lock-checks.ts";
+import {
+  compareResult,
+  junitXml,
+  lockChecks,
+  unpinnedFindings,
+  type Finding,
+  type GateCheck,
+} from "./checks.ts";
 import { readPolicy, type Policy, type Rebuild } from "./policy.ts";
-import { compareResult, unpinnedFindings } from "./result-checks.ts";
 
 export interface GateOptions extends RunOptions {
   /** Default: `tabench-policy.yaml` in the current folder, else tabench's own. */

@@ -9,9 +9,16 @@ import { canonicalJson } from "../../hash/json.ts";
 import { BO4MOB_PINS } from "../../scenario/counts/bo4mob.ts";
 import { identify } from "../../scenario/counts/identity.ts";
 import type { CountTask } from "../../scenario/counts/read-task.ts";
-import { putNode } from "../../store/node.ts";
-import { censoredMetrics, countMetrics, feasibleFlows } from "../../substrate/counts/score.ts";
-import { vectorBytes, windowSeconds, type Day, type LinkCounts } from "../../substrate/counts/task.ts";
+import { putNode } from "../../store/objects.ts";
+import {
+  censoredMetrics,
+  countMetrics,
+  feasibleFlows,
+  vectorBytes,
+  windowSeconds,
+  type Day,
+  type LinkCounts,
+} from "../../substrate/counts/task.ts";
 import type { Workspace } from "../workspace.ts";
 import type { CountCertificateNode, VectorOrigin } from "./nodes.ts";
 import { storeTask } from "./task-node.ts";

@@ -1,13 +1,11 @@
 import { mapValues } from "../../base/async.ts";
-import { dayCsv } from "../../scenario/counts/count-tables.ts";
-import { flowsCsv, routesCsv } from "../../scenario/counts/demand-tables.ts";
+import { utf8, type Digest } from "../../hash/digest.ts";
 import type { Identity } from "../../scenario/counts/identity.ts";
 import type { CountTask } from "../../scenario/counts/read-task.ts";
 import { dayKey, storedFile, type TaskFile, type TaskSpec } from "../../scenario/counts/spec.ts";
-import { utf8, type Digest } from "../../hash/digest.ts";
-import { putNode } from "../../store/node.ts";
-import type { Objects, ObjectSource } from "../../store/objects.ts";
-import { sensorMeans } from "../../substrate/counts/score.ts";
+import { dayCsv, flowsCsv, routesCsv } from "../../scenario/counts/tables.ts";
+import { putNode, type Objects, type ObjectSource } from "../../store/objects.ts";
+import { sensorMeans } from "../../substrate/counts/task.ts";
 import type { TaskNode } from "./nodes.ts";
 
 /** Stores the user's own files, and only names the pinned ones. */

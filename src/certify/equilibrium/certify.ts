@@ -1,7 +1,7 @@
 import { allDone, mapValues } from "../../base/async.ts";
 import { FaultError, InputError } from "../../base/errors.ts";
 import type { Digest } from "../../hash/digest.ts";
-import { putNode } from "../../store/node.ts";
+import { putNode } from "../../store/objects.ts";
 import { getNode } from "../../store/schema.ts";
 import { judgeControl } from "../../substrate/control.ts";
 import type { Metrics } from "../../substrate/metrics.ts";

@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { allDone } from "../../base/async.ts";
 import type { Digest } from "../../hash/digest.ts";
-import { putNode } from "../../store/node.ts";
-import { DamagedObject, readObject, type Objects, type ObjectSource } from "../../store/objects.ts";
+import { DamagedObject, putNode, readObject, type Objects, type ObjectSource } from "../../store/objects.ts";
 import { digestSchema as digest, getJsonBlob, getNode, nodeSchema, putJsonBlob } from "../../store/schema.ts";
 import type { Instance, Submission } from "../../substrate/types.ts";
 

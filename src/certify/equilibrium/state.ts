@@ -1,7 +1,6 @@
 import { allDone } from "../../base/async.ts";
 import { digestOf, type Digest } from "../../hash/digest.ts";
-import { putNode } from "../../store/node.ts";
-import type { ObjectSource } from "../../store/objects.ts";
+import { putNode, type ObjectSource } from "../../store/objects.ts";
 import { getNode } from "../../store/schema.ts";
 import { rowMetrics } from "../../substrate/row.ts";
 import type { Censor } from "../../substrate/types.ts";

@@ -3,7 +3,7 @@ import { engineNamed, roleNames } from "../../engines/registry.ts";
 import type { Simulator } from "../../engines/simulator.ts";
 import type { Toolchains } from "../../fetch/toolchain.ts";
 import type { Digest } from "../../hash/digest.ts";
-import { putNode } from "../../store/node.ts";
+import { putNode } from "../../store/objects.ts";
 import { withSeed } from "../../substrate/instance.ts";
 import type { Instance } from "../../substrate/types.ts";
 import type { Workspace } from "../workspace.ts";

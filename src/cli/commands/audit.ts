@@ -1,9 +1,18 @@
-// The commands that audit a result or hand it on: verify, export, import, attest, sbom and gate.
+// The commands that audit a result or hand it on: verify, export, import, diff, attest, sbom and gate.
+import type { Transfer } from "../../audit/transfer.ts";
 import { byteSize, counted } from "../../base/text.ts";
-import { defineCommand, OUTPUT, REF, REQUIRED, TEXT } from "../command.ts";
-import { RUN_OPTIONS, runOptionsOf, withCacheOptions, withRunOptions } from "../run-options.ts";
+import {
+  defineCommand,
+  OUTPUT,
+  REF,
+  REQUIRED,
+  RUN_OPTIONS,
+  TEXT,
+  withCacheOptions,
+  withRunOptions,
+} from "../command.ts";
 
-export const verifyCommand = defineCommand({
+const verifyCommand = defineCommand({
   command: "verify [target]",
   describe: "Audit a certificate or a bundle, offline",
   examples: [
@@ -23,12 +32,10 @@ export const verifyCommand = defineCommand({
         key: { ...TEXT, describe: "The public key (PEM) that must have signed it" },
         attestation: { ...TEXT, describe: "The file that `attest` wrote" },
       }),
-  async run(args, context, terminal) {
+  async run(args, terminal) {
     const { verify, verifyPublished } = await import("../../audit/verify.ts");
     const { auditText } = await import("../text/audit.ts");
-    const { target, replay, key, attestation } = args;
-    const options = { ...context, ...runOptionsOf(args), replay, key, attestation };
-    const audits = target === undefined ? verifyPublished(options) : [await verify(target, options)];
+    const audits = args.target === undefined ? verifyPublished(args) : [await verify(args.target, args)];
     let gap = "";
     let incomplete = false;
     for await (const audit of audits) {
@@ -40,7 +47,10 @@ export const verifyCommand = defineCommand({
   },
 });
 
-export const exportCommand = defineCommand({
+const sizeText = ({ objects, bytes }: Transfer): string =>
+  `${counted(objects, "object")}, ${byteSize(bytes)}`;
+
+const exportCommand = defineCommand({
   command: "export <ref>",
   describe: "Write a certificate and its evidence as one file",
   examples: [
@@ -54,18 +64,15 @@ export const exportCommand = defineCommand({
       offline: RUN_OPTIONS.offline,
       lock: RUN_OPTIONS.lock,
     }),
-  async run({ ref, output, withPins, offline, lock }, context, terminal) {
+  async run(args, terminal) {
     const { exportBundle } = await import("../../audit/transfer.ts");
-    const result = await exportBundle(ref, output, { ...context, withPins, offline, lock });
-    const { scenario, certificate, objects, bytes } = result;
-    await terminal.print(
-      result,
-      () => `Wrote ${output}: ${scenario}, ${counted(objects, "object")}, ${byteSize(bytes)}\n${certificate}`,
-    );
+    const result = await exportBundle(args.ref, args.output, args);
+    const { scenario, certificate, file } = result;
+    await terminal.print(result, () => `Wrote ${file}: ${scenario}, ${sizeText(result)}\n${certificate}`);
   },
 });
 
-export const importCommand = defineCommand({
+const importCommand = defineCommand({
   command: "import <file>",
   describe: "Audit a bundle, and add it to the store",
   examples: [["import result.tar", "Then `show`, `diff` and `report` know it; `build` never uses it"]],
@@ -78,23 +85,36 @@ export const importCommand = defineCommand({
       },
       lock: RUN_OPTIONS.lock,
     }),
-  async run({ file, verify, lock }, context, terminal) {
+  async run(args, terminal) {
     const { importBundle } = await import("../../audit/transfer.ts");
-    const result = await importBundle(file, { ...context, verify, lock });
-    const { scenario, certificate, objects, bytes } = result;
-    await terminal.print(result, () =>
-      [
-        `Imported ${scenario}: ${counted(objects, "object")}, ${byteSize(bytes)}`,
-        certificate,
-        verify
-          ? "`tabench verify` says what its audit proved."
-          : "Only its digests were checked, not its scores.",
-      ].join("\n"),
-    );
+    const result = await importBundle(args.file, args);
+    const checked = args.verify
+      ? "`tabench verify` says what its audit proved."
+      : "Only its digests were checked, not its scores.";
+    const text = `Imported ${result.scenario}: ${sizeText(result)}\n${result.certificate}\n${checked}`;
+    await terminal.print(result, () => text);
   },
 });
 
-export const attestCommand = defineCommand({
+const diffCommand = defineCommand({
+  command: "diff <a> <b>",
+  describe: "Explain why two certificates differ",
+  examples: [
+    ["diff sumo-duaiterate-ref theirs.tar", "The first input that differs, and the change in each metric"],
+  ],
+  options: (yargs) =>
+    yargs
+      .positional("a", { ...REQUIRED, describe: "A REF or a bundle" })
+      .positional("b", { ...REQUIRED, describe: "Another" }),
+  async run(args, terminal) {
+    const { diff } = await import("../../audit/diff/diff.ts");
+    const difference = await diff(args.a, args.b, args);
+    const { differenceText } = await import("../text/browse.ts");
+    await terminal.print(difference, () => differenceText(difference));
+  },
+});
+
+const attestCommand = defineCommand({
   command: "attest <ref>",
   describe: "Audit a certificate, and sign its provenance",
   examples: [["attest city --key key.pem -o city.intoto.json", "SLSA provenance that cosign can check"]],
@@ -108,15 +128,14 @@ export const attestCommand = defineCommand({
         replay: { type: "boolean", describe: "Run the engine again before signing" },
         "builder-id": { ...TEXT, describe: "A URI for who built it" },
       }),
-  async run(args, context, terminal) {
+  async run(args, terminal) {
     const { attest } = await import("../../audit/attest.ts");
-    const { ref, output, key, replay, builderId } = args;
-    const result = await attest(ref, output, { ...context, ...runOptionsOf(args), key, replay, builderId });
+    const result = await attest(args.ref, args.output, args);
     await terminal.print(result, async () => (await import("../text/audit.ts")).attestedText(result));
   },
 });
 
-export const sbomCommand = defineCommand({
+const sbomCommand = defineCommand({
   command: "sbom",
   describe: "List the pins and runtime packages as CycloneDX",
   examples: [["sbom -o tabench.cdx.json", "A bill of materials for scanners and licence checks"]],
@@ -125,7 +144,7 @@ export const sbomCommand = defineCommand({
       output: { ...OUTPUT, describe: "A file to write, in place of stdout" },
       lock: RUN_OPTIONS.lock,
     }),
-  async run({ output, lock }, _context, terminal) {
+  async run({ output, lock }, terminal) {
     const bill = await (await import("../../audit/sbom.ts")).sbom({ lock });
     const text = JSON.stringify(bill, null, 2);
     if (output === undefined) return terminal.print(bill, () => text);
@@ -140,7 +159,7 @@ export const sbomCommand = defineCommand({
   },
 });
 
-export const gateCommand = defineCommand({
+const gateCommand = defineCommand({
   command: "gate [target..]",
   describe: "Fail if a pin, a toolchain or a result has moved",
   examples: [
@@ -156,12 +175,20 @@ export const gateCommand = defineCommand({
         check: { type: "boolean", describe: "Also build each scenario with no cache" },
         update: { type: "boolean", describe: "Write the policy's file of expected pins and results" },
       }),
-  async run(args, context, terminal) {
+  async run(args, terminal) {
     const { gate } = await import("../../audit/gate/gate.ts");
-    const { target, policy, junit, check, update } = args;
-    const options = { ...context, ...runOptionsOf(args), policy, junit, check, update };
-    const report = await gate({ ...options, verify: target });
+    const report = await gate({ ...args, verify: args.target });
     await terminal.print(report, async () => (await import("../text/audit.ts")).gateText(report));
     return { passed: 0, failed: 1, error: 4 }[report.status];
   },
 });
+
+export const auditCommands = [
+  verifyCommand,
+  exportCommand,
+  importCommand,
+  diffCommand,
+  attestCommand,
+  sbomCommand,
+  gateCommand,
+];

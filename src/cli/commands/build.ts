@@ -1,19 +1,25 @@
-// The commands that take scenarios: build, new and fetch.
+// The commands that take scenarios: build and new.
 import type { Options } from "yargs";
-import { byteSize, counted } from "../../base/text.ts";
 import { canonicalEngineName, ENGINES } from "../../engines/registry.ts";
 import type { BuildResult } from "../../pipeline/build.ts";
 import type { NewScenarioOptions } from "../../pipeline/new-scenario.ts";
 import type { BuildOptions } from "../../pipeline/options.ts";
-import { REQUEST_OPTIONS, requestOf, type RequestOption } from "../../pipeline/request.ts";
-import { defineCommand, NUMBER, REQUIRED, TEXT, TEXTS } from "../command.ts";
-import { RUN_OPTIONS, runOptionsOf, withCacheOptions, withRunOptions } from "../run-options.ts";
-import { columns } from "../style.ts";
+import { REQUEST_OPTIONS, type RequestOption } from "../../pipeline/request.ts";
+import {
+  defineCommand,
+  NUMBER,
+  REQUIRED,
+  RUN_OPTIONS,
+  TEXT,
+  TEXTS,
+  withCacheOptions,
+  withRunOptions,
+} from "../command.ts";
 
 /** With several scenarios, the exit code is the gravest: a fault, bad input, a failed check, a censor. */
 const GRAVEST_FIRST = [4, 2, 1, 3, 0];
 
-export const buildCommand = defineCommand({
+const buildCommand = defineCommand({
   command: "build <scenario..>",
   describe: "Certify built-in scenarios or scenario files",
   examples: [
@@ -30,20 +36,17 @@ export const buildCommand = defineCommand({
         check: { type: "boolean", describe: "Build again with no cache, and compare" },
         "dry-run": { type: "boolean", describe: "Check the scenario and print its hash; run nothing" },
       }),
-  async run(args, context, terminal) {
+  async run(args, terminal) {
     const { buildAll, dryRun } = await import("../../pipeline/build.ts");
     const sweep = args.scenario.length > 1;
     let engineRuns = 0;
     const options: BuildOptions = {
-      ...context,
+      ...args,
       // Counted here, because a scenario that fails has no result to hold its runs.
       onProgress(event) {
         if (event.type === "start") engineRuns++;
-        context.onProgress?.(event);
+        args.onProgress?.(event);
       },
-      ...runOptionsOf(args),
-      ...requestOf(args),
-      check: args.check,
     };
     const codes: number[] = [];
     const failed = (scenario: string, error: unknown): void =>
@@ -65,13 +68,13 @@ export const buildCommand = defineCommand({
       const outcomes = await buildAll(args.scenario, options, async (outcome) => {
         // After Ctrl-C, the scenarios that never started need no message of their own.
         if ("error" in outcome)
-          return context.signal.aborted ? undefined : failed(outcome.scenario, outcome.error);
+          return args.signal.aborted ? undefined : failed(outcome.scenario, outcome.error);
         const { result } = outcome;
         await terminal.print(result, () => buildText(result, options) + (sweep ? "\n" : ""));
         codes.push(exitCodeOf(result));
       });
-      context.signal.throwIfAborted();
-      if (sweep) context.onProgress?.({ type: "note", message: tallyText(outcomes, engineRuns) });
+      args.signal.throwIfAborted();
+      if (sweep) args.onProgress?.({ type: "note", message: tallyText(outcomes, engineRuns) });
     }
     return GRAVEST_FIRST.find((code) => codes.includes(code));
   },
@@ -87,7 +90,7 @@ function flagOf({ task, type, describe }: RequestOption): Options {
   return { ...(type === "integer" || type === "number" ? NUMBER : TEXT), describe, group };
 }
 
-export const newCommand = defineCommand({
+const newCommand = defineCommand({
   command: "new <file> [more..]",
   describe: "Write a scenario file for your own network and demand",
   examples: [
@@ -104,8 +107,7 @@ export const newCommand = defineCommand({
       .options({
         from: { ...TEXTS, demandOption: true, describe: "TNTP, GMNS, SUMO or CSV files, or their folders" },
         engine: {
-          type: "string",
-          requiresArg: true,
+          ...TEXT,
           choices: ENGINES.flatMap(({ name, aliases }) => [name, ...aliases]),
           coerce: (name: unknown) => (typeof name === "string" ? canonicalEngineName(name) : name) as string,
           describe: `The simulator [${ENGINES[0].name}]`,
@@ -128,7 +130,7 @@ export const newCommand = defineCommand({
         force: { type: "boolean", describe: "Replace the file if it exists" },
         lock: RUN_OPTIONS.lock,
       }),
-  async run(args, _context, terminal) {
+  async run(args, terminal) {
     const { newScenario } = await import("../../pipeline/new-scenario.ts");
     const { importReportText } = await import("../text/import-report.ts");
     const result = await newScenario(args.file, {
@@ -140,26 +142,4 @@ export const newCommand = defineCommand({
   },
 });
 
-export const fetchCommand = defineCommand({
-  command: "fetch [scenarios..]",
-  describe: "Get and check pinned engines and data, for work offline",
-  examples: [
-    ["fetch sumo-duaiterate-ref", "After this, it builds with --offline"],
-    ["fetch", "Every pin for this platform"],
-  ],
-  options: (yargs) =>
-    yargs
-      .positional("scenarios", { type: "string", array: true, describe: "Built-in names or files" })
-      .options({ offline: RUN_OPTIONS.offline, toolchain: RUN_OPTIONS.toolchain, lock: RUN_OPTIONS.lock }),
-  async run({ scenarios, offline, toolchain, lock }, context, terminal) {
-    const { fetchPins } = await import("../../pipeline/prefetch.ts");
-    const fetched = await fetchPins(scenarios, { ...context, offline, toolchains: toolchain, lock });
-    await terminal.print(fetched, () => {
-      const { toolchains, files } = fetched;
-      const rows = toolchains.map(({ role, pin, folder }) => [role, pin ?? "unpinned toolchain", folder]);
-      const size = files.reduce((sum, file) => sum + file.size, 0);
-      if (files.length > 0) rows.push(["data", `${counted(files.length, "file")}, ${byteSize(size)}`]);
-      return `Checked, and ready to use offline:\n${columns(rows, "  ")}`;
-    });
-  },
-});
+export const buildCommands = [buildCommand, newCommand];

@@ -1,14 +1,38 @@
 import { sum } from "../../base/arithmetic.ts";
 import { InputError } from "../../base/errors.ts";
+import { groupsOf } from "../../base/maps.ts";
 import { byteSize, counted } from "../../base/text.ts";
 import { roleNames } from "../../engines/registry.ts";
 import type { PinStatus } from "../../upkeep/pins.ts";
-import { defineCommand, REQUIRED, TEXT, TEXTS } from "../command.ts";
-import { RUN_OPTIONS } from "../run-options.ts";
+import { defineCommand, REQUIRED, RUN_OPTIONS, TEXT, TEXTS } from "../command.ts";
 import { columns, style } from "../style.ts";
-import type { Context, GlobalArguments, Terminal } from "../terminal.ts";
+import type { Context, Terminal } from "../terminal.ts";
 
 const library = (): Promise<typeof import("../../upkeep/pins.ts")> => import("../../upkeep/pins.ts");
+
+const fetchCommand = defineCommand({
+  command: "fetch [scenarios..]",
+  describe: "Get and check pinned engines and data, for work offline",
+  examples: [
+    ["fetch sumo-duaiterate-ref", "After this, it builds with --offline"],
+    ["fetch", "Every pin for this platform"],
+  ],
+  options: (yargs) =>
+    yargs
+      .positional("scenarios", { type: "string", array: true, describe: "Built-in names or files" })
+      .options({ offline: RUN_OPTIONS.offline, toolchain: RUN_OPTIONS.toolchain, lock: RUN_OPTIONS.lock }),
+  async run(args, terminal) {
+    const { fetchPins } = await import("../../pipeline/prefetch.ts");
+    const fetched = await fetchPins(args.scenarios, args);
+    await terminal.print(fetched, () => {
+      const { toolchains, files } = fetched;
+      const rows = toolchains.map(({ role, pin, folder }) => [role, pin ?? "unpinned toolchain", folder]);
+      const size = files.reduce((sum, file) => sum + file.size, 0);
+      if (files.length > 0) rows.push(["data", `${counted(files.length, "file")}, ${byteSize(size)}`]);
+      return `Checked, and ready to use offline:\n${columns(rows, "  ")}`;
+    });
+  },
+});
 
 /** One row for a pin, or for a folder of data pins. */
 function row(label: string, group: PinStatus[]): string[] {
@@ -31,11 +55,9 @@ function row(label: string, group: PinStatus[]): string[] {
 }
 
 function table(pins: PinStatus[], all: boolean): string {
-  const groups = new Map<unknown, PinStatus[]>();
-  for (const pin of pins) {
-    const key = pin.superseded ? pin : `${all ? pin.name : pin.name.split("/")[0]} ${pin.platform}`;
-    groups.set(key, [...(groups.get(key) ?? []), pin]);
-  }
+  const groups = groupsOf(pins, (pin) =>
+    pin.superseded ? pin : `${all ? pin.name : pin.name.split("/")[0]} ${pin.platform}`,
+  );
   const rows = [...groups.values()].map((group) =>
     row(group.length > 1 ? `${group[0].name.split("/")[0]}/*` : group[0].name, group),
   );
@@ -52,12 +74,8 @@ function weakNote(name: string, arrived?: string | null): string {
 
 const allOption = { type: "boolean", default: false, describe: "A row for each data file" } as const;
 
-async function list(
-  args: GlobalArguments & { lock?: string; all?: boolean },
-  context: Context,
-  terminal: Terminal,
-): Promise<void> {
-  const pins = await (await library()).listPins({ ...context, lock: args.lock });
+async function list(args: Context & { all?: boolean }, terminal: Terminal): Promise<void> {
+  const pins = await (await library()).listPins(args);
   await terminal.print({ pins }, () => table(pins, args.all ?? false));
 }
 
@@ -74,8 +92,8 @@ const check = defineCommand({
   describe: "Check each pin's fields, and hash its copy in the store",
   examples: [["pins check", "Exit 1 if a pin is incomplete or its copy damaged"]],
   options: (yargs) => yargs.option("lock", RUN_OPTIONS.lock),
-  async run({ lock }, context, terminal) {
-    const result = await (await library()).checkPins({ ...context, lock });
+  async run(args, terminal) {
+    const result = await (await library()).checkPins(args);
     const ok = result.problems.length === 0;
     await terminal.print({ ok, ...result }, () =>
       [
@@ -127,15 +145,14 @@ const add = defineCommand({
         offline: RUN_OPTIONS.offline,
         lock: RUN_OPTIONS.lock,
       }),
-  async run({ lock, offline, pinVersion: version, ...args }, context, terminal) {
-    const { name, source, more = [], licence, checksum: stated = [], role, root, platform } = args;
+  async run(args, terminal) {
+    const { pinVersion: version, more = [], checksum: stated = [] } = args;
     if (stated.length > 1 + more.length)
       throw new InputError(
         "There are more checksums than sources. Give one --checksum for each source, in order.",
       );
     const extras = more.map((extra, i) => ({ source: extra, checksum: stated.at(i + 1) }));
-    const wanted = { name, source, version, licence, checksum: stated.at(0), extras, role, root, platform };
-    const pin = await (await library()).addPin(wanted, { ...context, lock, offline });
+    const pin = await (await library()).addPin({ ...args, version, checksum: stated.at(0), extras }, args);
     const lines = [pin, ...(pin.toolchain?.extras ?? [])].map(
       (file, i) =>
         `Pinned ${file.name} ${file.version} (${pin.platform}) at ${file.checksum}.` +
@@ -153,13 +170,13 @@ const strengthen = defineCommand({
   examples: [["pins strengthen matsim", "No certificate's digest moves"]],
   options: (yargs) =>
     yargs.positional("name", { ...REQUIRED, describe: "The pin's name" }).option("lock", RUN_OPTIONS.lock),
-  async run({ name, lock }, context, terminal) {
-    const pin = await (await library()).strengthenPin(name, { ...context, lock });
-    await terminal.print(pin, () => `${name} is now also pinned at sha256:${pin.sha256}.`);
+  async run(args, terminal) {
+    const pin = await (await library()).strengthenPin(args.name, args);
+    await terminal.print(pin, () => `${pin.name} is now also pinned at sha256:${pin.sha256}.`);
   },
 });
 
-export const pinsCommand = defineCommand({
+const pinsCommand = defineCommand({
   command: "pins",
   describe: "List, add or check the pinned engines and data",
   examples: [
@@ -173,3 +190,5 @@ export const pinsCommand = defineCommand({
       .option("all", { ...allOption, global: false }),
   run: list,
 });
+
+export const pinsCommands = [fetchCommand, pinsCommand];

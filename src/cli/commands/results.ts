@@ -1,23 +1,23 @@
-// The commands that read results: list, show, log, report and diff.
+// The commands that read results: list, show, log and report.
 import { InputError } from "../../base/errors.ts";
 import { byteSize, counted } from "../../base/text.ts";
 import { shortDigest } from "../../hash/digest.ts";
-import { defineCommand, NUMBER, OUTPUT, REF, REQUIRED, TEXT } from "../command.ts";
+import { defineCommand, NUMBER, OUTPUT, REF, RUN_OPTIONS, TEXT } from "../command.ts";
 import { style } from "../style.ts";
 
-export const listCommand = defineCommand({
+const listCommand = defineCommand({
   command: "list",
   describe: "List the built-in scenarios and your results",
   examples: [["list", "See what can be built, and what has been"]],
   options: (yargs) => yargs,
-  async run(_args, context, terminal) {
+  async run(args, terminal) {
     const { list } = await import("../../results/list.ts");
-    const listing = await list(context);
+    const listing = await list(args);
     await terminal.print(listing, async () => (await import("../text/browse.ts")).listingText(listing));
   },
 });
 
-export const showCommand = defineCommand({
+const showCommand = defineCommand({
   command: "show <ref>",
   describe: "Show a certificate, its plans, or any node",
   examples: [
@@ -35,32 +35,33 @@ export const showCommand = defineCommand({
       },
       seed: { ...NUMBER, implies: "plans", describe: "Which seed's plans" },
     }),
-  async run({ ref, graph, plans, seed }, context, terminal) {
+  async run(args, terminal) {
+    const { ref, graph, plans } = args;
     const { show, showGraph, showPlans } = await import("../../results/show.ts");
     const { graphText, objectText } = await import("../text/browse.ts");
     if (graph) {
-      const objects = await showGraph(ref, context);
+      const objects = await showGraph(ref, args);
       return terminal.print({ objects }, () => graphText(objects));
     }
     if (plans) {
       const { writePlansCsv } = await import("../../scenario/plans.ts");
-      const submission = await showPlans(ref, { ...context, seed });
+      const submission = await showPlans(ref, args);
       return terminal.print(submission, () => writePlansCsv(submission).trimEnd());
     }
     const { summaryText } = await import("../text/result.ts");
-    const shown = await show(ref, context);
+    const shown = await show(ref, args);
     return terminal.print(shown, () => ("status" in shown ? summaryText(shown) : objectText(shown)));
   },
 });
 
-export const logCommand = defineCommand({
+const logCommand = defineCommand({
   command: "log <ref>",
   describe: "Print the engine's log of an action, or of a certificate's actions",
   examples: [["log sumo-duaiterate-ref", "What the engine printed in each run behind that certificate"]],
   options: (yargs) => yargs.positional("ref", REF),
-  async run({ ref }, context, terminal) {
-    const { logs } = await import("../../results/log.ts");
-    for (const log of await logs(ref, context)) {
+  async run(args, terminal) {
+    const { logs } = await import("../../results/show.ts");
+    for (const log of await logs(args.ref, args)) {
       const heading = style(
         "bold",
         `== ${log.label} (action ${shortDigest(log.action)}, ${log.seconds.toFixed(2)} s)`,
@@ -74,7 +75,7 @@ export const logCommand = defineCommand({
   },
 });
 
-export const reportCommand = defineCommand({
+const reportCommand = defineCommand({
   command: "report [ref..]",
   describe: "Write one HTML page of plots, maps and leaderboards",
   examples: [
@@ -93,54 +94,33 @@ export const reportCommand = defineCommand({
       .options({
         output: { ...OUTPUT, describe: "The HTML file to write" },
         figures: { ...TEXT, describe: "A folder for every plot (SVG) and table (CSV)" },
+        lock: RUN_OPTIONS.lock,
       }),
-  async run({ ref = [], output, figures }, context, terminal) {
+  async run(args, terminal) {
+    const { ref, output, figures } = args;
     if (!output && !figures)
       throw new InputError(
         "say where to write: -o FILE for the page, --figures FOLDER for its plots and tables.",
       );
     const { report } = await import("../../report/report.ts");
-    const made = await report(ref, { ...context, output, figures });
-    for (const { certificate, reason } of made.left_out)
-      context.onProgress?.({
-        type: "warning",
-        message: `${shortDigest(certificate)} is left out: ${reason}`,
-      });
+    const made = await report(ref, args);
+    const { certificates, left_out } = made;
+    for (const { certificate, reason } of left_out)
+      args.onProgress?.({ type: "warning", message: `${shortDigest(certificate)} is left out: ${reason}` });
     const bytes = Buffer.byteLength(made.html);
     const files = figures ? [...made.figures.keys()] : [];
-    const result = {
-      certificates: made.certificates,
-      left_out: made.left_out,
-      output: output ?? null,
-      bytes: output ? bytes : null,
-      figures: files,
-    };
+    const page = output ? { output, bytes } : { output: null, bytes: null };
+    const result = { certificates, left_out, ...page, figures: files };
     await terminal.print(result, () =>
       [
-        output && `Wrote ${output} (${counted(made.certificates.length, "result")}, ${byteSize(bytes)}).`,
+        output && `Wrote ${output} (${counted(certificates.length, "result")}, ${byteSize(bytes)}).`,
         figures && `Wrote ${counted(files.length, "file")} to ${figures}.`,
       ]
         .filter(Boolean)
         .join("\n"),
     );
-    return made.left_out.length > 0 ? 1 : 0;
+    return left_out.length > 0 ? 1 : 0;
   },
 });
 
-export const diffCommand = defineCommand({
-  command: "diff <a> <b>",
-  describe: "Explain why two certificates differ",
-  examples: [
-    ["diff sumo-duaiterate-ref theirs.tar", "The first input that differs, and the change in each metric"],
-  ],
-  options: (yargs) =>
-    yargs
-      .positional("a", { ...REQUIRED, describe: "A REF or a bundle" })
-      .positional("b", { ...REQUIRED, describe: "Another" }),
-  async run({ a, b }, context, terminal) {
-    const { diff } = await import("../../audit/diff/diff.ts");
-    const difference = await diff(a, b, context);
-    const { differenceText } = await import("../text/browse.ts");
-    await terminal.print(difference, () => differenceText(difference));
-  },
-});
+export const resultsCommands = [listCommand, showCommand, logCommand, reportCommand];

@@ -1,8 +1,7 @@
 // The commands that look after the store: gc and check.
-import { defineCommand, TEXT, TEXTS } from "../command.ts";
-import { RUN_OPTIONS, runOptionsOf, withCacheOptions, withRunOptions } from "../run-options.ts";
+import { defineCommand, RUN_OPTIONS, TEXT, TEXTS, withCacheOptions, withRunOptions } from "../command.ts";
 
-export const gcCommand = defineCommand({
+const gcCommand = defineCommand({
   command: "gc",
   describe: "Free space in the store; results stay until you remove them",
   examples: [
@@ -23,14 +22,14 @@ export const gcCommand = defineCommand({
       },
       lock: RUN_OPTIONS.lock,
     }),
-  async run({ dryRun, maxSize, remove, lock }, context, terminal) {
+  async run(args, terminal) {
     const { gc } = await import("../../upkeep/gc.ts");
-    const report = await gc({ ...context, dryRun, maxSize, remove, lock });
+    const report = await gc(args);
     await terminal.print(report, async () => (await import("../text/store.ts")).gcText(report));
   },
 });
 
-export const checkCommand = defineCommand({
+const checkCommand = defineCommand({
   command: "check",
   describe: "Find damage in the store, and mend it with --repair",
   examples: [
@@ -41,10 +40,12 @@ export const checkCommand = defineCommand({
     withCacheOptions(withRunOptions(yargs))
       .hide("toolchain")
       .option("repair", { type: "boolean", describe: "Mend what can be; may download pins and run engines" }),
-  async run(args, context, terminal) {
+  async run(args, terminal) {
     const { checkStore } = await import("../../upkeep/check.ts");
-    const report = await checkStore({ ...context, ...runOptionsOf(args), repair: args.repair });
+    const report = await checkStore(args);
     await terminal.print(report, async () => (await import("../text/store.ts")).checkText(report));
     return report.ok ? 0 : 1;
   },
 });
+
+export const storeCommands = [gcCommand, checkCommand];

@@ -1,10 +1,9 @@
 import { roleNames, ROLES } from "../../engines/registry.ts";
 import { shortDigest } from "../../hash/digest.ts";
 import type { InstalledToolchain } from "../../upkeep/toolchains.ts";
-import { defineCommand, REQUIRED } from "../command.ts";
-import { RUN_OPTIONS } from "../run-options.ts";
+import { defineCommand, REQUIRED, RUN_OPTIONS } from "../command.ts";
 import { columns, style } from "../style.ts";
-import type { Context, GlobalArguments, Terminal } from "../terminal.ts";
+import type { Context, Terminal } from "../terminal.ts";
 
 const library = (): Promise<typeof import("../../upkeep/toolchains.ts")> =>
   import("../../upkeep/toolchains.ts");
@@ -17,12 +16,8 @@ function rows<T extends InstalledToolchain>(all: T[], last: (toolchain: T) => st
   return all.map((one) => [one.name ?? "-", one.role ?? "-", one.origin, shortDigest(one.tree), last(one)]);
 }
 
-async function list(
-  { lock }: GlobalArguments & { lock?: string },
-  context: Context,
-  terminal: Terminal,
-): Promise<void> {
-  const toolchains = await (await library()).listToolchains({ ...context, lock });
+async function list(args: Context, terminal: Terminal): Promise<void> {
+  const toolchains = await (await library()).listToolchains(args);
   const table = rows(toolchains, ({ folder }) => folder);
   await terminal.print({ toolchains }, () =>
     table.length === 0 ? NONE : columns([["NAME", "ROLE", "ORIGIN", "TREE", "FOLDER"], ...table]),
@@ -34,14 +29,13 @@ const add = defineCommand({
   describe: `Copy in a local toolchain (${roleNames().join(", ")}), for --toolchain NAME`,
   examples: [["toolchain add jdk21 ~/jdk-21", "Take in a JDK by its home folder"]],
   options: (yargs) =>
-    yargs
-      .positional("name", { ...REQUIRED, describe: "What to call it" })
-      .positional("dir", {
-        ...REQUIRED,
-        describe: `A folder with one of ${ROLES.flatMap(({ markers }) => markers).join(", ")}`,
-      }),
-  async run({ name, dir }, context, terminal) {
-    const added = await (await library()).addToolchain(name, dir, context);
+    yargs.positional("name", { ...REQUIRED, describe: "What to call it" }).positional("dir", {
+      ...REQUIRED,
+      describe: `A folder with one of ${ROLES.flatMap(({ markers }) => markers).join(", ")}`,
+    }),
+  async run(args, terminal) {
+    const { name, dir } = args;
+    const added = await (await library()).addToolchain(name, dir, args);
     await terminal.print(
       added,
       () =>
@@ -59,8 +53,8 @@ const check = defineCommand({
     yargs
       .positional("names", { type: "string", array: true, describe: "Default: all" })
       .option("lock", RUN_OPTIONS.lock),
-  async run({ names, lock }, context, terminal) {
-    const toolchains = await (await library()).checkToolchains(names, { ...context, lock });
+  async run(args, terminal) {
+    const toolchains = await (await library()).checkToolchains(args.names, args);
     const ok = toolchains.every(({ damage }) => damage === null);
     const table = rows(toolchains, ({ damage }) =>
       damage === null ? style("green", "sound") : style("red", `damaged: ${damage}`),
@@ -80,8 +74,8 @@ const remove = defineCommand({
     yargs
       .positional("name", { ...REQUIRED, describe: "Its name or its tree, as listed" })
       .option("lock", RUN_OPTIONS.lock),
-  async run({ name, lock }, context, terminal) {
-    const removed = await (await library()).removeToolchain(name, { ...context, lock });
+  async run(args, terminal) {
+    const removed = await (await library()).removeToolchain(args.name, args);
     await terminal.print(removed, () => `Removed ${removed.name ?? removed.tree}.`);
   },
 });

@@ -1,5 +1,5 @@
 import type { Attested } from "../../audit/attest.ts";
-import type { GateCheck } from "../../audit/gate/check.ts";
+import type { GateCheck } from "../../audit/gate/checks.ts";
 import type { GateReport } from "../../audit/gate/gate.ts";
 import type { Audit } from "../../audit/verify.ts";
 import { counted } from "../../base/text.ts";

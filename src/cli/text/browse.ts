@@ -4,7 +4,7 @@ import { byteSize, percent, significant } from "../../base/text.ts";
 import { shortDigest, type Digest } from "../../hash/digest.ts";
 import type { ListedResult, Listing } from "../../results/list.ts";
 import type { ShownObject } from "../../results/show.ts";
-import { linksOf } from "../../store/node.ts";
+import { linksOf } from "../../store/objects.ts";
 import { columns, style } from "../style.ts";
 
 export function listingText({ scenarios, results }: Listing): string {

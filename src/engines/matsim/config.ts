@@ -1,9 +1,9 @@
 import { xml, xmlFile } from "../../formats/xml-writer.ts";
-import type { Content } from "../../hash/content.ts";
+import type { Content } from "../../hash/digest.ts";
 import { horizonOf } from "../../substrate/horizon.ts";
 import type { Settings } from "../../substrate/types.ts";
-import { engineTime } from "./clock.ts";
 import { ACTIVITIES, MODELS, MODES, REMOVE_STUCK, REPLAY_ITERATION, ROUTER, THREADS } from "./model.ts";
+import { engineTime } from "./notation.ts";
 
 type Parameters = Readonly<Record<string, string | number | boolean>>;
 

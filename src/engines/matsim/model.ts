@@ -1,5 +1,5 @@
 import type { Settings } from "../../substrate/types.ts";
-import { START_SECONDS } from "./clock.ts";
+import { START_SECONDS } from "./notation.ts";
 
 /** Every constant that bears on MATSim's outcome. The writers and `semantic_config` both read it from here. */
 interface Model {

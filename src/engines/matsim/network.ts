@@ -2,8 +2,8 @@ import { horizonOf } from "../../substrate/horizon.ts";
 import { groupBy, rowHas, rowOf } from "../../substrate/rows.ts";
 import type { Instance } from "../../substrate/types.ts";
 import { nodeLayout } from "../ordering.ts";
-import { endLink, engineId, startLink } from "./ids.ts";
 import { MODELS } from "./model.ts";
+import { endLink, engineId, startLink } from "./notation.ts";
 
 /** Numbers are kept as written: the last digit of a length can move a travel time by a second. */
 export interface Link {

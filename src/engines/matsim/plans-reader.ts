@@ -1,10 +1,10 @@
+import { getOrInsert } from "../../base/maps.ts";
 import { quoted } from "../../base/text.ts";
 import { MalformedXml, readXml, type Attributes } from "../../formats/xml-reader.ts";
-import type { Chunks } from "../../hash/content.ts";
+import type { Chunks } from "../../hash/digest.ts";
 import { TOLERANCE } from "../../substrate/limits.ts";
 import type { Instance, Submission } from "../../substrate/types.ts";
-import { parseTime, START_SECONDS } from "./clock.ts";
-import { engineIndex, isPrivateLink } from "./ids.ts";
+import { engineIndex, isPrivateLink, parseTime, START_SECONDS } from "./notation.ts";
 
 interface Plan {
   line: number;
@@ -105,16 +105,12 @@ function asTyped(ids: readonly string[]): (id: string) => string {
 function routeParser(instance: Instance): (text: string) => readonly string[] {
   const edgeId = asTyped(instance.data.edges.id);
   const known = new Map<string, string[]>();
-  return (text) => {
-    let route = known.get(text);
-    if (!route) {
-      const links = text.match(/[^ \t\r\n]+/g) ?? [];
-      const isAdded = (link: string, at: number): boolean =>
-        (at === 0 || at === links.length - 1) && isPrivateLink(link);
-      known.set(text, (route = links.filter((link, at) => !isAdded(link, at)).map(edgeId)));
-    }
-    return route;
-  };
+  function parse(text: string): string[] {
+    const links = text.match(/[^ \t\r\n]+/g) ?? [];
+    const isEnd = (at: number): boolean => at === 0 || at === links.length - 1;
+    return links.filter((link, at) => !(isEnd(at) && isPrivateLink(link))).map(edgeId);
+  }
+  return (text) => getOrInsert(known, text, () => parse(text));
 }
 
 /** Departures are fixed by the instance, so they tell which clock a file is on. It is one clock for all. */

@@ -1,17 +1,15 @@
 import { matsimForm } from "../../canon/matsim.ts";
 import type { Runner, Step } from "../../exec/step.ts";
 import type { Toolchains } from "../../fetch/toolchain.ts";
-import type { Content } from "../../hash/content.ts";
+import type { Content } from "../../hash/digest.ts";
 import type { Instance, Routes, Trace } from "../../substrate/types.ts";
 import type { Simulator } from "../simulator.ts";
 import { configFile } from "./config.ts";
-import { readEvents } from "./events.ts";
+import { readEvents, traceOf } from "./events.ts";
+import { networkFile, plansFile, readBack } from "./inputs.ts";
 import { checkJava, matsimCommand } from "./java.ts";
-import { traceOf } from "./journeys.ts";
 import { REPLAY_ITERATION } from "./model.ts";
-import { networkFile, readBack } from "./network-file.ts";
 import { roadNetwork } from "./network.ts";
-import { plansFile } from "./plans-writer.ts";
 
 const EVENTS = "output_events.xml.gz";
 const NETWORK = "output_network.xml.gz";

@@ -1,7 +1,6 @@
 import { InputError } from "../../base/errors.ts";
-import type { ChosenToolchain, ChosenToolchains, Toolchain } from "../../fetch/toolchain.ts";
+import type { ChosenToolchain, ChosenToolchains, Toolchain, Tree } from "../../fetch/toolchain.ts";
 import { hexOf } from "../../hash/digest.ts";
-import type { Tree } from "../../store/tree.ts";
 import type { Settings } from "../../substrate/types.ts";
 import type { Draft, EngineIdentity } from "../engine.ts";
 import { MODELS, semanticConfig } from "./model.ts";

@@ -2,7 +2,7 @@ import { FaultError } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
 import type { Step } from "../../exec/step.ts";
 import { xmlFile } from "../../formats/xml-writer.ts";
-import type { Content } from "../../hash/content.ts";
+import type { Content } from "../../hash/digest.ts";
 import { rowHas, rowOf } from "../../substrate/rows.ts";
 import type { Instance } from "../../substrate/types.ts";
 import { nodeLayout } from "../ordering.ts";

@@ -1,5 +1,5 @@
 import type { Runner } from "../../exec/step.ts";
-import type { Content } from "../../hash/content.ts";
+import type { Content } from "../../hash/digest.ts";
 import type { Instance, Routes } from "../../substrate/types.ts";
 import type { Names } from "./names.ts";
 import type { SumoPrograms } from "./program.ts";

@@ -1,5 +1,5 @@
 import { xmlFile } from "../../formats/xml-writer.ts";
-import type { Content } from "../../hash/content.ts";
+import type { Content } from "../../hash/digest.ts";
 import { routeCost } from "../../substrate/field.ts";
 import type { FrozenField, Routes, Trace } from "../../substrate/types.ts";
 import { intervalOf } from "../../substrate/visits.ts";

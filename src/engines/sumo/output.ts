@@ -1,5 +1,5 @@
 import type { Attributes, XmlHandlers } from "../../formats/xml-reader.ts";
-import type { Content } from "../../hash/content.ts";
+import type { Content } from "../../hash/digest.ts";
 import type { NameTable } from "./names.ts";
 
 /** Streams a file that SUMO wrote. The parser is loaded late: a build's first steps do not need it. */

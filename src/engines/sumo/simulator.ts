@@ -2,7 +2,7 @@ import { FaultError } from "../../base/errors.ts";
 import { onSumoSurface } from "../../canon/sumo.ts";
 import type { RunDigest, Runner } from "../../exec/step.ts";
 import type { Toolchain, Toolchains } from "../../fetch/toolchain.ts";
-import type { Content } from "../../hash/content.ts";
+import type { Content } from "../../hash/digest.ts";
 import type { Instance } from "../../substrate/types.ts";
 import { departureOrder } from "../ordering.ts";
 import type { Simulator } from "../simulator.ts";

@@ -1,7 +1,7 @@
 import { FaultError } from "../../base/errors.ts";
 import { STDOUT, type RunDigest, type Runner, type Step } from "../../exec/step.ts";
 import type { ChosenToolchain, Toolchain } from "../../fetch/toolchain.ts";
-import { collect } from "../../hash/content.ts";
+import { collect } from "../../hash/digest.ts";
 import type { Draft, EngineIdentity } from "../engine.ts";
 import { semanticConfig } from "./options.ts";
 import type { SumoPrograms } from "./program.ts";

@@ -1,16 +1,14 @@
 import pLimit from "p-limit";
 import { allDone } from "../../base/async.ts";
+import { getOrInsert } from "../../base/maps.ts";
 import { isWebUrl, withoutCredentials } from "../../fetch/locations.ts";
-import { collect, contentOf, type Chunks } from "../../hash/content.ts";
-import { hexOf, shortDigest, type Digest } from "../../hash/digest.ts";
+import { collect, contentOf, hexOf, shortDigest, type Chunks, type Digest } from "../../hash/digest.ts";
 import { checkedContent, DamagedObject } from "../../store/objects.ts";
 import type { Store } from "../../store/store.ts";
 import type { ActionDigest } from "../step.ts";
-import { CacheFault, type CacheBackend, type Upload } from "./backend.ts";
+import { CacheFault, folderBackend, webBackend, type CacheBackend, type Upload } from "./backend.ts";
 import { entryWith, MAX_ENTRY_BYTES, parseEntry, type Keyring, type SignedRun } from "./entry.ts";
-import { folderBackend } from "./folder.ts";
 import { WaitBudget } from "./wait-budget.ts";
-import { webBackend } from "./web.ts";
 
 const objectName = (digest: Digest): string => `${hexOf(digest)}.object`;
 const entryName = (action: ActionDigest): string => `${hexOf(action)}.entry`;
@@ -116,12 +114,7 @@ export class Connection {
 
   #once(direction: "down" | "up", digest: Digest, move: () => Promise<boolean>): Promise<boolean> {
     const moving = this.#moving[direction];
-    if (!moving.has(digest))
-      moving.set(
-        digest,
-        move().finally(() => moving.delete(digest)),
-      );
-    return moving.get(digest)!;
+    return getOrInsert(moving, digest, () => move().finally(() => moving.delete(digest)));
   }
 
   async #claims(action: ActionDigest): Promise<SignedRun[]> {
@@ -167,7 +160,7 @@ export class Connection {
   #tell(kind: string, what: string): void {
     if (this.#told.has(kind)) return;
     this.#told.add(kind);
-    this.store.progress({ type: "warning", message: `the cache ${this.name} ${what}.` });
+    this.store.warn(`the cache ${this.name} ${what}.`);
   }
 }
 

@@ -2,7 +2,7 @@
 import type { KeyObject } from "node:crypto";
 import { join } from "node:path";
 import * as z from "zod";
-import { InputError } from "../../base/errors.ts";
+import { InputError, tolerantly } from "../../base/errors.ts";
 import { keyId, readPrivateKey, readPublicKey, signBytes, signedBy } from "../../formats/signing-key.ts";
 import { Sources } from "../../formats/sources.ts";
 import { canonicalJson, parseJson } from "../../hash/json.ts";
@@ -29,11 +29,7 @@ export type SignedRun = z.infer<typeof claimSchema>;
 type Statement = Pick<SignedRun, "run" | "objects">;
 
 export function parseEntry(bytes: Uint8Array): SignedRun[] | undefined {
-  try {
-    return entrySchema.parse(parseJson(bytes), { jitless: true }).claims;
-  } catch {
-    return undefined;
-  }
+  return tolerantly(() => entrySchema.parse(parseJson(bytes), { jitless: true }).claims);
 }
 
 /** The entry with `claim` in place of its key's earlier one. Other keys' claims stay, for those who trust them. */

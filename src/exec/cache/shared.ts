@@ -5,8 +5,7 @@ import { counted } from "../../base/text.ts";
 import { MAX_UNSIZED_BYTES } from "../../fetch/checksum.ts";
 import { isWebUrl } from "../../fetch/locations.ts";
 import { digestOf, type Digest } from "../../hash/digest.ts";
-import { closure } from "../../store/closure.ts";
-import { getAnyNode, putNode, type GraphNode } from "../../store/node.ts";
+import { closure, getAnyNode, putNode, type GraphNode } from "../../store/objects.ts";
 import type { Store } from "../../store/store.ts";
 import { storeCache, type ActionCache } from "../runner.ts";
 import type { ActionDigest, RunDigest } from "../step.ts";
@@ -87,7 +86,7 @@ export class SharedCaches implements ActionCache {
       .then((claim) => writer.upload(action, claim, keyring))
       .catch((error: unknown) => {
         const message = `a run could not be sent to the cache ${writer.name}: ${messageOf(error)}.`;
-        if (!this.options.signal?.aborted) this.store.progress({ type: "warning", message });
+        if (!this.options.signal?.aborted) this.store.warn(message);
         return false;
       });
     this.#uploads.set(action, upload);

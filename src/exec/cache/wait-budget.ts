@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import type { Chunks } from "../../hash/content.ts";
+import type { Chunks } from "../../hash/digest.ts";
 import { CacheFault } from "./backend.ts";
 
 const TICK_SECONDS = 0.1;

@@ -4,8 +4,7 @@ import type { Exit } from "../../base/process-group.ts";
 import type { ProgressEvent } from "../../base/progress.ts";
 import type { Store } from "../../store/store.ts";
 import type { Executor, Launch } from "../executor.ts";
-import { cancel, statuses, type JobStatus } from "./commands.ts";
-import { causeOfEnd, exitOf, isOver } from "./endings.ts";
+import { cancel, causeOfEnd, exitOf, isOver, statuses, type JobStatus } from "./commands.ts";
 import { Spool } from "./spool.ts";
 
 /** Another job is asked for only once a task has waited this long, so short tasks share a few jobs. */

@@ -1,6 +1,6 @@
 import { messageOf } from "../../base/errors.ts";
 import { byteSize, counted } from "../../base/text.ts";
-import { checkTar } from "../../store/bundle/check.ts";
+import { checkTar } from "../../store/bundle/layout.ts";
 
 const NOT_CHECKED =
   "Not checked: the pins, the gates, the scores, that an engine ever ran, and the figures on this page. " +

@@ -1,5 +1,5 @@
+import { dot } from "../../base/arithmetic.ts";
 import type { InstanceData } from "../../substrate/types.ts";
-import { layOut, type Positions } from "./layout.ts";
 
 export type Network = Pick<InstanceData, "edges" | "coordinates">;
 
@@ -96,4 +96,150 @@ function givenPositions(
   if (!(east - west + (north - south) > 0)) return undefined;
   const squeeze = coordinates.geographic ? Math.cos(((south + north) / 360) * Math.PI) : 1;
   return { x: x.map((value) => value * squeeze), y };
+}
+
+// Positions for a network that has none: pivot MDS (Brandes and Pich) for the rough shape, then sparse stress
+// majorisation. It uses no randomness and only exactly rounded arithmetic, so every machine draws the same.
+
+export interface Positions {
+  x: Float64Array;
+  y: Float64Array;
+}
+
+/** Bounds the work: nodes times pivots, and that times the rounds of majorisation. */
+const MOST_DISTANCES = 200_000;
+const MOST_TERMS = 20_000_000;
+/** Up to this many nodes, a drawing is turned to read from left to right. */
+const FEW_NODES = 20;
+
+/** Places nodes so that their distances on the page follow the number of edges between them. */
+export function layOut(nodes: number, tail: ArrayLike<number>, head: ArrayLike<number>): Positions {
+  const neighbours = Array.from({ length: nodes }, (): number[] => []);
+  for (let edge = 0; edge < tail.length; edge++) {
+    if (tail[edge] === head[edge]) continue;
+    neighbours[tail[edge]].push(head[edge]);
+    neighbours[head[edge]].push(tail[edge]);
+  }
+  const count = Math.min(nodes, 100, Math.max(16, Math.floor(MOST_DISTANCES / nodes)));
+  const pivots = choosePivots(neighbours, count);
+  const positions = pivotMds(pivots.map(({ hops }) => hops));
+  const rounds = Math.min(300, Math.max(5, Math.floor(MOST_TERMS / (nodes * count))));
+  majorise(positions, neighbours, pivots, rounds);
+  if (nodes > 1 && nodes <= FEW_NODES) level(positions, pivots[0].node, pivots[1].node);
+  return positions;
+}
+
+interface Pivot {
+  node: number;
+  hops: Float64Array;
+}
+
+/** Each pivot is the node farthest from those before it. */
+function choosePivots(neighbours: number[][], count: number): Pivot[] {
+  const nearest = new Float64Array(neighbours.length).fill(Infinity);
+  const pivots: Pivot[] = [];
+  for (let node = 0; pivots.length < count;) {
+    const hops = hopsFrom(neighbours, node);
+    pivots.push({ node, hops });
+    for (let i = 0; i < hops.length; i++) nearest[i] = Math.min(nearest[i], hops[i]);
+    for (let i = 0; i < hops.length; i++) if (nearest[i] > nearest[node]) node = i;
+  }
+  return pivots;
+}
+
+/** A node that is out of reach counts as a little beyond the farthest that is not. */
+function hopsFrom(neighbours: number[][], start: number): Float64Array {
+  const hops = new Float64Array(neighbours.length).fill(-1);
+  const queue = [start];
+  hops[start] = 0;
+  for (const node of queue) {
+    for (const next of neighbours[node]) {
+      if (hops[next] >= 0) continue;
+      hops[next] = hops[node] + 1;
+      queue.push(next);
+    }
+  }
+  const beyond = Math.max(hops[queue.at(-1)!] + 1, Math.sqrt(neighbours.length));
+  return hops.map((value) => (value < 0 ? beyond : value));
+}
+
+/** The same scatter in [-0.5, 0.5) every time. It parts nodes that the graph cannot tell apart. */
+function scatter(i: number): number {
+  return (Math.imul(Math.imul(i + 1, i + 7), 0x9e3779b1) >>> 0) / 2 ** 32 - 0.5;
+}
+
+function pivotMds(distances: Float64Array[]): Positions {
+  const nodes = distances[0].length;
+  const columns = distances.map((hops) => hops.map((value) => value * value));
+  for (const column of columns) {
+    const mean = column.reduce((sum, value) => sum + value) / nodes;
+    for (let i = 0; i < nodes; i++) column[i] -= mean;
+  }
+  for (let i = 0; i < nodes; i++) {
+    const mean = columns.reduce((sum, column) => sum + column[i], 0) / columns.length;
+    for (const column of columns) column[i] -= mean;
+  }
+  const gram = columns.map((a) => Float64Array.from(columns, (b) => dot(a, b)));
+  const first = leadingVector(gram, 0);
+  const [x, y] = [first, leadingVector(gram, 1, first)].map((vector) => {
+    const axis = new Float64Array(nodes);
+    columns.forEach((column, k) => column.forEach((value, i) => (axis[i] += value * vector[k])));
+    return axis;
+  });
+  // Scaled so that the first pivot's farthest node lies about as far away as its hops say.
+  const reach = distances[0].reduce((most, value) => Math.max(most, value));
+  const scale = reach / 2 / (x.reduce((most, value) => Math.max(most, Math.abs(value)), 0) || 1);
+  return {
+    x: x.map((value, i) => value * scale + scatter(2 * i) / 10),
+    y: y.map((value, i) => value * scale + scatter(2 * i + 1) / 10),
+  };
+}
+
+/** Power iteration, kept at right angles to `other`. */
+function leadingVector(matrix: Float64Array[], salt: number, other?: Float64Array): Float64Array {
+  let vector: Float64Array = Float64Array.from(matrix, (_, i) => scatter(2 * i + salt));
+  for (let round = 0; round < 60; round++) {
+    const product = Float64Array.from(matrix, (row) => dot(row, vector));
+    const along = other ? dot(product, other) : 0;
+    const next = product.map((value, i) => value - along * (other?.[i] ?? 0));
+    const length = Math.sqrt(dot(next, next)) || 1;
+    vector = next.map((value) => value / length);
+  }
+  return vector;
+}
+
+/** Moves each node to where its neighbours and the pivots would have it. A pivot stands for the nodes near it. */
+function majorise({ x, y }: Positions, neighbours: number[][], pivots: Pivot[], rounds: number): void {
+  const share = x.length / pivots.length;
+  const sums = new Float64Array(3);
+  function pull(node: number, other: number, distance: number, weight: number): void {
+    const dx = x[node] - x[other];
+    const dy = y[node] - y[other];
+    const stretch = distance / (Math.sqrt(dx * dx + dy * dy) || 1);
+    sums[0] += weight * (x[other] + dx * stretch);
+    sums[1] += weight * (y[other] + dy * stretch);
+    sums[2] += weight;
+  }
+  for (let round = 0; round < rounds; round++) {
+    for (let node = 0; node < x.length; node++) {
+      sums.fill(0);
+      for (const other of neighbours[node]) pull(node, other, 1, 1);
+      for (const pivot of pivots) {
+        const hops = pivot.hops[node];
+        if (hops > 1) pull(node, pivot.node, hops, Math.min(share, hops) / (hops * hops));
+      }
+      if (sums[2] === 0) continue;
+      x[node] = sums[0] / sums[2];
+      y[node] = sums[1] / sums[2];
+    }
+  }
+}
+
+/** Turns the drawing so that `right` lies due east of `left`. */
+function level({ x, y }: Positions, left: number, right: number): void {
+  const [dx, dy] = [x[right] - x[left], y[right] - y[left]];
+  const length = Math.sqrt(dx * dx + dy * dy) || 1;
+  for (let i = 0; i < x.length; i++) {
+    [x[i], y[i]] = [(x[i] * dx + y[i] * dy) / length, (y[i] * dx - x[i] * dy) / length];
+  }
 }

@@ -1,6 +1,4 @@
-import { shortened } from "../format.ts";
-import { markup, type Markup, type Part } from "../markup.ts";
-import { COLOUR, svg } from "../svg.ts";
+import { COLOUR, markup, shortened, svg, type Markup, type Part } from "../markup.ts";
 import { classPaths, DELAY_BREAKS, type MapData } from "./frames.ts";
 import { MAP_WIDTH, type Geometry } from "./geometry.ts";
 

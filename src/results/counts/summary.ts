@@ -7,18 +7,20 @@ import {
   type VectorOrigin,
 } from "../../certify/counts/nodes.ts";
 import { specOfNode } from "../../certify/counts/task-node.ts";
-import { departuresOf, type Departures } from "../../engines/sumo/counts/departures.ts";
+import { departuresOf, type Departures } from "../../engines/sumo/counts/simulate.ts";
 import type { Digest } from "../../hash/digest.ts";
 import { parseJson } from "../../hash/json.ts";
-import { readDays } from "../../scenario/counts/count-tables.ts";
-import { anyId } from "../../scenario/counts/ids.ts";
 import { readVisible } from "../../scenario/counts/read-task.ts";
-import { storedFile } from "../../scenario/counts/spec.ts";
+import { anyId, storedFile } from "../../scenario/counts/spec.ts";
+import { readDays } from "../../scenario/counts/tables.ts";
 import { DamagedObject, readObject, type ObjectSource } from "../../store/objects.ts";
 import { getNode } from "../../store/schema.ts";
-import { dayMetric, feasibleFlows, geh, sensorMeans } from "../../substrate/counts/score.ts";
 import {
+  dayMetric,
+  feasibleFlows,
+  geh,
   pairName,
+  sensorMeans,
   vectorFromBytes,
   windowSeconds,
   type CountSettings,

@@ -1,5 +1,5 @@
 import { counted, grouped, percent } from "../../base/text.ts";
-import { GOOD_GEH } from "../../substrate/counts/score.ts";
+import { GOOD_GEH } from "../../substrate/counts/task.ts";
 import { datum, pick, strong, text, type Fact, type Text, type View } from "../view.ts";
 import type { CountSummary, SensorSummary } from "./summary.ts";
 

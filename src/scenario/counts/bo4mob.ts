@@ -1,5 +1,5 @@
 // BO4Mob's tasks have published hashes. Those leave out the network, so they are kept for exactly its files.
-import { pythonFloat } from "../../base/python-float.ts";
+import { pythonFloat } from "../../base/text.ts";
 import { Hasher, hexOf } from "../../hash/digest.ts";
 import { vectorBytes, type CountSettings, type TrainingTask } from "../../substrate/counts/task.ts";
 import { readConfig } from "./schema.ts";

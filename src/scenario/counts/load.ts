@@ -4,7 +4,7 @@ import { mapValues } from "../../base/async.ts";
 import { InputError } from "../../base/errors.ts";
 import { byCodePoint, quoted } from "../../base/text.ts";
 import type { Sources } from "../../formats/sources.ts";
-import { contentOf } from "../../hash/content.ts";
+import { contentOf } from "../../hash/digest.ts";
 import type { ScenarioDocument } from "../document.ts";
 import { countKeys, settingsSchema, unavailableKeys } from "./schema.ts";
 import { dayKey, PIN_PREFIX, type TaskFile, type TaskSpec } from "./spec.ts";

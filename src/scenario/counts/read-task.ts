@@ -1,6 +1,6 @@
 import { allDone } from "../../base/async.ts";
 import { InputError } from "../../base/errors.ts";
-import { getOrInsert } from "../../base/maps.ts";
+import { groupsOf } from "../../base/maps.ts";
 import { quoted } from "../../base/text.ts";
 import type { CountModel, Route, Zone } from "../../engines/sumo/counts/model.ts";
 import { classView, refuseStoppedLanes, type Network } from "../../engines/sumo/files/network.ts";
@@ -8,13 +8,18 @@ import { pairKey, pairName, type Day, type TrainingTask } from "../../substrate/
 import { hopsFrom, UNREACHABLE } from "../../substrate/reach.ts";
 import { transposed } from "../../substrate/rows.ts";
 import { bo4mobInstance } from "./bo4mob.ts";
-import { readDays } from "./count-tables.ts";
-import { flowVector, readFlowRows, readRouteRows, sortedPairs, zoneLookup } from "./demand-tables.ts";
-import type { PairRow } from "./demand-tables.ts";
-import { anyId, lookupIn, type Lookup } from "./ids.ts";
 import { completeSettings, readConfig } from "./schema.ts";
-import type { TaskSpec } from "./spec.ts";
+import { anyId, lookupIn, type Lookup, type TaskSpec } from "./spec.ts";
 import { readAdditional, readPairs, readTaskNetwork, readZones, zonesOfRoutes } from "./sumo-files.ts";
+import {
+  flowVector,
+  readDays,
+  readFlowRows,
+  readRouteRows,
+  sortedPairs,
+  zoneLookup,
+  type PairRow,
+} from "./tables.ts";
 
 /** A task with every file read, and checked against the others. */
 export interface CountTask {
@@ -140,11 +145,7 @@ function checkReachable(
     routes
       ? [side === "sources" ? routes[i].first : routes[i].last]
       : zones.get(rows[i].pair[side === "sources" ? 0 : 1])![side].map(({ edge }) => edge);
-  const byOrigin = new Map<string, number[]>();
-  rows.forEach(({ pair }, i) => {
-    const origin = routes?.[i].first ?? pair[0];
-    getOrInsert(byOrigin, origin, () => []).push(i);
-  });
+  const byOrigin = groupsOf(rows.keys(), (i) => routes?.[i].first ?? rows[i].pair[0]);
   for (const group of byOrigin.values()) {
     // An edge that leads to a sound source is sound too, so a large zone needs few searches.
     const sound: number[] = [];

@@ -12,11 +12,10 @@ import {
 } from "../../engines/sumo/files/elements.ts";
 import { ANY_CLASS, className, readNetwork, type Network } from "../../engines/sumo/files/network.ts";
 import { xml, xmlFile } from "../../formats/xml-writer.ts";
-import type { Content } from "../../hash/content.ts";
+import type { Content } from "../../hash/digest.ts";
 import { pairKey, pairName, type Pair } from "../../substrate/counts/task.ts";
-import type { PairRow } from "./demand-tables.ts";
-import { onceEach, type Lookup } from "./ids.ts";
-import type { TaskFile } from "./spec.ts";
+import { onceEach, type Lookup, type TaskFile } from "./spec.ts";
+import type { PairRow } from "./tables.ts";
 
 async function readFile(file: TaskFile, handlers: ElementHandlers): Promise<void> {
   await readElements(file.label, (await file.open()).chunks(), handlers);

@@ -1,8 +1,7 @@
 import { InputError } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
 import type { Sources } from "../../formats/sources.ts";
-import { firstWideLine, hasColumns } from "../../formats/table-header.ts";
-import { parseGrid, parseTable, type Table } from "../../formats/table.ts";
+import { firstWideLine, hasColumns, parseGrid, parseTable, type Table } from "../../formats/table.ts";
 import type { Demand } from "./importer.ts";
 import type { ImportReport } from "./report.ts";
 import { tntpDemand } from "./tntp-trips.ts";

@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { InputError, messageOf } from "../../base/errors.ts";
 import type { Sources } from "../../formats/sources.ts";
-import { hasColumns } from "../../formats/table-header.ts";
-import { readTable } from "../../formats/table.ts";
+import { hasColumns, readTable } from "../../formats/table.ts";
 import type { InstanceData } from "../../substrate/types.ts";
 import type { ImportReport } from "./report.ts";
 import { cellsOf, splitTntp, tntpNode, tntpNumber } from "./tntp-file.ts";

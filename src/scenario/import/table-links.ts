@@ -2,8 +2,7 @@
 import { InputError } from "../../base/errors.ts";
 import { counted, quoted } from "../../base/text.ts";
 import type { Sources } from "../../formats/sources.ts";
-import { hasColumns } from "../../formats/table-header.ts";
-import { readTable, type Table } from "../../formats/table.ts";
+import { hasColumns, readTable, type Table } from "../../formats/table.ts";
 import { linkNamer, type Link, type Links } from "./links.ts";
 import { median } from "./plausible.ts";
 import type { ImportReport } from "./report.ts";

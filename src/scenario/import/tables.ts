@@ -1,8 +1,7 @@
 // The two formats made of CSV tables: GMNS, and plain edges and trips.
 import * as z from "zod";
 import { quoted } from "../../base/text.ts";
-import { hasColumns } from "../../formats/table-header.ts";
-import { readTable } from "../../formats/table.ts";
+import { hasColumns, readTable } from "../../formats/table.ts";
 import { assemble } from "./assemble.ts";
 import type { Importer } from "./importer.ts";
 import { commonKeys, file } from "./keys.ts";

@@ -1,8 +1,7 @@
 import { InputError } from "../../base/errors.ts";
 import { counted, grouped, quoted } from "../../base/text.ts";
 import type { Sources } from "../../formats/sources.ts";
-import { hasColumns } from "../../formats/table-header.ts";
-import { readTable } from "../../formats/table.ts";
+import { hasColumns, readTable } from "../../formats/table.ts";
 import { nearestOr } from "../../substrate/ids.ts";
 import type { Network } from "../../substrate/network.ts";
 import { rowOf } from "../../substrate/rows.ts";

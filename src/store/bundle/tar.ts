@@ -2,8 +2,7 @@
 // Stream readers cannot seek, and this must also run in a browser.
 import { CheckError, InputError } from "../../base/errors.ts";
 import { grouped, quoted } from "../../base/text.ts";
-import type { Chunks } from "../../hash/content.ts";
-import { utf8 } from "../../hash/digest.ts";
+import { utf8, type Content } from "../../hash/digest.ts";
 
 /** Bytes that can be read from any offset: a file on disk, or one dropped on a page. */
 export interface RandomAccess {
@@ -11,10 +10,7 @@ export interface RandomAccess {
   read(offset: number, length: number): Promise<Uint8Array>;
 }
 
-export interface LayoutFile {
-  size: number;
-  chunks(): Chunks;
-}
+export type LayoutFile = Pick<Content, "size" | "chunks">;
 
 const BLOCK = 512;
 const CHUNK_BYTES = 1 << 20;

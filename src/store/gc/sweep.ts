@@ -11,17 +11,15 @@
 //
 // An object that is set aside is still in the store: readers find it, and another gc takes it over by the same
 // rename. So a gc can be killed at any moment, and nobody needs to know whether it lives.
-import { errorCode } from "../../base/errors.ts";
+import { errorCode, tolerantly } from "../../base/errors.ts";
 import type { Digest } from "../../hash/digest.ts";
 import { putBack, setAside } from "../aside.ts";
 import { randomName, unlinked } from "../files.ts";
 import type { Graph } from "../graph.ts";
 import { breathe, entriesIn, targetOf, type StoredFile } from "../inventory.ts";
-import { leased } from "../lease.ts";
-import { tolerantly } from "../scratch.ts";
+import { leased } from "../scratch.ts";
 import type { Store } from "../store.ts";
-import type { Plan } from "./plan.ts";
-import type { Rooted } from "./rooted.ts";
+import type { Plan, Rooted } from "./plan.ts";
 
 /** Carries out a plan, and gives the files that it deleted. */
 export async function sweep(

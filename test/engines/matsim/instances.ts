@@ -14,9 +14,7 @@ async function instanceIn(document) {
   });
 }
 
-export const reference = await instanceIn(
-  await readDocument(new Sources(), locateScenario("matsim-ref").path),
-);
+export const reference = await instanceIn(await readDocument(new Sources(), locateScenario("matsim-ref")));
 
 export const instanceOf = (scenario) => instanceIn(parseDocument(JSON.stringify(scenario), "test.json"));
 

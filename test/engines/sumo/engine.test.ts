@@ -3,7 +3,7 @@ import { describe, test } from "node:test";
 import { sumo } from "../../../src/engines/sumo/engine.ts";
 import { sumoPrograms } from "../../../src/engines/sumo/program.ts";
 import { checkVersion, versionOf } from "../../../src/engines/sumo/version.ts";
-import { collect, contentOf } from "../../../src/hash/content.ts";
+import { collect, contentOf } from "../../../src/hash/digest.ts";
 import { frozenField } from "../../../src/substrate/field.ts";
 import { withoutSumo } from "../../support/toolchain.ts";
 import { DIAMOND, instanceOf, routeCounts, STANDARD, withSimulator } from "./support.ts";

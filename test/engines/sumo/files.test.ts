@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { classView, readNetwork, refuseStoppedLanes } from "../../../src/engines/sumo/files/network.ts";
 import { sumoPrograms } from "../../../src/engines/sumo/program.ts";
 import { readXml } from "../../../src/formats/xml-reader.ts";
-import { contentOf } from "../../../src/hash/content.ts";
+import { contentOf } from "../../../src/hash/digest.ts";
 import { withStore } from "../../../src/store/store.ts";
 import { folder, REPO } from "../../support/harness.ts";
 import { runnerOn } from "../../support/shell-step.ts";

@@ -2,18 +2,17 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { build, dryRun } from "../../../src/pipeline/build.ts";
+import { checkWithoutPins, estimateAgain, recordedClaim } from "../../../src/audit/remake-counts.ts";
 import { certifyCounts } from "../../../src/certify/counts/certify.ts";
 import { countCertificateSchema } from "../../../src/certify/counts/nodes.ts";
-import { checkWithoutPins, estimateAgain, recordedClaim } from "../../../src/audit/recheck-counts.ts";
-import { summariseCounts } from "../../../src/results/counts/summary.ts";
-import { readLock } from "../../../src/fetch/lock.ts";
 import { Dependencies } from "../../../src/fetch/dependencies.ts";
-import { vectorBytes } from "../../../src/substrate/counts/task.ts";
-import { closure } from "../../../src/store/closure.ts";
-import { MemoryObjects } from "../../../src/store/objects.ts";
+import { readLock } from "../../../src/fetch/lock.ts";
+import { build, dryRun } from "../../../src/pipeline/build.ts";
+import { summariseCounts } from "../../../src/results/counts/summary.ts";
+import { closure, MemoryObjects } from "../../../src/store/objects.ts";
 import { getNode } from "../../../src/store/schema.ts";
 import { withStore } from "../../../src/store/store.ts";
+import { vectorBytes } from "../../../src/substrate/counts/task.ts";
 import { odFile } from "../../support/count-task.ts";
 import {
   assertClose,

@@ -2,7 +2,7 @@ import { GOLDEN_STEP, sum } from "../../../base/arithmetic.ts";
 import type { Runner } from "../../../exec/step.ts";
 import { readXml } from "../../../formats/xml-reader.ts";
 import { xml, xmlFile } from "../../../formats/xml-writer.ts";
-import type { Content } from "../../../hash/content.ts";
+import type { Content } from "../../../hash/digest.ts";
 import type { SumoPrograms } from "../program.ts";
 import type { CountModel, Route, WeightedEdge } from "./model.ts";
 import { DEFAULT_TIMEOUT_SECONDS, FILES } from "./simulate.ts";

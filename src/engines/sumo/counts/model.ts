@@ -1,4 +1,4 @@
-import type { Content } from "../../../hash/content.ts";
+import type { Content } from "../../../hash/digest.ts";
 import type { CountSettings, Pair } from "../../../substrate/counts/task.ts";
 
 /** Every trip has this type, which the additional file may define. */

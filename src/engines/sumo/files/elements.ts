@@ -1,7 +1,7 @@
 import { InputError } from "../../../base/errors.ts";
 import { quoted } from "../../../base/text.ts";
 import { blameUserXml, readXml, type Attributes } from "../../../formats/xml-reader.ts";
-import type { Chunks } from "../../../hash/content.ts";
+import type { Chunks } from "../../../hash/digest.ts";
 
 /** An element of a SUMO file, with all that it holds. */
 export interface Element {

@@ -1,11 +1,20 @@
 // A SUMO network as the mesoscopic model sees it: its edges, and which vehicle classes may drive where.
 import { InputError } from "../../../base/errors.ts";
 import { quoted } from "../../../base/text.ts";
-import type { Chunks } from "../../../hash/content.ts";
+import type { Chunks } from "../../../hash/digest.ts";
 import { rowsFrom } from "../../../substrate/rows.ts";
 import type { Rows } from "../../../substrate/types.ts";
-import { amount, childrenNamed, list, readElements, refuse, required, text } from "./elements.ts";
-import type { Element, ElementHandlers } from "./elements.ts";
+import {
+  amount,
+  childrenNamed,
+  list,
+  readElements,
+  refuse,
+  required,
+  text,
+  type Element,
+  type ElementHandlers,
+} from "./elements.ts";
 
 /** Whether a vehicle class may use a lane. */
 export type Permission = (vehicleClass: string) => boolean;

@@ -1,7 +1,7 @@
 import { InputError } from "../../../base/errors.ts";
 import { quoted } from "../../../base/text.ts";
 import { escapeXml } from "../../../formats/xml-writer.ts";
-import { collect, type Content } from "../../../hash/content.ts";
+import { collect, type Content } from "../../../hash/digest.ts";
 import type { Instance } from "../../../substrate/types.ts";
 import type { Surroundings } from "../standard/surroundings.ts";
 import { KEPT_OPTION, NATIVE, OPTION_VALUE, PERMITTED_ELEMENTS, reachesOutside } from "./files.ts";

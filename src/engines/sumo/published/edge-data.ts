@@ -1,5 +1,5 @@
 import { xmlFile } from "../../../formats/xml-writer.ts";
-import type { Content } from "../../../hash/content.ts";
+import type { Content } from "../../../hash/digest.ts";
 import type { Measurements } from "../../../substrate/types.ts";
 import { emptyMeasurements } from "../../../substrate/visits.ts";
 import type { Context } from "../context.ts";

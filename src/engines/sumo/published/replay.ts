@@ -1,6 +1,6 @@
 import type { Step } from "../../../exec/step.ts";
 import { xmlFile } from "../../../formats/xml-writer.ts";
-import type { Content } from "../../../hash/content.ts";
+import type { Content } from "../../../hash/digest.ts";
 import type { Routes, Trace } from "../../../substrate/types.ts";
 import { NETWORK } from "../compile.ts";
 import { planLines, PLANS, type Context } from "../context.ts";

@@ -1,4 +1,4 @@
-import type { Content } from "../../../hash/content.ts";
+import type { Content } from "../../../hash/digest.ts";
 import type { Routes, Trace } from "../../../substrate/types.ts";
 import { VisitLog } from "../../../substrate/visits.ts";
 import { routeText, type Context } from "../context.ts";

@@ -1,5 +1,5 @@
 import { xmlFile } from "../../../formats/xml-writer.ts";
-import type { Content } from "../../../hash/content.ts";
+import type { Content } from "../../../hash/digest.ts";
 
 /** What a standard replay simulates besides the network and the plans. */
 export interface Surroundings {

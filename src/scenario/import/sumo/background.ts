@@ -1,7 +1,7 @@
 import type { Network } from "../../../engines/sumo/files/network.ts";
 import { MEASURED, UNMEASURED } from "../../../engines/sumo/native/files.ts";
 import { xml, xmlFile } from "../../../formats/xml-writer.ts";
-import type { Content } from "../../../hash/content.ts";
+import type { Content } from "../../../hash/digest.ts";
 import type { Journey } from "./journey.ts";
 
 /** The route file of the journeys that are bound to a way. Their ends must be edges. */

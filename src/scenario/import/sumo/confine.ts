@@ -4,7 +4,7 @@ import { readNetwork, type Network } from "../../../engines/sumo/files/network.t
 import { PERMITTED_ELEMENTS, reachesOutside } from "../../../engines/sumo/native/files.ts";
 import type { Sources } from "../../../formats/sources.ts";
 import { escapeXml, xmlFile } from "../../../formats/xml-writer.ts";
-import type { Content } from "../../../hash/content.ts";
+import type { Content } from "../../../hash/digest.ts";
 import type { ImportReport } from "../report.ts";
 
 function refuseInclude(element: Element): void {

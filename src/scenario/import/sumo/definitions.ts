@@ -11,7 +11,7 @@ import {
 } from "../../../engines/sumo/files/elements.ts";
 import { className, type Network } from "../../../engines/sumo/files/network.ts";
 import { xmlFile } from "../../../formats/xml-writer.ts";
-import type { Content } from "../../../hash/content.ts";
+import type { Content } from "../../../hash/digest.ts";
 import type { ImportReport } from "../report.ts";
 import { confine, dropElement } from "./confine.ts";
 import { RouteBook, Shares } from "./distributions.ts";

@@ -3,7 +3,7 @@ import { counted, grouped } from "../../../base/text.ts";
 import { whereIs } from "../../../engines/sumo/files/elements.ts";
 import type { Network } from "../../../engines/sumo/files/network.ts";
 import { NATIVE } from "../../../engines/sumo/native/files.ts";
-import { contentOf } from "../../../hash/content.ts";
+import { contentOf } from "../../../hash/digest.ts";
 import type { Imported, LoadContext } from "../importer.ts";
 import type { ImportReport } from "../report.ts";
 import { Access } from "./access.ts";

@@ -1,7 +1,7 @@
 import { list, refuse, text, type Element } from "../../../engines/sumo/files/elements.ts";
 import { NATIVE } from "../../../engines/sumo/native/files.ts";
 import type { Sources } from "../../../formats/sources.ts";
-import { collect } from "../../../hash/content.ts";
+import { collect } from "../../../hash/digest.ts";
 import { parseJson } from "../../../hash/json.ts";
 import type { InstanceData, Submission } from "../../../substrate/types.ts";
 import { readUserFile } from "./confine.ts";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { nativeSurroundings } from "../../../../src/engines/sumo/native/surroundings.ts";
 import { xmlFile } from "../../../../src/formats/xml-writer.ts";
-import { contentOf } from "../../../../src/hash/content.ts";
+import { contentOf } from "../../../../src/hash/digest.ts";
 import { folder, SHARED, tabench, tabenchJson, withoutShared } from "../../../support/harness.ts";
 import { withoutSumo } from "../../../support/toolchain.ts";
 import { ENDS, NETWORK, routes } from "./support.ts";

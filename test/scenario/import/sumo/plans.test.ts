@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Sources } from "../../../../src/formats/sources.ts";
-import { contentOf } from "../../../../src/hash/content.ts";
+import { contentOf } from "../../../../src/hash/digest.ts";
 import { readRoutes } from "../../../../src/scenario/import/sumo/plans.ts";
 import { folder } from "../../../support/harness.ts";
 import { imported, routes } from "./support.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { Sources } from "../../../../src/formats/sources.ts";
-import { collect } from "../../../../src/hash/content.ts";
+import { collect } from "../../../../src/hash/digest.ts";
 import { ImportReport } from "../../../../src/scenario/import/report.ts";
 import { importSumo } from "../../../../src/scenario/import/sumo/importer.ts";
 import { folder } from "../../../support/harness.ts";
