@@ -99,10 +99,7 @@ export async function signerFor(keyPath: string): Promise<(payload: Uint8Array) 
 }
 
 /** The payload of an envelope file, once the key's signature on it holds. */
-export async function openEnvelope(
-  path: string,
-  keyPath: string,
-): Promise<{ payload: Uint8Array; keyid: string }> {
+async function openEnvelope(path: string, keyPath: string): Promise<{ payload: Uint8Array; keyid: string }> {
   const key = await readPublicKey(keyPath);
   let envelope: Envelope;
   try {

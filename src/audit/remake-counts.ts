@@ -15,7 +15,7 @@ import { drawArguments, driveArguments, FILES, readLinkCounts } from "../engines
 import { sumoPrograms, type Program } from "../engines/sumo/program.ts";
 import { BUILT_IN } from "../estimators/built-in.ts";
 import { actionSchema, openRun, type Outputs } from "../exec/step.ts";
-import type { Dependencies } from "../fetch/dependencies.ts";
+import type { PinnedData } from "../fetch/dependencies.ts";
 import { strongDigest, type Pin } from "../fetch/lock.ts";
 import { allSupplied, MissingPins } from "../fetch/missing.ts";
 import type { Toolchain } from "../fetch/toolchain.ts";
@@ -112,7 +112,7 @@ async function holdToPublished(node: CountCertificateNode, { used }: AuditContex
 }
 
 /** `data` has a pin for each name that the task records, and no other is asked for. */
-function dataOf({ dependencies }: AuditContext, data: Pin[]): Pick<Dependencies, "describe" | "files"> {
+function dataOf({ dependencies }: AuditContext, data: Pin[]): PinnedData {
   const named = (name: string): Pin => data.find((pin) => pin.name === name)!;
   return {
     describe(name) {
@@ -129,7 +129,7 @@ export async function recordedClaim(
   source: ObjectSource,
   { name, origin, links, blobs }: CountCertificateNode,
   sumo: Toolchain,
-  dependencies: Pick<Dependencies, "describe" | "files">,
+  dependencies: PinnedData,
 ): Promise<Estimate> {
   const node = await getNode(source, links.task, taskSchema);
   await dependencies.files(Object.values(node.pins).map((pin) => pin.name));
@@ -161,7 +161,7 @@ export async function checkWithoutPins(
   source: ObjectSource,
   certificate: CountCertificateNode,
   sumo: Toolchain,
-  dependencies: Pick<Dependencies, "describe" | "files">,
+  dependencies: PinnedData,
 ): Promise<PartialCheck> {
   const { instance_hash, status, metrics, links, blobs } = certificate;
   const task = await getNode(source, links.task, taskSchema);

@@ -96,12 +96,8 @@ export function remakeNotes(
   certificate: Digest,
   options: RunOptions = {},
 ): Promise<Remade & { objects: ObjectSource }> {
-  return withStore(options, async (working) =>
-    withAuditContext(
-      working,
-      await evidenceIn(source, certificate),
-      { ...options, offline: true },
-      remakeFromRecord,
-    ),
-  );
+  return withStore(options, async (working) => {
+    const evidence = await evidenceIn(source, certificate);
+    return withAuditContext(working, evidence, { ...options, offline: true }, remakeFromRecord);
+  });
 }

@@ -67,7 +67,7 @@ export function importBundle(
   file: string,
   options: ImportOptions = {},
 ): Promise<Transfer & { verified: boolean }> {
-  const verified = options.verify ?? true;
+  const { verify: verified = true, signal } = options;
   return withStore(options, (working) =>
     withBundled(file, async (evidence) => {
       const { source, certificate, head, bundle } = evidence;
@@ -85,11 +85,8 @@ export function importBundle(
         [...bundle!.listed.keys()].map((digest) =>
           writers(async () => {
             const content = await source.open(digest);
-            if (await working.has(digest)) return content.size;
-            await working.write(
-              working.pathOf("objects", digest),
-              stoppable(content.chunks(), options.signal),
-            );
+            if (!(await working.has(digest)))
+              await working.write(working.pathOf("objects", digest), stoppable(content.chunks(), signal));
             return content.size;
           }),
         ),

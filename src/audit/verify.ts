@@ -61,22 +61,17 @@ export function verify(target: string, options: VerifyOptions = {}): Promise<Aud
     }
     const { readAttestation } = await import("./provenance.ts");
     const signed = await readAttestation(attestation ?? target, key);
-    return withEvidence(
-      working,
-      attestation === undefined ? signed.certificate : target,
-      async (evidence) => {
-        if (signed.certificate !== evidence.certificate) {
-          throw new CheckError(
-            `${attestation} is about ${signed.certificate}, and ${target} is ${evidence.certificate}.`,
-          );
-        }
-        const result = await audit(working, evidence, options);
-        return {
-          ...result,
-          proved: [...result.proved, `The key ${signed.keyid} signed an attestation of it.`],
-        };
-      },
-    );
+    const subject = attestation === undefined ? signed.certificate : target;
+    return withEvidence(working, subject, async (evidence) => {
+      if (signed.certificate !== evidence.certificate) {
+        throw new CheckError(
+          `${attestation} is about ${signed.certificate}, and ${target} is ${evidence.certificate}.`,
+        );
+      }
+      const result = await audit(working, evidence, options);
+      result.proved.push(`The key ${signed.keyid} signed an attestation of it.`);
+      return result;
+    });
   });
 }
 
@@ -140,15 +135,12 @@ async function examine(context: AuditContext, replay: boolean): Promise<Audit> {
     engineRuns = runner.started;
   }
   const published = await publishedResult(head.name);
+  const unscored = published?.certificate === certificate ? "as-published" : "incomplete";
   const ran = `The engine gives the recorded output: ${counted(engineRuns, "run")} here, with no cache.`;
   const notRan = "That an engine ever ran: consistent output can be invented. --replay runs it again.";
   return {
     scenario: head.name,
-    status: remade.rescored
-      ? "verified"
-      : published?.certificate === certificate
-        ? "as-published"
-        : "incomplete",
+    status: remade.rescored ? "verified" : unscored,
     certificate,
     instance_hash: head.instance_hash,
     outcome: head.status,
@@ -186,14 +178,14 @@ async function refuseStrayPins(context: AuditContext): Promise<void> {
     throw new DamagedObject(digest, "is carried as a pin, but is none of its pins.");
 }
 
-export async function digestsProved({ source, reached, bundle }: Evidence): Promise<string> {
+async function digestsProved({ source, reached, bundle }: Evidence): Promise<string> {
   const digests = bundle ? [...bundle.listed.keys()] : reached.map(({ digest }) => digest);
   let bytes = 0;
   for (const digest of digests) bytes += (await source.open(digest)).size;
   return `Every digest and link holds: ${counted(digests.length, "object")}, ${byteSize(bytes)}.`;
 }
 
-export function doubtsAbout({ node, pin }: UsedToolchain, ran: boolean): string[] {
+function doubtsAbout({ node, pin }: UsedToolchain, ran: boolean): string[] {
   if (!pin) {
     return [
       `What the ${node.role} toolchain is: it is unpinned. Its tree, ${node.links.tree}, is in the instance hash.`,
@@ -210,7 +202,7 @@ export function doubtsAbout({ node, pin }: UsedToolchain, ran: boolean): string[
 }
 
 /** Anyone can give an easier instance a well-known name, and certify it honestly. */
-export function borrowedName({ name, instance_hash }: Head, published: ExpectedResult | undefined): string[] {
+function borrowedName({ name, instance_hash }: Head, published: ExpectedResult | undefined): string[] {
   if (!published || published.instance_hash === instance_hash) return [];
   return [`That this is the published ${name}. It is NOT: it has that name, but another instance hash.`];
 }

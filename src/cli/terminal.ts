@@ -81,7 +81,7 @@ const REMEDIES: Record<string, string> = {
 };
 
 /** Any thrown value as a message with no stack, and an exit code. */
-export function describeFailure(error: unknown): { message: string; exitCode: number } {
+function describeFailure(error: unknown): { message: string; exitCode: number } {
   if (error instanceof TabenchError) return { message: error.message, exitCode: error.exitCode };
   const detail = process.env.TABENCH_DEBUG && error instanceof Error ? error.stack : messageOf(error);
   const remedy = isSystemError(error)

@@ -18,11 +18,7 @@ const LEAST_PLAUSIBLE_SCALE = 0.5;
  * Simulates an estimator's first vector, and beside it the prior, unless that is far too heavy. An estimator
  * that returns the session's best trial is then no worse than either.
  */
-export async function simulateStart(
-  session: Session,
-  model: LinearModel,
-  start: Float64Array,
-): Promise<void> {
+async function simulateStart(session: Session, model: LinearModel, start: Float64Array): Promise<void> {
   const { prior } = session.task;
   const rival = model.priorScale() >= LEAST_PLAUSIBLE_SCALE && !sameFlows(prior, start);
   await session.simulate(rival && session.remaining > 1 ? [start, prior] : [start]);
@@ -35,7 +31,7 @@ const PRIOR_PENALTY = 0.01;
 const FIRST_WEIGHT = 0.5;
 
 /** Fits the linear model, near the scaled prior. Its simulations only check that fit against the prior's. */
-export async function leastSquares(session: Session): Promise<Float64Array> {
+async function leastSquares(session: Session): Promise<Float64Array> {
   const model = await LinearModel.of(session);
   const fitted = fitCounts(session, model);
   if (session.remaining === 0) return fitted;
@@ -44,7 +40,7 @@ export async function leastSquares(session: Session): Promise<Float64Array> {
 }
 
 /** Starts from least squares, then corrects the linear model by what the simulator says of the best vector. */
-export async function refine(session: Session): Promise<Float64Array> {
+async function refine(session: Session): Promise<Float64Array> {
   const model = await LinearModel.of(session);
   const fitted = fitCounts(session, model);
   if (session.remaining === 0) return fitted;
@@ -79,7 +75,7 @@ const STEP_DECAY = 0.602;
  * Simultaneous perturbation stochastic approximation, from the scaled prior. Each iteration moves every flow
  * up or down at random, simulates that and its mirror image side by side, and steps towards the better one.
  */
-export async function spsa(session: Session): Promise<Float64Array> {
+async function spsa(session: Session): Promise<Float64Array> {
   const { settings } = session.task;
   const model = await LinearModel.of(session);
   let flows = wholeFlows(model.scaledPrior(), settings);

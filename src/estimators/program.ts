@@ -166,7 +166,7 @@ const QUOTING = /\\(.)|'([^']*)'|"([^"]*)"/g;
  * A user's program runs in an empty folder, and its command was typed in another. So each word that names a
  * file there, or a folder by a path with a slash, is made absolute. The rest is left to the shell.
  */
-export function withAbsolutePaths(command: string): string {
+function withAbsolutePaths(command: string): string {
   return command.replace(WORD, (word) => {
     const [option] = OPTION.exec(word) ?? [""];
     const path = word.slice(option.length).replace(QUOTING, "$1$2$3");
@@ -180,7 +180,7 @@ function namesRelativePath(path: string): boolean {
 }
 
 /** The user's own, for their interpreter and licences, less what leads to the store, a mirror or the scenario. */
-export function estimatorEnvironment(): Record<string, string | undefined> {
+function estimatorEnvironment(): Record<string, string | undefined> {
   const leads = /^(TABENCH_.*|PWD|OLDPWD|INIT_CWD|npm_config_local_prefix|npm_package_json)$/;
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !leads.test(name)));
 }

@@ -80,12 +80,8 @@ export async function execute(
     }
     const { blame, cause, exitCode } = diagnose(step, exit, log);
     if (blame === "setup") throw failed(step, action, cause);
-    return {
-      outcome: "crashed",
-      run: await putNode(store, runNodeOf(action.digest, exitCode, {})),
-      exitCode,
-      cause,
-    };
+    const run = await putNode(store, runNodeOf(action.digest, exitCode, {}));
+    return { outcome: "crashed", run, exitCode, cause };
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
@@ -152,7 +148,7 @@ const MACHINE_FAULTS: [RegExp, string][] = [
 ];
 
 /** Why a process failed, and whether its inputs or the set-up are to blame. */
-export function diagnose(
+function diagnose(
   step: Step<unknown>,
   exit: Exclude<Exit, { reason: "limit" }>,
   log: Pick<EngineLog, "stdout" | "stderr">,
@@ -175,7 +171,7 @@ export function diagnose(
 }
 
 /** Fills a new folder with copies of the step's inputs, and gives the command to run in it. */
-export async function prepareSandbox(
+async function prepareSandbox(
   step: Step<unknown>,
   folder: string,
 ): Promise<Omit<Launch, "limitSeconds" | "signal">> {
@@ -202,7 +198,7 @@ export async function prepareSandbox(
 }
 
 /** Stores the canonical form of each output. */
-export function collectOutputs(step: Step<unknown>, folder: string, objects: Objects): Promise<Outputs> {
+function collectOutputs(step: Step<unknown>, folder: string, objects: Objects): Promise<Outputs> {
   const paths = Object.fromEntries(step.outputs.map((name) => [name, join(folder, name)]));
   return mapValues(paths, async (path, name) => {
     const size = statSync(path, { throwIfNoEntry: false })?.size;
@@ -226,7 +222,7 @@ const snapshots = new WeakMap<Store, Map<string, string | null>>();
  * and none loads it before that one has succeeded. The file goes with the call's temporary files, so no
  * unhashed code is ever carried from one build to the next.
  */
-export function warmStart(
+function warmStart(
   store: Store,
   step: Step<unknown>,
   folder: string,

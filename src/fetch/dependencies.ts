@@ -195,3 +195,6 @@ function lostRace(role: string): CheckError {
     `the ${role} toolchain changed again as it was being repaired. Run the command again.`,
   );
 }
+
+/** All that a count task needs of the lock. An audit gives it from the pins that a record names. */
+export type PinnedData = Pick<Dependencies, "describe" | "files">;

@@ -29,6 +29,8 @@ export interface HttpResponse {
   chunks: AsyncIterable<Uint8Array>;
 }
 
+export type ResponseReader<T> = (response: HttpResponse) => T | Promise<T>;
+
 /** No usable answer came. The message is safe to show. */
 export class HttpError extends FaultError {
   constructor(
@@ -76,11 +78,7 @@ export class Http {
    * Gives what `read` makes of the final answer, whatever its status. If the body breaks off, `read` is
    * called again from the start. Its own errors pass through.
    */
-  async request<T>(
-    url: string,
-    request: HttpRequest,
-    read: (response: HttpResponse) => T | Promise<T>,
-  ): Promise<T> {
+  async request<T>(url: string, request: HttpRequest, read: ResponseReader<T>): Promise<T> {
     const { attempts = 4, signal } = this.options;
     for (let attempt = 1; ; attempt++) {
       try {
@@ -105,11 +103,7 @@ export class Http {
     );
   }
 
-  async #follow<T>(
-    first: string,
-    request: HttpRequest,
-    read: (response: HttpResponse) => T | Promise<T>,
-  ): Promise<T> {
+  async #follow<T>(first: string, request: HttpRequest, read: ResponseReader<T>): Promise<T> {
     const home = new URL(first);
     let url = home;
     for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {

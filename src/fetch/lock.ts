@@ -84,6 +84,8 @@ export interface Lock {
   pins: Pin[];
 }
 
+export type InspectedLock = Lock & { problems: PinProblem[] };
+
 export interface PinProblem {
   /** The pin's name, or its place in the list if it has none. */
   pin: string;
@@ -95,10 +97,7 @@ export interface PinProblem {
  * The sound pins, and what is wrong with each of the others. Throws only if the file is no lock at all.
  * Whatever builds from a lock or edits it gives the engines' `roles`, so that a misspelt one is a problem.
  */
-export async function inspectLock(
-  option?: string,
-  roles?: readonly string[],
-): Promise<Lock & { problems: PinProblem[] }> {
+export async function inspectLock(option?: string, roles?: readonly string[]): Promise<InspectedLock> {
   const path = lockPath(option);
   const source = await new Sources().text(path);
   let json: unknown;
@@ -110,7 +109,7 @@ export async function inspectLock(
   const lock = envelope.safeParse(json, { jitless: true });
   if (!lock.success)
     throw new InputError(`${path} is not a lock file. It needs {"version": 1, "pins": […]}.`);
-  return { path, ...sortOut(lock.data.pins, roles) };
+  return sortOut(path, lock.data.pins, roles);
 }
 
 export async function readLock(option?: string, roles?: readonly string[]): Promise<Lock> {
@@ -119,19 +118,16 @@ export async function readLock(option?: string, roles?: readonly string[]): Prom
 
 /** A lock of these pins, held to the same rules as a file's. */
 export function lockOf(path: string, entries: readonly unknown[], roles?: readonly string[]): Lock {
-  return refuseProblems({ path, ...sortOut(entries, roles) });
+  return refuseProblems(sortOut(path, entries, roles));
 }
 
-function refuseProblems({ problems, ...lock }: Lock & { problems: PinProblem[] }): Lock {
+function refuseProblems({ problems, ...lock }: InspectedLock): Lock {
   if (problems.length === 0) return lock;
   const { pin, problem } = problems[0];
   throw new InputError(`${lock.path}: pin ${quoted(pin)}: ${problem}. See docs/pins.md for a pin's fields.`);
 }
 
-function sortOut(
-  entries: readonly unknown[],
-  roles?: readonly string[],
-): { pins: Pin[]; problems: PinProblem[] } {
+function sortOut(path: string, entries: readonly unknown[], roles?: readonly string[]): InspectedLock {
   const pins: Pin[] = [];
   const problems: PinProblem[] = [];
   const places = new Set<string>();
@@ -140,8 +136,8 @@ function sortOut(
     const name = (entry as Partial<Pin> | null)?.name;
     const pin = typeof name === "string" && name ? name : `number ${index + 1}`;
     if (!parsed.success) {
-      for (const { path, message } of parsed.error.issues) {
-        problems.push({ pin, problem: `${path.join(".")} ${message}`.trim() });
+      for (const issue of parsed.error.issues) {
+        problems.push({ pin, problem: `${issue.path.join(".")} ${issue.message}`.trim() });
       }
       return;
     }
@@ -154,7 +150,7 @@ function sortOut(
     else pins.push(parsed.data);
     if (!parsed.data.superseded) places.add(place);
   });
-  return { pins, problems };
+  return { path, pins, problems };
 }
 
 /** What a pin fills, in words. Of the pins that are not superseded, no two fill the same. */

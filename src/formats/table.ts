@@ -213,7 +213,7 @@ function toNumbers(
   return numbers;
 }
 
-export interface Column {
+interface Column {
   /** Other names for it, best first. Case, spaces, punctuation and a unit in brackets do not count. */
   aliases?: readonly string[];
   /** Text if absent. "seconds" is a number, `h:mm` or `h:mm:ss`. */
@@ -230,7 +230,7 @@ export interface Column {
 
 export type Columns = Readonly<Record<string, Column>>;
 
-export interface Header {
+interface Header {
   separator: string;
   cells: string[];
   /** The position of each column that was found. */
@@ -244,7 +244,7 @@ const SEPARATORS = [",", ";", "\t", "|"];
 const MAX_TITLE_LINES = 100;
 const MAX_HEADER_LENGTH = 100_000;
 
-export const CSV_OPTIONS = { trim: true, relax_quotes: true, relax_column_count: true } as const;
+const CSV_OPTIONS = { trim: true, relax_quotes: true, relax_column_count: true } as const;
 
 function plainName(name: string): string {
   return name.toLowerCase().replace(/\([^()]*\)|\[[^[\]]*\]|[^\p{L}\p{N}]/gu, "");
@@ -313,7 +313,7 @@ export function hasColumns(text: string, columns: Columns): boolean {
 }
 
 /** Finds the header below any title rows, and with it the separator. */
-export function findHeader(text: string, path: string, columns: Columns): Header {
+function findHeader(text: string, path: string, columns: Columns): Header {
   const header = bestHeader(text, columns);
   const required = Object.keys(columns).filter((key) => !columns[key].optional);
   if (!header)

@@ -10,7 +10,7 @@ import { DEFAULT_TIMEOUT_SECONDS, simulate } from "../engines/sumo/counts/simula
 import { sumoPrograms } from "../engines/sumo/program.ts";
 import { BUILT_IN } from "../estimators/built-in.ts";
 import { Session, type Estimator } from "../estimators/session.ts";
-import type { Dependencies } from "../fetch/dependencies.ts";
+import type { PinnedData } from "../fetch/dependencies.ts";
 import { allSupplied, MissingPins } from "../fetch/missing.ts";
 import type { Toolchain } from "../fetch/toolchain.ts";
 import type { Sources } from "../formats/sources.ts";
@@ -80,10 +80,7 @@ export const counts: Task<Scenario> = {
 };
 
 /** A file by its name in the lock. It is fetched when it is first opened. */
-export async function pinnedFile(
-  dependencies: Pick<Dependencies, "describe" | "files">,
-  pin: string,
-): Promise<TaskFile> {
+export async function pinnedFile(dependencies: PinnedData, pin: string): Promise<TaskFile> {
   return storedFile(
     { pin, ...(await dependencies.describe(pin)) },
     async () => (await dependencies.files([pin]))[0],

@@ -24,27 +24,22 @@ async function supplyAll(
   scenarios: readonly string[],
   options: DependencyOptions,
 ): Promise<Fetched> {
-  const needs = scenarios.length > 0 ? await needsOf(scenarios) : [await everything(options.lock)];
+  const needs = await Promise.all(scenarios.length > 0 ? scenarios.map(needsOf) : [everything(options.lock)]);
   const roles = [...new Set(needs.flatMap((need) => need.roles))];
   const names = [...new Set(needs.flatMap((need) => need.files))];
   const dependencies = new Dependencies(store, options, roleNames());
   const ready = async (role: string): Promise<Fetched["toolchains"][number]> => {
     const toolchain = (await dependencies.toolchains([role]))[role];
     const { pin, links } = toolchain.node;
-    return {
-      role,
-      pin: pin && `${pin.name} ${pin.version}`,
-      tree: links.tree,
-      folder: await toolchain.locate(),
-    };
+    const folder = await toolchain.locate();
+    return { role, pin: pin && `${pin.name} ${pin.version}`, tree: links.tree, folder };
   };
   const [toolchains, files] = await allSupplied([allSupplied(roles.map(ready)), dependencies.files(names)]);
   return { toolchains, files: files.map(({ digest, size }, i) => ({ name: names[i], digest, size })) };
 }
 
-async function needsOf(scenarios: readonly string[]): Promise<Needs[]> {
-  const { pinsOf } = await import("./builder.ts");
-  return Promise.all(scenarios.map(pinsOf));
+async function needsOf(scenario: string): Promise<Needs> {
+  return (await import("./builder.ts")).pinsOf(scenario);
 }
 
 async function everything(lock: string | undefined): Promise<Needs> {

@@ -75,13 +75,7 @@ export async function rememberBuild(
 ): Promise<void> {
   if (!links) return;
   const files = await sources.seen();
-  const node: RepeatNode = {
-    kind: "build",
-    version: 1,
-    files,
-    places: await placesOf(files),
-    links,
-    ...finished,
-  };
+  const places = await placesOf(files);
+  const node: RepeatNode = { kind: "build", version: 1, files, places, links, ...finished };
   await remember(store, key, node);
 }

@@ -130,7 +130,7 @@ const BUNDLE_CHECK = markup`<section id="check"><h2>Check a bundle</h2>
 <div id="finding" role="status"></div></section>`;
 
 /** The whole file. Its policy lets only its own style and script run, and forbids every request. */
-export function page(title: string, body: Part): string {
+function page(title: string, body: Part): string {
   const script = readFileSync(packagePath("dist", "report.browser.js"), "utf8");
   const allow = (text: string): string => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
   const policy = `default-src 'none'; style-src ${allow(STYLE)}; script-src ${allow(script)}; img-src data:; base-uri 'none'; form-action 'none'`;

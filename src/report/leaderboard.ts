@@ -5,7 +5,7 @@ import type { Result } from "./result.ts";
 
 const FLOOR_TIES = "Gaps below the floor cannot be told apart, so they tie.";
 
-export interface Entry {
+interface Entry {
   result: Result;
   standing: Standing;
   /** The id of its part of the page. */

@@ -64,7 +64,7 @@ function lines(stages: readonly Stage[]): Markup {
   return markup`<svg aria-hidden="true" width="${14 + Math.max(...lanes) * LANE_WIDTH}" height="${stages.length * STAGE_HEIGHT}"><path d="${links.join("")}"/>${dots}</svg>`;
 }
 
-export interface Stage {
+interface Stage {
   title: string;
   detail: string;
   digests: string[];
@@ -90,12 +90,12 @@ const KINDS = new Map<string, [string, string]>([
 const FOLDED = new Set(["action", "tree"]);
 
 /** The pinned data that a node names. A store need not hold it, so it is not in the graph. */
-export function pinnedFiles(node: GraphNode | undefined): { name: string; digest: Digest }[] {
+function pinnedFiles(node: GraphNode | undefined): { name: string; digest: Digest }[] {
   return node?.kind === "count-task" ? Object.values(taskSchema.parse(node).pins) : [];
 }
 
 /** From the pins to the certificate, which is the graph's last object. */
-export function stagesOf(graph: readonly Reached[]): Stage[] {
+function stagesOf(graph: readonly Reached[]): Stage[] {
   const nodes = new Map(graph.flatMap(({ digest, node }) => (node ? [[digest, node] as const] : [])));
   type Gathered = Omit<Stage, "from"> & { order: number; needs: Set<string> };
   const stages = new Map<string, Gathered>();

@@ -38,10 +38,8 @@ export function list(options: StoreOptions = {}): Promise<Listing> {
 async function resultOf(store: Store, { name, certificate, origin }: Root): Promise<ListedResult> {
   const known = { scenario: name, certificate, origin };
   try {
-    const { status = "damaged", metrics = {} } = (await getAnyNode(
-      store,
-      certificate,
-    )) as Partial<ListedResult>;
+    const node = await getAnyNode(store, certificate);
+    const { status = "damaged", metrics = {} } = node as Partial<ListedResult>;
     return { ...known, status, metrics };
   } catch (error) {
     if (!(error instanceof DamagedObject)) throw error;

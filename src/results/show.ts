@@ -33,12 +33,8 @@ export function showGraph(ref: string, options: StoreOptions = {}): Promise<Show
     const top = await describe(store, digest);
     if (!top.node) return [top];
     const shown: ShownObject[] = [];
-    for (const reached of (await closure(store, digest)).reverse()) {
-      shown.push({
-        digest: reached.digest,
-        size: (await store.open(reached.digest)).size,
-        node: reached.node,
-      });
+    for (const { digest, node } of (await closure(store, top.digest)).reverse()) {
+      shown.push({ digest, size: (await store.open(digest)).size, node });
     }
     return shown;
   });

@@ -13,44 +13,29 @@ export interface SummaryBase {
 }
 
 /** The labels are in certificates, and so are fixed. Their sentences are not. */
-const SENTENCES = new Map<string, string | string[]>([
-  [
-    "unpinned toolchain",
-    "Built with an unpinned toolchain: only someone with the same files can reproduce it.",
-  ],
-  ["submitted plans", "The plans were submitted, not solved here."],
-  ["single seed", "One seed was run: the spread over seeds was not measured."],
-  [
-    "repeated plans",
-    "The submitted sets of plans do not all differ, so there is no interval and the row is unranked.",
-  ],
-  ["signals ignored", "The network's signals were ignored. Set `junction_control: true` to simulate them."],
-  ["background traffic", "Some vehicles ran as background traffic: they load the roads but are not scored."],
-  [
-    "submitted vector",
-    [
+const SENTENCES = new Map(
+  Object.entries({
+    "unpinned toolchain":
+      "Built with an unpinned toolchain: only someone with the same files can reproduce it.",
+    "submitted plans": "The plans were submitted, not solved here.",
+    "single seed": "One seed was run: the spread over seeds was not measured.",
+    "repeated plans":
+      "The submitted sets of plans do not all differ, so there is no interval and the row is unranked.",
+    "signals ignored": "The network's signals were ignored. Set `junction_control: true` to simulate them.",
+    "background traffic": "Some vehicles ran as background traffic: they load the roads but are not scored.",
+    "submitted vector":
       "The vector was submitted, not estimated here: nothing shows that its maker never saw the held-out counts.",
-    ],
-  ],
-  [
-    "outside program",
-    [
+    "outside program":
       "A user's program made the vector. It was given nothing held out, but it was not confined to what it was given.",
-    ],
-  ],
-  [
-    "held-out day seen",
-    ["A held-out day has the very counts of a training day, so its score is a training score."],
-  ],
-  [
-    "bo4mob",
-    [
+    "held-out day seen":
+      "A held-out day has the very counts of a training day, so its score is a training score.",
+    bo4mob: [
       "Data: BO4Mob (Ryu, Kwon, Choi, Deshwal, Kang and Osorio 2025, arXiv:2510.18824; MIT licence), with counts from Caltrans PeMS.",
       "BO4Mob and this certificate's method come from the same lab.",
       "This score neither reproduces nor compares with BO4Mob's published rankings, which were made on SUMO 1.12.",
     ],
-  ],
-]);
+  }),
+);
 
 export function explainCaveats(labels: readonly string[]): string[] {
   return labels.flatMap((label) => SENTENCES.get(label) ?? label);

@@ -74,7 +74,7 @@ export function writePlansCsv({ agent, depart, route }: Submission): string {
 }
 
 /** A route in one CSV cell: edge ids with spaces between them, and quotes around an id that holds one. */
-export function routeText(route: readonly string[]): string {
+function routeText(route: readonly string[]): string {
   return route.map((id) => (/\s|^"/.test(id) ? `"${id.replaceAll('"', '""')}"` : id)).join(" ");
 }
 
@@ -82,7 +82,7 @@ export function routeText(route: readonly string[]): string {
  * Reads `routeText`, and also what other programs write: ids with spaces and no quotes, or another
  * separator. Text that fits no reading is split at its spaces, for the demand gate to judge.
  */
-export function routeParser(instance: Instance): (text: string) => readonly string[] {
+function routeParser(instance: Instance): (text: string) => readonly string[] {
   const { edgeIndex } = instance;
   const known = (route: string[]): boolean => route.every((id) => edgeIndex.has(id));
   const mostWords = instance.data.edges.id.reduce((most, id) => Math.max(most, id.split(" ").length), 1);

@@ -67,12 +67,7 @@ function philoxBlock(counter: bigint, key: readonly [bigint, bigint]): bigint[] 
  * NumPy's `Generator(Philox(SeedSequence(seed, spawn_key))).integers(0, bound, count)`, for a bound
  * from 2 to 2^21. Published intervals were drawn from this stream.
  */
-export function numpyIntegers(
-  seed: number,
-  spawnKey: readonly number[],
-  bound: number,
-  count: number,
-): Int32Array {
+function numpyIntegers(seed: number, spawnKey: readonly number[], bound: number, count: number): Int32Array {
   const state = seedSequence(seed, spawnKey).map(BigInt);
   const key = [state[0] | (state[1] << 32n), state[2] | (state[3] << 32n)] as const;
   const drawn = new Int32Array(count);

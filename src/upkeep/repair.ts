@@ -186,7 +186,7 @@ async function discard(digest: Digest, path: string, home: string): Promise<void
 }
 
 /** Makes a result's objects again from its instance and plans. Engine runs go into the store; the rest is in `objects`. */
-export async function replay(
+async function replay(
   store: Store,
   certificate: Digest,
   graph: Graph,
@@ -216,7 +216,7 @@ const sourceSchema: z.ZodType<BuildSource> = z.object({
 });
 
 /** Builds a result again from the files and options that built it, if they are unchanged. No root is touched. */
-export async function rebuild(store: Store, root: Root, options: RunOptions): Promise<void> {
+async function rebuild(store: Store, root: Root, options: RunOptions): Promise<void> {
   const source = sourceSchema.safeParse(root.source).data;
   if (!source) throw new CheckError("it was not built here from files and a built-in solver or estimator");
   const { path, ...request } = source;

@@ -101,10 +101,8 @@ export function checkToolchains(
     const checked: CheckedToolchain[] = [];
     for (const toolchain of names.length > 0 ? names.map((name) => pick(all, name)) : all) {
       options.signal?.throwIfAborted();
-      checked.push({
-        ...toolchain,
-        damage: (await toolchainFolder.damage(toolchain.tree, { thorough: true })) ?? null,
-      });
+      const damage = await toolchainFolder.damage(toolchain.tree, { thorough: true });
+      checked.push({ ...toolchain, damage: damage ?? null });
     }
     return checked;
   });

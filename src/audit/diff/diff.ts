@@ -234,12 +234,12 @@ interface Task {
   files: Outputs;
 }
 
-export async function loadTask(source: ObjectSource, digest: Digest): Promise<Task> {
+async function loadTask(source: ObjectSource, digest: Digest): Promise<Task> {
   const node = await getNode(source, digest, taskSchema);
   return { node, files: await mapValues(node.blobs.files, (file) => source.open(file)) };
 }
 
-export async function taskChanges(a: Task, b: Task): Promise<string[]> {
+async function taskChanges(a: Task, b: Task): Promise<string[]> {
   const [left, right] = [a, b].map(({ node: { settings, training, heldout, pins } }) => ({
     written: { ...settings, training, heldout },
     pins: Object.fromEntries(Object.entries(pins).map(([key, { digest }]) => [`pinned ${key}`, digest])),
@@ -253,7 +253,7 @@ export async function taskChanges(a: Task, b: Task): Promise<string[]> {
 }
 
 /** Pairs go by their place in the task: their names may be in a pinned file, which a record does not hold. */
-export async function vectorChanges(...graphs: [CertificateIn, CertificateIn]): Promise<string[]> {
+async function vectorChanges(...graphs: [CertificateIn, CertificateIn]): Promise<string[]> {
   const [a, b] = await Promise.all(
     graphs.map(async ({ source, certificate }) => {
       const node = countCertificateSchema.safeParse(await getAnyNode(source, certificate)).data;

@@ -13,10 +13,7 @@ const LISTED = 8;
 
 /** The values that differ between two JSON objects. An array counts as one value. */
 export function fieldChanges(a: object, b: object, prefix = ""): FieldChange[] {
-  const [left, right] = [
-    new Map<string, unknown>(Object.entries(a)),
-    new Map<string, unknown>(Object.entries(b)),
-  ];
+  const [left, right] = [a, b].map((side) => new Map<string, unknown>(Object.entries(side)));
   return [...new Set([...left.keys(), ...right.keys()])].flatMap((name) => {
     const [key, from, to] = [prefix + name, left.get(name), right.get(name)];
     if (isObject(from) && isObject(to)) return fieldChanges(from, to, `${key}.`);

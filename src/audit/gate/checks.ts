@@ -1,7 +1,7 @@
 // What the gate holds a lock and a result to, and those checks as JUnit XML.
 import { TabenchError } from "../../base/errors.ts";
 import { counted } from "../../base/text.ts";
-import { strongDigest, THIS_PLATFORM, type Pin, type PinProblem } from "../../fetch/lock.ts";
+import { strongDigest, THIS_PLATFORM, type InspectedLock, type Pin } from "../../fetch/lock.ts";
 import { escapeXml, xml } from "../../formats/xml-writer.ts";
 import { shortDigest } from "../../hash/digest.ts";
 import type { StoreOptions } from "../../store/store.ts";
@@ -22,7 +22,7 @@ export type Finding = Pick<GateCheck, "outcome" | "reason">;
 
 /** With no `expected`, the pins are not compared: they are about to be accepted. */
 export function lockChecks(
-  { pins, problems }: { pins: Pin[]; problems: PinProblem[] },
+  { pins, problems }: InspectedLock,
   policy: Policy,
   expected: Expectations | undefined,
 ): GateCheck[] {

@@ -132,12 +132,8 @@ async function rebuilt(
 ): Promise<Finding[]> {
   const wanted = expected?.scenarios.get(name);
   if (expected && !wanted) {
-    return [
-      {
-        outcome: "failed",
-        reason: `${policy.expected} has no result for it. \`tabench gate --update\` adds one`,
-      },
-    ];
+    const reason = `${policy.expected} has no result for it. \`tabench gate --update\` adds one`;
+    return [{ outcome: "failed", reason }];
   }
   const { certificate, engine_runs, max_gap_met } = await build(scenario, { ...options, ...request });
   if (!certificate)

@@ -8,6 +8,7 @@ import { linksOf } from "../../store/objects.ts";
 import { columns, style } from "../style.ts";
 
 export function listingText({ scenarios, results }: Listing): string {
+  const builtIn = scenarios.map(({ name, description }) => [name, description]);
   const rows = results.map((result) => [
     result.scenario,
     shortDigest(result.certificate),
@@ -17,10 +18,7 @@ export function listingText({ scenarios, results }: Listing): string {
   ]);
   return [
     style("bold", "Built-in scenarios"),
-    columns(
-      scenarios.map(({ name, description }) => [name, description]),
-      "  ",
-    ),
+    columns(builtIn, "  "),
     "",
     style("bold", "Results, the latest first"),
     rows.length > 0 ? columns(rows, "  ") : "  None yet. Try `tabench build sumo-duaiterate-ref`.",
@@ -48,12 +46,8 @@ export function graphText(objects: ShownObject[]): string {
     const { node, size } = byDigest.get(digest)!;
     const links = node ? linksOf(node) : [];
     const again = links.length > 0 && opened.has(digest);
-    rows.push([
-      branch + name,
-      shortDigest(digest),
-      node?.kind ?? byteSize(size),
-      again ? style("dim", "as above") : "",
-    ]);
+    const what = node?.kind ?? byteSize(size);
+    rows.push([branch + name, shortDigest(digest), what, again ? style("dim", "as above") : ""]);
     if (again) return;
     opened.add(digest);
     links.forEach((link, i) => {
@@ -87,11 +81,6 @@ export function differenceText({ a, b, same, stage, changes, metrics }: Differen
 
 function metricRow({ metric, from, to, change }: MetricChange): string[] {
   const shown = (value: number | null): string => (value === null ? "none" : significant(value, 6));
-  return [
-    metric,
-    shown(from),
-    "->",
-    shown(to),
-    change === null ? "" : `(${change > 0 ? "+" : ""}${shown(change)})`,
-  ];
+  const step = change === null ? "" : `(${change > 0 ? "+" : ""}${shown(change)})`;
+  return [metric, shown(from), "->", shown(to), step];
 }

@@ -158,25 +158,19 @@ export function diagnose(exitCode: number, log: { stdout: string; stderr: string
     const line = lines.find((line) => pattern.test(line));
     if (line) return { blame: "setup", cause: explain(line) };
   }
+  const setup = (cause: string): Diagnosis => ({ blame: "setup", cause });
   const cause = causeIn(lines);
   if (cause && UNKNOWN_LINK.test(cause)) {
     return { blame: "inputs", cause: `a route has a link that is not in the network (${cause})` };
   }
   if (cause && /FileNotFoundException|SAXParseException/.test(cause)) {
     const remedy = "Check that the disk has room and that nothing else writes to the store";
-    return {
-      blame: "setup",
-      cause: `MATSim could not read a file that tabench wrote for it (${cause}). ${remedy}`,
-    };
+    return setup(`MATSim could not read a file that tabench wrote for it (${cause}). ${remedy}`);
   }
-  if (cause) return { blame: "setup", cause };
-  const silent = lines.some((line) => line.includes("This is an unexpected shutdown"));
-  return {
-    blame: "setup",
-    cause: silent
-      ? `MATSim shut down and named no cause, as it does when it runs out of memory. ${OUT_OF_MEMORY}`
-      : `MATSim exited with code ${exitCode}, and the end of its log names no cause`,
-  };
+  if (cause) return setup(cause);
+  return lines.some((line) => line.includes("This is an unexpected shutdown"))
+    ? setup(`MATSim shut down and named no cause, as it does when it runs out of memory. ${OUT_OF_MEMORY}`)
+    : setup(`MATSim exited with code ${exitCode}, and the end of its log names no cause`);
 }
 
 /** Good runs log ERROR lines too, and Guice follows its first error with hundreds of lines of context. */

@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { mkdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { errorCode, FaultError, ifMissing } from "../../base/errors.ts";
-import { Http, HttpError, type HttpRequest, type HttpResponse } from "../../fetch/http.ts";
+import { Http, HttpError, type HttpRequest, type ResponseReader } from "../../fetch/http.ts";
 import type { Content } from "../../hash/digest.ts";
 import { randomName } from "../../store/files.ts";
 
@@ -92,7 +92,7 @@ export function webBackend(base: string, signal?: AbortSignal): CacheBackend {
   async function send<T>(
     name: string,
     request: HttpRequest,
-    read: (response: HttpResponse) => T | Promise<T>,
+    read: ResponseReader<T>,
   ): Promise<T | undefined> {
     const url = new URL(base);
     url.pathname += name;

@@ -86,25 +86,18 @@ function seconds(time = ""): number {
 }
 
 function ask(program: string, args: readonly string[]): Promise<string> {
+  const options = { env: slurmEnvironment(), timeout: ANSWER_SECONDS * 1000 };
   return new Promise((resolve, reject) => {
-    execFile(
-      program,
-      args,
-      { env: slurmEnvironment(), timeout: ANSWER_SECONDS * 1000 },
-      (error, stdout, stderr) => {
-        if (!error) return resolve(stdout);
-        const said = stderr
-          .trim()
-          .replace(/^\w+: (error: )?/gm, "")
-          .replaceAll("\n", "; ");
-        const why = error.killed ? `no answer in ${ANSWER_SECONDS} s` : said || `exit code ${error.code}`;
-        reject(
-          new FaultError(
-            errorCode(error) === "ENOENT" ? `${program} is not on PATH` : `${program} failed: ${why}`,
-          ),
-        );
-      },
-    );
+    execFile(program, args, options, (error, stdout, stderr) => {
+      if (!error) return resolve(stdout);
+      if (errorCode(error) === "ENOENT") return reject(new FaultError(`${program} is not on PATH`));
+      const said = stderr
+        .trim()
+        .replace(/^\w+: (error: )?/gm, "")
+        .replaceAll("\n", "; ");
+      const why = error.killed ? `no answer in ${ANSWER_SECONDS} s` : said || `exit code ${error.code}`;
+      reject(new FaultError(`${program} failed: ${why}`));
+    });
   });
 }
 

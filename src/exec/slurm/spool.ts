@@ -98,7 +98,7 @@ const SILENCE_SECONDS = 120;
  * output. Slurm writes to the job's log before it signals, so a task's status counts only if that line is absent.
  * Listing a folder makes NFS look again, where a test for one name may be answered from its cache.
  */
-export const PILOT = `#!/bin/sh
+const PILOT = `#!/bin/sh
 PATH=$PATH:/usr/bin:/bin
 cd "$1" || exit 1
 report=../reports/\${1##*/}
@@ -143,7 +143,7 @@ done
  * Runs beside tabench, in the spool, with the jobs' name as its argument. It beats however busy tabench is.
  * Its stdin closes however tabench ends, so even after `kill -9` it cancels the jobs.
  */
-export const KEEPER = `
+const KEEPER = `
 (n=0; while kill -0 $$ && echo $((n += 1)) 1<>beat; do sleep 2; done) &
 read -r _
 kill $!; wait
@@ -151,7 +151,7 @@ rm -f beat
 exec scancel --name="$1"`;
 
 /** It starts in the pilot's folder, as the leader of a new process group. `began` tells its own failure from the engine's. */
-export function taskScript({ folder, argv, env, stdout, stderr, limitSeconds }: Launch): string {
+function taskScript({ folder, argv, env, stdout, stderr, limitSeconds }: Launch): string {
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
   // env would take a program with = in its path for a variable.
   const command = [

@@ -51,7 +51,7 @@ const MOST_FRAMES = 240;
 const MOST_CELLS = 600_000;
 
 /** The measured travel times, in cell `edge * intervals + interval`; NaN where there is none. */
-export interface TravelTimes {
+interface TravelTimes {
   seconds: Float32Array;
   freeFlow: readonly number[];
   intervals: number;

@@ -101,7 +101,7 @@ function givenPositions(
 // Positions for a network that has none: pivot MDS (Brandes and Pich) for the rough shape, then sparse stress
 // majorisation. It uses no randomness and only exactly rounded arithmetic, so every machine draws the same.
 
-export interface Positions {
+interface Positions {
   x: Float64Array;
   y: Float64Array;
 }
@@ -113,7 +113,7 @@ const MOST_TERMS = 20_000_000;
 const FEW_NODES = 20;
 
 /** Places nodes so that their distances on the page follow the number of edges between them. */
-export function layOut(nodes: number, tail: ArrayLike<number>, head: ArrayLike<number>): Positions {
+function layOut(nodes: number, tail: ArrayLike<number>, head: ArrayLike<number>): Positions {
   const neighbours = Array.from({ length: nodes }, (): number[] => []);
   for (let edge = 0; edge < tail.length; edge++) {
     if (tail[edge] === head[edge]) continue;

@@ -127,7 +127,7 @@ export async function readLayout(layout: Layout): Promise<Bundle> {
   };
 }
 
-export function isNodePart(part: Part | undefined): boolean {
+function isNodePart(part: Part | undefined): boolean {
   return part === "node" || part === "certificate";
 }
 

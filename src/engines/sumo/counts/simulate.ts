@@ -175,7 +175,7 @@ export async function departuresOf(source: ObjectSource, runs: readonly Digest[]
 const TRIP = /<trip (?:id="(\d+)" depart="(\d+\.\d\d)"([^>]*)\/>)?/g;
 
 /** What od2trips drew as sumo's input: stably sorted by departure, and on the task's routes if it has any. */
-export async function tripFile(model: CountModel, drawn: Content): Promise<Content> {
+async function tripFile(model: CountModel, drawn: Content): Promise<Content> {
   const endingOf = endings(model);
   const [ids, departs]: number[][] = [[], []];
   const ends: string[] = [];
@@ -218,7 +218,7 @@ function endings({ pairs, routes }: CountModel): (attributes: string) => string 
 }
 
 /** The file's text in pieces that each end before a tag. Throws if the file is cut short. */
-export async function* wholeTags(chunks: Chunks): AsyncGenerator<string, void> {
+async function* wholeTags(chunks: Chunks): AsyncGenerator<string, void> {
   const decoder = new TextDecoder();
   let last = "";
   for await (const chunk of chunks) {
