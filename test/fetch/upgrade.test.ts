@@ -113,6 +113,15 @@ test("a count certificate verifies after its data's pin has moved", async () => 
   assert.equal(audit.status, "verified");
 });
 
+test("report takes the lock that its refusal asks for", async () => {
+  const { path, bundles } = openRelease("1751f18");
+  const { file, lock } = bundles.find(({ name }) => name === "counts-pinned");
+  const args = ["report", file, "-o", join(folder(), "report.html")];
+  const env = { TABENCH_STORE: folder(), TABENCH_MIRROR: join(path, "mirror") };
+  assert.match((await tabenchJson(args, { env, code: 1 })).error, /name it with --lock/);
+  assert.equal((await tabenchJson([...args, "--lock", lock], { env })).certificates.length, 1);
+});
+
 const skip = withoutSumo || (THIS_PLATFORM !== "linux-x64" && "needs linux-x64, whose wheel it names");
 
 test("the tutorial builds on SUMO 1.29.0, and its result on 1.27.1 still verifies", { skip }, async (t) => {
