@@ -113,7 +113,7 @@ const MOST_TERMS = 20_000_000;
 const FEW_NODES = 20;
 
 /** Places nodes so that their distances on the page follow the number of edges between them. */
-function layOut(nodes: number, tail: ArrayLike<number>, head: ArrayLike<number>): Positions {
+export function layOut(nodes: number, tail: ArrayLike<number>, head: ArrayLike<number>): Positions {
   const neighbours = Array.from({ length: nodes }, (): number[] => []);
   for (let edge = 0; edge < tail.length; edge++) {
     if (tail[edge] === head[edge]) continue;
