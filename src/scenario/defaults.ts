@@ -24,7 +24,10 @@ const PUBLISHED_NEEDS = [
 ] as const;
 
 /** Keys that a profile would ignore. Setting one is refused, so that nobody relies on it. */
-const NOT_IN = { published: ["floor_gap", "resolution_share"], standard: ["floor_seconds"] } as const;
+const NOT_IN = {
+  published: ["floor_gap", "resolution_share", "draws", "departure_jitter_s"],
+  standard: ["floor_seconds"],
+} as const;
 
 export function nameOfFile(path: string): string {
   return basename(path).replace(/\.(ya?ml|json)(\.gz)?$/i, "");
@@ -50,11 +53,12 @@ export function withDefaults(
   const seed = given.seed ?? given.seed_list?.[0] ?? DEFAULT_SEED;
   const horizon = agents.depart.reduce((last, time) => (time > last ? time : last), 0) + CLEARING_TIME_S;
   const dt = given.dt ?? defaultInterval(given.junction_control, edges.id.length * horizon);
+  const seeds = given.seed_list ?? defaults.seedList?.(seed) ?? [];
   return {
     name,
     family: name,
     seed,
-    seed_list: defaults.seedList?.(seed) ?? [],
+    seed_list: seeds,
     dt,
     n_intervals: Math.ceil(horizon / dt),
     departure_quantum: defaults.departureQuantum ?? coarsestGrid(agents.depart),
@@ -70,7 +74,12 @@ export function withDefaults(
     origin_wait_convention: "profile",
     walk_bound: standard ? edges.id.length : 8,
     walk_count_bound: 200_000,
-    ...(standard && { floor_gap: 0.02, resolution_share: 0.05 }),
+    ...(standard && {
+      method_version: 2,
+      resolution_share: 0.05,
+      draws: seeds.length > 0 ? 1 : 5,
+      departure_jitter_s: 5,
+    }),
     ...given,
   };
 }
@@ -90,7 +99,7 @@ function checkProfile(written: WrittenSettings, document: ScenarioDocument): voi
     const other = profile === "standard" ? "published" : "standard";
     throw new InputError(
       `${document.where(ignored)}: the ${profile} profile has no ${ignored}. ` +
-        `Use ${NOT_IN[other].join(" and ")} instead, or set "profile: ${other}".`,
+        `${profile === "standard" ? "Use floor_gap and resolution_share instead" : "Remove it"}, or set "profile: ${other}".`,
     );
   }
   const absent = PUBLISHED_NEEDS.filter((key) => written[key] === undefined);

@@ -52,7 +52,15 @@ export const settingKeys = z.strictObject({
   departure_quantum: optional(z.number(), "The grid that departures sit on, in seconds"),
   backlog_bound: optional(z.number(), "The longest wait to enter the network, in seconds"),
   floor_seconds: optional(z.number(), "Published profile: the field's resolution, in seconds"),
-  floor_gap: optional(z.number(), "Standard profile: gaps below this are tied"),
+  floor_gap: optional(z.number(), "Standard profile: gaps below this are tied. Default: none are"),
+  draws: optional(
+    z.int(),
+    "Standard profile: the ordinary days to replay on. Default: 5, or 1 for each listed seed",
+  ),
+  departure_jitter_s: optional(
+    z.int(),
+    "Standard profile: the most that a draw moves a departure, in seconds. Default: 5",
+  ),
   resolution_share: optional(
     z.number(),
     "Standard profile: the most that delta may be, as a share of the mean trip",
@@ -75,7 +83,7 @@ export const settingKeys = z.strictObject({
   ),
   walk_bound: optional(z.int(), "The most edges in a route"),
   walk_count_bound: optional(z.int(), "The cap on one search's work; past it the gap is a proven bracket"),
-  junction_control: optional(z.boolean(), "SUMO networks: true simulates signals and right of way"),
+  junction_control: optional(z.boolean(), "SUMO networks: false ignores signals and right of way"),
 });
 
 type ImportKeys = z.ZodObject<{ format: z.ZodString }>;

@@ -1,6 +1,7 @@
 import { grouped, quoted } from "../base/text.ts";
 import { InstanceError } from "./instance-error.ts";
 import { LIMITS } from "./limits.ts";
+import { methodOf } from "./method.ts";
 import type { Settings } from "./types.ts";
 
 /** Control characters and lone surrogates, which would make the hash's framing ambiguous. */
@@ -33,6 +34,7 @@ export function checkSettings(settings: Settings): void {
     checkLimit(key, settings[key]);
   }
   checkProfile(settings);
+  checkDraws(settings);
   checkHorizon(settings);
   checkSeeds(settings);
 }
@@ -44,16 +46,36 @@ function checkLimit(key: keyof Settings, value: number): void {
 
 function checkProfile(settings: Settings): void {
   const standard = settings.profile === "standard";
-  for (const key of ["floor_gap", "resolution_share"] as const) {
+  for (const key of ["floor_gap", "resolution_share", "method_version"] as const) {
     const value = settings[key];
-    if (value === undefined) {
-      if (standard) refuse(key, `The standard profile needs ${key}. Set it to a share, such as 0.05.`);
-    } else if (standard) checkLimit(key, value);
+    if (value === undefined) continue;
+    if (standard) checkLimit(key, value);
     else refuse(key, `The published profile has no ${key}. Use floor_seconds, or the standard profile.`);
+  }
+  const { version } = methodOf(settings);
+  for (const key of ["resolution_share", ...(version === 1 ? ["floor_gap" as const] : [])] as const) {
+    if (standard && settings[key] === undefined)
+      refuse(key, `The standard profile needs ${key}. Set it to a share, such as 0.05.`);
   }
   const factor = settings.separation_factor;
   if (factor === null ? !standard : !(factor >= 1 && factor < Infinity)) {
     refuse("separation_factor", `separation_factor is ${factor}. Make it a finite number, 1 or more.`);
+  }
+}
+
+function checkDraws(settings: Settings): void {
+  const ranges = {
+    // An interval needs two draws, or two seeds.
+    draws: [settings.seed_list.length > 0 ? 1 : 2, LIMITS.draws],
+    departure_jitter_s: [0, LIMITS.departure_jitter_s],
+  };
+  for (const key of ["draws", "departure_jitter_s"] as const) {
+    const [value, [least, most]] = [settings[key], ranges[key]];
+    if (!methodOf(settings).draws) {
+      if (value !== undefined) refuse(key, `This method has no ${key}. Remove it.`);
+    } else if (!(Number.isInteger(value) && value! >= least && value! <= most)) {
+      refuse(key, `${key} is ${value}. Make it a whole number from ${least} to ${grouped(most)}.`);
+    }
   }
 }
 

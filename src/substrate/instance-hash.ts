@@ -68,6 +68,13 @@ function frameExtras(hasher: Hasher, data: InstanceData): void {
   }
   for (const [name, file] of sortedEntries(data.native)) frameStrings(hasher, "native", [name, file.digest]);
   for (const [role, tree] of sortedEntries(data.toolchains)) frameStrings(hasher, "toolchain", [role, tree]);
+
+  const { method_version, draws, departure_jitter_s, capacity_factor } = settings;
+  const numbers = { method: method_version, draws, jitter: departure_jitter_s, capfactor: capacity_factor };
+  for (const [label, value] of Object.entries(numbers))
+    if (value !== undefined) frameFloats(hasher, label, [value]);
+  if (edges.capacity) frameFloats(hasher, "ecapacity", edges.capacity);
+  if (data.unscored) frameFloats(hasher, "unscored", [data.unscored.background, data.unscored.dropped]);
 }
 
 function turnSet(turns: TurnList): string[] {

@@ -12,4 +12,6 @@ export const LIMITS = {
   lanes: 4000,
   classes: 100,
   seeds: 1000,
+  draws: 1000,
+  departure_jitter_s: 3600,
 } as const;

@@ -5,6 +5,8 @@ export interface Settings {
   name: string;
   family: string;
   profile: "published" | "standard";
+  /** The version of the standard method. Absent for version 1, and in the published profile. */
+  method_version?: 2;
   engine: string;
   engine_version: string;
   semantic_config: string;
@@ -30,6 +32,11 @@ export interface Settings {
   /** Standard profile: the floor on the gap, and the most that `delta` may be as a share of the mean trip. */
   floor_gap?: number;
   resolution_share?: number;
+  /** Version 2: the ordinary days that each seed's plans are replayed on, and the most that one moves a departure. */
+  draws?: number;
+  departure_jitter_s?: number;
+  /** Version 2: scales every edge's flow and storage, for a sample of the demand. */
+  capacity_factor?: number;
   /** Native SUMO networks: whether signals and right of way are simulated. */
   junction_control?: boolean;
 }
@@ -43,8 +50,17 @@ export interface TurnList {
 /** An instance in parallel arrays of plain values: what a scenario gives and what the store holds. */
 export interface InstanceData {
   settings: Settings;
-  /** An edge's length is `fftt` times its `speed`, which defaults to `canon_speed_mps`. */
-  edges: { id: string[]; tail: string[]; head: string[]; fftt: number[]; lanes: number[]; speed?: number[] };
+  edges: {
+    id: string[];
+    tail: string[];
+    head: string[];
+    fftt: number[];
+    lanes: number[];
+    /** An edge's length is `fftt` times its `speed`, which defaults to `canon_speed_mps`. */
+    speed?: number[];
+    /** Version 2: vehicles an hour, on all of its lanes together. */
+    capacity?: number[];
+  };
   /** Absent: every turn is allowed. */
   turns?: TurnList;
   /** Nodes that a route may start or end at, and never cross. */
@@ -62,6 +78,8 @@ export interface InstanceData {
     /** A key of `classes`, or "" for `turns`. */
     class?: string[];
   };
+  /** Version 2: the trips in the user's files that are not agents. Those of a matrix may be fractional. */
+  unscored?: { background: number; dropped: number };
   /** Files that the engine uses as they are, by name. Only the engine reads them; their digests are hashed. */
   native?: Record<string, Content>;
   /** The trees of unpinned toolchains, by role. */

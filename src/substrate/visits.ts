@@ -1,4 +1,5 @@
 import { horizonOf } from "./horizon.ts";
+import { methodOf } from "./method.ts";
 import type { Instance, Measurements, Settings } from "./types.ts";
 
 /** A visit that ends on an interval's boundary does not occupy the interval that begins there. */
@@ -73,9 +74,8 @@ export class VisitLog {
     const timed = this.#timed;
     if (!timed) return this.#cells;
     const { travelTime, occupancy } = this.#cells;
-    const { n_intervals, profile } = this.#settings;
-    // The published profile forgets who is on an edge that nobody enters, as the reference does.
-    const keepsQueues = profile === "standard";
+    const { n_intervals } = this.#settings;
+    const { keepsQueues } = methodOf(this.#settings);
     for (let row = 0; row < timed.length; row += n_intervals) {
       let present = 0;
       for (let cell = row; cell < row + n_intervals; cell++) {

@@ -9,6 +9,7 @@ const settingsSchema: z.ZodType<Settings> = z.strictObject({
   name: z.string(),
   family: z.string(),
   profile: z.enum(["published", "standard"]),
+  method_version: z.literal(2).optional(),
   engine: z.string(),
   engine_version: z.string(),
   semantic_config: z.string(),
@@ -30,6 +31,9 @@ const settingsSchema: z.ZodType<Settings> = z.strictObject({
   walk_count_bound: z.int(),
   floor_gap: z.number().optional(),
   resolution_share: z.number().optional(),
+  draws: z.int().optional(),
+  departure_jitter_s: z.int().optional(),
+  capacity_factor: z.number().optional(),
   junction_control: z.boolean().optional(),
 });
 
@@ -39,6 +43,7 @@ export const instanceSchema = nodeSchema("instance", {
   settings: settingsSchema,
   n_edges: z.int(),
   n_agents: z.int(),
+  unscored: z.strictObject({ background: z.number().min(0), dropped: z.number().min(0) }).optional(),
   toolchains: z.record(z.string(), digest).optional(),
   blobs: z.strictObject({
     network: digest,
@@ -60,6 +65,7 @@ const networkSchema = z.strictObject({
     fftt: numbers,
     lanes: numbers,
     speed: numbers.optional(),
+    capacity: numbers.optional(),
   }),
   turns: turns.optional(),
   centroids: texts.optional(),
@@ -81,7 +87,7 @@ export async function storeInstance(
   objects: Objects,
   data: InstanceData,
 ): Promise<(seeded: Instance) => InstanceNode> {
-  const { edges, turns, centroids, classes, toolchains } = data;
+  const { edges, turns, centroids, classes, toolchains, unscored } = data;
   const [network, agents, coordinates, native] = await allDone([
     putJsonBlob(objects, { edges, turns, centroids, classes }),
     putJsonBlob(objects, data.agents),
@@ -95,6 +101,7 @@ export async function storeInstance(
     settings,
     n_edges: edges.id.length,
     n_agents: data.agents.id.length,
+    unscored,
     toolchains,
     blobs: { network, agents, coordinates, native },
   });
@@ -102,9 +109,10 @@ export async function storeInstance(
 
 /** The data is only as stored: `buildInstance` checks it. */
 export async function loadInstance(source: ObjectSource, instance: Digest): Promise<InstanceData> {
-  const { settings, toolchains, blobs } = await getNode(source, instance, instanceSchema);
+  const { settings, unscored, toolchains, blobs } = await getNode(source, instance, instanceSchema);
   return {
     settings,
+    unscored,
     toolchains,
     ...(await loadNetwork(source, instance)),
     agents: await getJsonBlob(source, blobs.agents, agentsSchema),
