@@ -39,11 +39,11 @@ export async function simulate(imported: object, iterations: number): Promise<Si
     const [trial] = await openTrials(workspace, instance, toolchains);
     const simulator = await trial.simulator();
     const states: Simulated[] = [];
-    function replay(routes: Routes): Step<Trace> {
-      const step = simulator.replay(routes);
+    function replay(routes: Routes, day: Instance): Step<Trace> {
+      const step = simulator.replay(routes, day);
       async function read(outputs: Outputs): Promise<Trace> {
         const trace = await step.read(outputs);
-        states.push({ instance, routes, trace });
+        states.push({ instance: day, routes, trace });
         return trace;
       }
       return { ...step, read };

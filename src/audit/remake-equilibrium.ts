@@ -10,7 +10,10 @@ import type { Plans, PlansBySeed } from "../certify/equilibrium/state.ts";
 import { openTrials, type Trial } from "../certify/equilibrium/trial.ts";
 import { engineNamed, roleNames } from "../engines/registry.ts";
 import { evaluationsOf } from "../results/equilibrium/summary.ts";
+import { OUTDATED } from "../results/summary-base.ts";
+import { hasSolver, solve, solveControl, solverOrigin } from "../solvers/solve.ts";
 import { getNode } from "../store/schema.ts";
+import { isOutdated, methodOf } from "../substrate/method.ts";
 import type { Remade, Remaking } from "./context.ts";
 import { plansChanges } from "./diff/instance.ts";
 
@@ -45,40 +48,51 @@ export async function remakeEquilibrium({
   const ownConverged =
     instance.settings.separation_factor !== null &&
     (origin.source === "submitted" || states.converged !== states.scored);
+  const { ownControl, draws } = methodOf(instance.settings);
   const sets: PlanSets = {
     origin,
     scored: recorded("scored"),
-    control: recorded("control"),
+    control: ownControl ? undefined : recorded("control"),
     converged: ownConverged ? recorded("converged") : undefined,
   };
-  const [, built] = await allDone([replay && solveAgain(trials, sets), certify(trials, sets)]);
+  const [solvedAgain, built] = await allDone([replay && solveAgain(trials, sets), certify(trials, sets)]);
 
   const seeds = trials.length > 1 ? `, on each of ${counted(trials.length, "seed")}` : "";
-  const solved =
-    origin.source === "solver" ? "the plans, and the negative control's," : "the negative control's plans";
-  return {
-    ...built,
-    rescored: true,
-    proved: [
-      `Each engine run has the inputs that the instance and the plans give${seeds}.`,
-      "The gates, the scores and the negative control follow from the engine's recorded output.",
-      ...(replay ? [`The built-in solver gives ${solved} as recorded.`] : []),
-    ],
-    notProved: replay ? [] : [`That ${solved} are the built-in solver's. --replay solves again.`],
-  };
+  const proved = [
+    `Each engine run has the inputs that the instance and the plans give${seeds}.`,
+    "The gates, the scores and the negative control follow from the engine's recorded output.",
+    ...(draws ? ["The draws are those that the instance and the routes give."] : []),
+  ];
+  const notProved = [
+    ...(isOutdated(instance.settings) ? [`That the gap holds on another day. ${OUTDATED}`] : []),
+    ...(draws ? ["That its maker did not try many plans, and keep those whose draws were lucky."] : []),
+  ];
+  const solved = [origin.source === "solver" && "the plans", !ownControl && "the negative control's plans"]
+    .filter(Boolean)
+    .join(" and ");
+  if (solvedAgain) proved.push(`The built-in solver gives ${solved} as recorded.`);
+  else if (solved) {
+    const why = hasSolver(instance.settings, origin)
+      ? "--replay solves again."
+      : "This release no longer has that solver.";
+    notProved.push(`That ${solved} are the built-in solver's. ${why}`);
+  }
+  return { ...built, rescored: true, proved, notProved };
 }
 
-/** No score depends on this. It shows that plans which are said to be a solver's are that solver's. */
-async function solveAgain(trials: readonly Trial[], recorded: PlanSets): Promise<void> {
-  const { solve, solveControl, solverOrigin } = await import("../solvers/solve.ts");
+/** Holds plans that are said to be a solver's to that solver, if this release has it. No score depends on this. */
+async function solveAgain(trials: readonly Trial[], recorded: PlanSets): Promise<boolean> {
   const { origin } = recorded;
   const { workspace, instance } = trials[0];
+  if (!hasSolver(instance.settings, origin)) return false;
   const asked =
     origin.source === "solver" &&
     solverOrigin(instance.settings, { iterations: origin.iterations, maxGap: origin.max_gap });
   const scored = asked ? trials.map((trial) => solve(trial, asked)) : recorded.scored;
-  const { control, converged = scored } = solveControl(trials, origin);
-  const claimed = { ...recorded, converged: recorded.converged ?? recorded.scored };
+  // Only the published profile says whose plans the negative control has.
+  const { control = [], converged = scored } =
+    instance.settings.profile === "published" ? solveControl(trials, origin) : { converged: [] };
+  const claimed = { control: [], ...recorded, converged: recorded.converged ?? recorded.scored };
 
   const compare = async (
     state: "scored" | "control" | "converged",
@@ -96,4 +110,5 @@ async function solveAgain(trials: readonly Trial[], recorded: PlanSets): Promise
     ...control.map((plans, i) => compare("control", plans, i)),
     ...converged.map((plans, i) => compare("converged", plans, i)),
   ]);
+  return true;
 }

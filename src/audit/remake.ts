@@ -18,7 +18,7 @@ import { RecordedRunner } from "./runners.ts";
 /** The code that audits each method, and the versions of it that it knows. */
 const METHODS = {
   equilibrium: {
-    versions: [1],
+    versions: [1, 2],
     load: async () => (await import("./remake-equilibrium.ts")).remakeEquilibrium,
   },
   counts: { versions: [1], load: async () => (await import("./remake-counts.ts")).remakeCounts },

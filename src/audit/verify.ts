@@ -4,6 +4,7 @@ import { byCodePoint, byteSize, counted, quoted } from "../base/text.ts";
 import { strongDigest } from "../fetch/lock.ts";
 import type { Digest } from "../hash/digest.ts";
 import type { RunOptions } from "../pipeline/options.ts";
+import { qualifiersOf, type Qualifiers } from "../results/qualifiers.ts";
 import { publishedStore } from "../results/refs.ts";
 import { checkClosure, DamagedObject } from "../store/objects.ts";
 import { listRoots } from "../store/roots.ts";
@@ -26,7 +27,7 @@ export interface VerifyOptions extends Omit<RunOptions, "toolchains"> {
   attestation?: string;
 }
 
-export interface Audit {
+export interface Audit extends Qualifiers {
   scenario: string;
   /**
    * Only "verified" has had its scores computed again. Without the pinned data for that, a certificate is
@@ -145,6 +146,7 @@ async function examine(context: AuditContext, replay: boolean): Promise<Audit> {
     instance_hash: head.instance_hash,
     outcome: head.status,
     metrics: head.metrics,
+    ...(await qualifiersOf(evidence.source, certificate)),
     rescored: remade.rescored,
     replayed: replay,
     engine_runs: engineRuns,

@@ -28,6 +28,11 @@ export function percent(share: number, decimals = 2): string {
   return `${(share * 100).toFixed(decimals)}%`;
 }
 
+/** Seconds, to about three digits: "0.42 s", "12.3 s", "1,529 s". */
+export function duration(seconds: number): string {
+  return `${grouped(seconds, seconds < 10 ? 2 : seconds < 100 ? 1 : 0)} s`;
+}
+
 /** "512 B", "89.0 MB". */
 export function byteSize(bytes: number): string {
   const power = Math.min(4, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));

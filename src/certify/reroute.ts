@@ -49,7 +49,7 @@ export async function freeFlowRoutes(instance: Instance): Promise<Routes> {
       const walk = walks.get(agent);
       if (walk) return walk;
       throw new InputError(
-        `The solver found no route for agent ${quoted(data.agents.id[agent])} within walk_bound. Raise it.`,
+        `No route was found for agent ${quoted(data.agents.id[agent])} within walk_bound. Raise it.`,
       );
     }),
   );

@@ -1,12 +1,12 @@
 import type { Outputs, RunDigest, Step } from "../exec/step.ts";
-import type { FrozenField, Routes, Trace } from "../substrate/types.ts";
+import type { FrozenField, Instance, Routes, Trace } from "../substrate/types.ts";
 
 /** An engine, opened on one instance under one seed. */
 export interface Simulator {
   /** The runs that `open` made. Evaluations link to them. */
   readonly setup: RunDigest[];
-  /** The step that drives these routes with no replanning. */
-  replay(routes: Routes): Step<Trace>;
+  /** The step that drives these routes with no replanning. `day` is the instance, or one of its draws. */
+  replay(routes: Routes, day: Instance): Step<Trace>;
   /** A replay's outputs under their names on the canonical hash's surface. */
   hashSurface(outputs: Outputs): Outputs;
   /** R3: holds our costs of the driven routes against a second account of them. */

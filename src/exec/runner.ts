@@ -43,10 +43,11 @@ export abstract class ActionRunner implements Runner {
     return { run: result.run, outputs: result.outputs, value };
   }
 
-  async replay<T>(step: Step<T>): Promise<Replayed<T>> {
-    const [a, b] = await allDone(REPLAY_ATTEMPTS.map((attempt) => this.#once(step, attempt)));
+  async replay<T>(step: Step<T>, { once = false } = {}): Promise<Replayed<T>> {
+    const results = await allDone((once ? [0] : REPLAY_ATTEMPTS).map((attempt) => this.#once(step, attempt)));
+    const [a, b = a] = results;
     if (a.outcome === "late" || b.outcome === "late") return { outcome: "late" };
-    const runs = [a.run, b.run];
+    const runs = once ? [a.run] : [a.run, b.run];
     if (a.outcome === "crashed" && b.outcome === "crashed" && a.exitCode === b.exitCode) {
       return { outcome: "crashed", runs, exitCode: a.exitCode, cause: a.cause };
     }
@@ -55,7 +56,7 @@ export abstract class ActionRunner implements Runner {
     const difference = await firstDifference(a.outputs, b.outputs);
     if (difference) throw replaysDiffer(step, difference);
     const value = await readOutputs(step, a.outputs);
-    await allDone([a, b].map(async ({ action, run }) => this.keep?.(action, run)));
+    await allDone(runs.map(async (run, i) => this.keep?.(results[i].action, run)));
     return { outcome: "agreed", runs, outputs: a.outputs, value };
   }
 

@@ -72,8 +72,11 @@ export type Replayed<T> =
 export interface Runner {
   /** Any failure is thrown. */
   run<T>(step: Step<T>): Promise<Ran<T>>;
-  /** Two separate executions, as attempts 1 and 2. If they differ, that is thrown. */
-  replay<T>(step: Step<T>): Promise<Replayed<T>>;
+  /**
+   * A run that may crash or come late. It is two separate executions, as attempts 1 and 2, unless `once` is set.
+   * If they differ, that is thrown.
+   */
+  replay<T>(step: Step<T>, options?: { once?: boolean }): Promise<Replayed<T>>;
 }
 
 /** All that bears on a run's outcome, and nothing else: no absolute path, speed flag or `--timeout`. */

@@ -141,7 +141,8 @@ function buildsIn(store: Store, options: BuildOptions, builder: () => Promise<Bu
     });
     const result: BuildResult = { ...summary, engine_runs: engineRuns };
     if (options.maxGap !== undefined && summary.method === "equilibrium") {
-      result.max_gap_met = summary.gap !== null && summary.gap <= options.maxGap;
+      const gap = summary.metrics.rg_d1_bound ?? summary.gap;
+      result.max_gap_met = gap !== null && gap <= options.maxGap;
     }
     return result;
   };

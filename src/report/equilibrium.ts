@@ -5,7 +5,7 @@ import { loadNetwork } from "../certify/equilibrium/instance-node.ts";
 import { certificateSchema, notesSchema, type Curve } from "../certify/equilibrium/nodes.ts";
 import { parseJson } from "../hash/json.ts";
 import type { EquilibriumSummary, SeedSummary } from "../results/equilibrium/summary.ts";
-import { intervalOf, ofSeed, type Interval } from "../results/equilibrium/view.ts";
+import { intervalOf, ofDay, ofSeed, type Interval } from "../results/equilibrium/view.ts";
 import { pick } from "../results/view.ts";
 import { solverFor } from "../solvers/solve.ts";
 import { readObject } from "../store/objects.ts";
@@ -29,7 +29,7 @@ export async function equilibriumFigures(
   const first = gapFigure(summary, exhibits, { low: breakdowns.length % 2 === 0 });
   return [
     section(summary.censor ? "What was measured" : "The gap", first, ...breakdowns),
-    section(`The network${ofSeed(summary)}`, await delayMap(result, exhibits)),
+    section(`The network${ofDay(summary)}`, await delayMap(result, exhibits)),
   ];
 }
 
@@ -68,13 +68,14 @@ function gapFigure(summary: EquilibriumSummary, exhibits: Exhibits, shape: { low
   const solver = control.converged_rg_d1;
   const bars = [
     { plans: "These plans", rg_d1: gap, own: true },
+    { plans: "Exact replay", rg_d1: metrics.rg_d1_exact ?? null, own: false },
     { plans: "Built-in solver", rg_d1: solver === gap ? null : solver, own: false },
     { plans: "Control", rg_d1: control.control_rg_d1, own: false },
   ].filter((bar): bar is GapBar => bar.rg_d1 !== null);
   const floor = metrics.floor_gap ?? null;
   return exhibits.figure(gapPlot(bars, floor, shape), {
     name: "gap",
-    title: "Against the floor and the control",
+    title: floor === null ? "Against the control" : "Against the floor and the control",
     caption: [
       "The control is plans that ignore congestion, which should score worse.",
       !!floor && " Gaps in the shaded band are below the floor.",
@@ -90,7 +91,7 @@ function seedsFigure(summary: EquilibriumSummary, exhibits: Exhibits): Part {
   const caption = censor
     ? "One censored seed censors the row."
     : interval
-      ? "The interval is a percentile bootstrap of the mean."
+      ? `The interval is a ${summary.version === 1 ? "percentile bootstrap" : "t interval"} of the mean.`
       : "The sets of plans do not all differ, so there is no interval.";
   const data = seeds.map(({ seed, metrics, censor }) => ({
     seed,
@@ -158,7 +159,7 @@ function departureFigure(summary: EquilibriumSummary, exhibits: Exhibits): Part 
   if (!analysis) return null;
   return exhibits.figure(departurePlot(analysis.by_departure, settings.dt, metrics.floor_gap ?? null), {
     name: "departures",
-    title: `By departure time${ofSeed(summary)}`,
+    title: `By departure time${ofDay(summary)}`,
     caption: `Each bar is the gap among those who leave in one ${grouped(settings.dt)}\u00a0s interval.`,
     data: pick(analysis.by_departure, "start_s", "agents", "rg_d1"),
   });

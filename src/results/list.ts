@@ -7,8 +7,9 @@ import { DamagedObject, getAnyNode } from "../store/objects.ts";
 import { listRoots, type Root } from "../store/roots.ts";
 import { withStore, type Store, type StoreOptions } from "../store/store.ts";
 import type { Metrics } from "../substrate/metrics.ts";
+import { qualifiersOf, type Qualifiers } from "./qualifiers.ts";
 
-export interface ListedResult {
+export interface ListedResult extends Qualifiers {
   scenario: string;
   certificate: Digest;
   origin: Root["origin"];
@@ -40,9 +41,9 @@ async function resultOf(store: Store, { name, certificate, origin }: Root): Prom
   try {
     const node = await getAnyNode(store, certificate);
     const { status = "damaged", metrics = {} } = node as Partial<ListedResult>;
-    return { ...known, status, metrics };
+    return { ...known, status, metrics, ...(await qualifiersOf(store, certificate)) };
   } catch (error) {
     if (!(error instanceof DamagedObject)) throw error;
-    return { ...known, status: "damaged", metrics: {} };
+    return { ...known, status: "damaged", metrics: {}, outdated: false, trips: null };
   }
 }

@@ -12,6 +12,9 @@ export interface SummaryBase {
   caveats: string[];
 }
 
+export const OUTDATED =
+  "This certificate is of version 1 of the standard method. It rests on one exact replay, which can be far from an ordinary day: build it again.";
+
 /** The labels are in certificates, and so are fixed. Their sentences are not. */
 const SENTENCES = new Map(
   Object.entries({

@@ -48,6 +48,8 @@ export interface Table {
 export interface Standing {
   /** Lower is better. `null` is unranked. */
   score: number | null;
+  /** Half the width of the score's 95% interval over draws. It marks neighbours, and never changes a rank. */
+  margin?: number;
   /** All such scores are too small to tell apart, so they tie for first. */
   atFloor: boolean;
   engine: string;

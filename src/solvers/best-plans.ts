@@ -1,9 +1,9 @@
 import { percent } from "../base/text.ts";
-import { judge } from "../certify/equilibrium/evaluate.ts";
 import type { Curve } from "../certify/equilibrium/nodes.ts";
+import { judge } from "../certify/equilibrium/replay.ts";
 import type { Trial } from "../certify/equilibrium/trial.ts";
-import { Hasher } from "../hash/digest.ts";
 import { checkDemand } from "../substrate/demand-gate.ts";
+import { routesDigest } from "../substrate/draws.ts";
 import type { Submission, Trace } from "../substrate/types.ts";
 import type { Solution } from "./solver.ts";
 
@@ -46,15 +46,11 @@ async function measure(
   // The walk bound can be tighter than the routes that an engine's router finds.
   if ("censor" in demand) return { rg_d1: null, censored_by: demand.censor.gate };
   const { routes } = demand;
-  const bytes = (array: Int32Array): Uint8Array =>
-    new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
-  const driven = new Hasher().update(bytes(routes.start)).update(bytes(routes.items)).digest();
+  const driven = routesDigest(routes);
   const { point } = await trial.workspace.memo({ step: "measure", on: trial.key, driven }, async () => {
-    const verdict = await judge(trial, { submission, routes, trace: await trace() }, { exempt: false });
-    const point =
-      "censor" in verdict
-        ? { rg_d1: null, censored_by: verdict.censor.gate }
-        : { rg_d1: verdict.metrics.rg_d1!, censored_by: null };
+    const driving = { day: trial.instance, routes };
+    const { censor, metrics } = await judge(trial.workspace, driving, await trace(), { exempt: false });
+    const point = { rg_d1: metrics.rg_d1 ?? null, censored_by: censor?.gate ?? null };
     return { kind: "measure", version: 1, point };
   });
   return point;

@@ -30,10 +30,7 @@ export const published: SolverCode = {
   allOrNothing: (trial) => publishedPlans(trial, 0),
 };
 
-export const standard: SolverCode = {
-  solve: solveStandard,
-  allOrNothing: async (trial) => (await solveStandard(trial, { iterations: 0, maxGap: null })).plans,
-};
+export const standard: SolverCode = { solve: solveStandard };
 
 /** The reference's converged run. Iteration 0 is read from it, so one JVM gives the control too. */
 const PUBLISHED_ITERATIONS = 10;

@@ -5,9 +5,8 @@ import type { PlansOrigin, SolverOrigin } from "../certify/equilibrium/nodes.ts"
 import { storePlans } from "../certify/equilibrium/plans-node.ts";
 import type { Plans } from "../certify/equilibrium/state.ts";
 import type { Trial } from "../certify/equilibrium/trial.ts";
-import { freeFlowRoutes } from "../certify/reroute.ts";
-import { submissionOf } from "../substrate/demand-gate.ts";
-import type { Settings, Submission } from "../substrate/types.ts";
+import { isOutdated, methodOf } from "../substrate/method.ts";
+import type { Settings } from "../substrate/types.ts";
 import type { Solution, Solver, SolverCode } from "./solver.ts";
 
 const MAX_ITERATIONS = 10_000;
@@ -15,24 +14,34 @@ const MAX_ITERATIONS = 10_000;
 /** An instance gets the first that fits it. */
 const SOLVERS: readonly Solver[] = [
   {
+    name: "gawron",
     profile: "published",
     engine: "eclipse-sumo",
     iterations: { least: 1, default: 20 },
     load: () => import("./dua-iterate.ts"),
   },
   {
+    name: "matsim",
     profile: "published",
     engine: "matsim",
     iterations: { least: 0, default: 10 },
     load: async () => (await import("./matsim.ts")).published,
   },
   {
+    name: "matsim",
+    revision: 1,
     profile: "standard",
     engine: "matsim",
     iterations: { least: 0, default: 20 },
     load: async () => (await import("./matsim.ts")).standard,
   },
-  { profile: "standard", iterations: { least: 1, default: 20 }, load: () => import("./swap.ts") },
+  {
+    name: "swap",
+    revision: 1,
+    profile: "standard",
+    iterations: { least: 1, default: 20 },
+    load: () => import("./swap.ts"),
+  },
 ];
 
 export function solverFor({ profile, engine }: Pick<Settings, "profile" | "engine">): Solver {
@@ -44,7 +53,7 @@ export function solverOrigin(
   settings: Pick<Settings, "profile" | "engine">,
   { iterations, maxGap }: { iterations?: number; maxGap?: number | null },
 ): SolverOrigin {
-  const range = solverFor(settings).iterations;
+  const { name, revision, iterations: range } = solverFor(settings);
   iterations ??= range.default;
   if (!Number.isInteger(iterations) || iterations < range.least || iterations > MAX_ITERATIONS) {
     throw new InputError(
@@ -52,7 +61,16 @@ export function solverOrigin(
     );
   }
   // The published solvers have no early stop, so there --max-gap only judges the result.
-  return { source: "solver", iterations, max_gap: settings.profile === "standard" ? (maxGap ?? null) : null };
+  if (settings.profile === "published") return { source: "solver", iterations, max_gap: null };
+  return { source: "solver", solver: name, revision, iterations, max_gap: maxGap ?? null };
+}
+
+/** Whether this release still has the solver that a certificate's plans are said to come from. */
+export function hasSolver(settings: Settings, origin: PlansOrigin): boolean {
+  const { solver, revision } = origin.source === "solver" ? origin : {};
+  if (settings.profile === "published") return solver === undefined;
+  const known = solverFor(settings);
+  return !isOutdated(settings) && known.name === solver && known.revision === revision;
 }
 
 export function solve(trial: Trial, { iterations, max_gap }: SolverOrigin): Promise<Plans> {
@@ -66,19 +84,17 @@ export function solveControl(
   origin: PlansOrigin,
 ): Pick<PlanSets, "control" | "converged"> {
   const { settings } = trials[0].instance;
-  const control = trials.map((trial) =>
-    remembered(trial, { step: "control" }, async ({ allOrNothing }) => ({
-      plans: await (allOrNothing?.(trial) ?? freeFlowPlans(trial)),
-      curve: [],
-    })),
-  );
+  const control = methodOf(settings).ownControl
+    ? undefined
+    : trials.map((trial) =>
+        remembered(trial, { step: "control" }, async (solver) => ({
+          plans: await solver.allOrNothing!(trial),
+          curve: [],
+        })),
+      );
   const usual = solverOrigin(settings, {});
   if (settings.separation_factor === null || isDeepStrictEqual(origin, usual)) return { control };
   return { control, converged: trials.map((trial) => solve(trial, usual)) };
-}
-
-async function freeFlowPlans({ instance, workspace }: Trial): Promise<Submission> {
-  return submissionOf(instance, await workspace.jobs.mainThread(() => freeFlowRoutes(instance)));
 }
 
 async function remembered(

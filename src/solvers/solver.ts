@@ -17,6 +17,12 @@ export interface Solution {
 
 /** Finds route plans. It is untrusted: they are certified as anyone's would be. */
 export interface Solver {
+  name: string;
+  /**
+   * Raise it whenever the solver may give other plans than it did in a release. `verify --replay` solves again only
+   * with the revision that a certificate names. A published profile's solver is part of its method, and has none.
+   */
+  revision?: number;
   profile: Settings["profile"];
   /** The one engine whose own programs it runs. With none, it runs on any. */
   engine?: string;
@@ -27,6 +33,6 @@ export interface Solver {
 
 export interface SolverCode {
   solve: (trial: Trial, budget: Budget) => Promise<Solution>;
-  /** The negative control's plans, where the method takes them from the engine's own router. */
+  /** The negative control's plans, where the profile takes them from the engine's own router. */
   allOrNothing?: (trial: Trial) => Promise<Submission>;
 }

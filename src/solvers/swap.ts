@@ -2,6 +2,7 @@ import { allDone } from "../base/async.ts";
 import type { Trial } from "../certify/equilibrium/trial.ts";
 import { freeFlowRoutes, reroute } from "../certify/reroute.ts";
 import { submissionOf } from "../substrate/demand-gate.ts";
+import { uniform } from "../substrate/draws.ts";
 import { frozenField } from "../substrate/field.ts";
 import type { Routes, Trace } from "../substrate/types.ts";
 import { BestPlans } from "./best-plans.ts";
@@ -30,7 +31,7 @@ export async function solve(trial: Trial, { iterations, maxGap }: Budget): Promi
     else await score();
     if (iteration === iterations || best.meets(maxGap)) return best.solution();
 
-    const lot = (agent: number): number => draw(instance.settings.seed, iteration, agent);
+    const lot = (agent: number): number => uniform(instance.settings.seed, iteration, agent);
     const share = Math.min(0.5, 2 / (iteration + 2));
     routes = await workspace.jobs.mainThread(() =>
       reroute(instance, driven, frozenField(instance, driven, trace), trace.measurements, {
@@ -50,20 +51,8 @@ async function simulate(
 ): Promise<Trace> {
   let onLaunch!: () => void;
   const launched = new Promise<void>((resolve) => (onLaunch = resolve));
-  const step = (await trial.simulator()).replay(routes);
+  const step = (await trial.simulator()).replay(routes, trial.instance);
   const running = trial.workspace.runner.run({ ...step, label, onLaunch });
   const [{ value }] = await allDone([running, Promise.race([launched, running]).then(meanwhile)]);
   return value;
-}
-
-/** A number in [0, 1) that depends on its arguments alone. */
-function draw(seed: number, iteration: number, agent: number): number {
-  return mix(mix(mix(seed) + iteration) + agent) / 2 ** 32;
-}
-
-/** MurmurHash3's finaliser. */
-function mix(value: number): number {
-  let bits = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
-  bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
-  return (bits ^ (bits >>> 16)) >>> 0;
 }

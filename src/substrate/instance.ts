@@ -46,7 +46,11 @@ export function withSeed(instance: Instance, seed: number): Instance {
   return withData(instance, { ...instance.data, settings });
 }
 
-function withData(numbered: Omit<Instance, "data" | "settings" | "hash">, data: InstanceData): Instance {
+/** The instance with other settings or departures, which are not checked. Its ids must be the same. */
+export function withData(
+  numbered: Omit<Instance, "data" | "settings" | "hash">,
+  data: InstanceData,
+): Instance {
   const hash = lazy(() => instanceHash(data));
   return {
     ...numbered,

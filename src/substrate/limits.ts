@@ -1,6 +1,9 @@
 /** Every gate's tolerance, in seconds. */
 export const TOLERANCE = 1e-6;
 
+/** A vehicle that has been blocked for this many seconds is in a gridlock. */
+export const GRIDLOCK_S = 900;
+
 /** The largest instance that is accepted. */
 export const LIMITS = {
   edges: 2_000_000,

@@ -14,6 +14,19 @@ type ReplayMetric =
   | "r3_mean_s"
   | "r3_max_s";
 
+/** What version 2 of the standard method adds. */
+type DrawMetric =
+  | "excess_s"
+  | "excess_s_lower"
+  | "excess_s_ci_lo"
+  | "excess_s_ci_hi"
+  | "mean_trip_s"
+  | "mean_trip_s_exact"
+  | "control_mean_trip_s"
+  | "rg_d1_exact"
+  | "rg_d1_bound"
+  | "n_draws";
+
 /** What a row of seeds adds. */
 type RowMetric =
   | "rg_d1_mean"
@@ -40,7 +53,7 @@ type CountMetric =
   | "n_heldout_dates"
   | `heldout_nrmse_on_${string}`;
 
-export type MetricName = ReplayMetric | RowMetric | CountMetric;
+export type MetricName = ReplayMetric | DrawMetric | RowMetric | CountMetric;
 
 /** A certificate's numbers. Those of another method are absent, and a score that does not exist is `null`. */
 export type Metrics = { [Name in MetricName]?: number | null };

@@ -2,7 +2,8 @@ import { sum } from "../base/arithmetic.ts";
 import { counted, grouped, percent, quoted } from "../base/text.ts";
 import { routeArrival } from "./field.ts";
 import { horizonOf } from "./horizon.ts";
-import { TOLERANCE } from "./limits.ts";
+import { GRIDLOCK_S, TOLERANCE } from "./limits.ts";
+import { methodOf } from "./method.ts";
 import type { Censor, FrozenField, Instance, Routes, Submission, Trace } from "./types.ts";
 
 const STUCK_EDGES_NAMED = 5;
@@ -13,7 +14,7 @@ const STUCK_EDGES_NAMED = 5;
  */
 export function checkReplay(
   instance: Instance,
-  submission: Submission,
+  submission: Submission | undefined,
   routes: Routes,
   trace: Trace,
   field: FrozenField,
@@ -21,7 +22,7 @@ export function checkReplay(
 ): Censor | undefined {
   return (
     checkDriven(instance, routes, trace) ??
-    checkRecord(instance, submission, trace) ??
+    (submission && checkRecord(instance, submission, trace)) ??
     checkArrivals(instance, routes, trace) ??
     (exempt ? undefined : checkBacklog(instance, routes, trace)) ??
     checkConservation(instance, trace) ??
@@ -136,11 +137,18 @@ function gridlock(instance: Instance, routes: Routes, trace: Trace, first: numbe
     );
 
   const queued = new Int32Array(held.length);
+  // A replay that ended early never came to the later departures, so those agents were in no queue.
+  const { stopsAtGridlock } = methodOf(settings);
+  const lastStart = trace.delay.reduce(
+    (last, delay, agent) => Math.max(last, trace.depart[agent] + delay || 0),
+    0,
+  );
   let missing = 0;
   trace.arrival.forEach((arrival, agent) => {
     if (!Number.isNaN(arrival)) return;
     missing++;
-    if (trace.stuckOn?.[agent] === -1) queued[routes.items[routes.start[agent]]]++;
+    const wasDue = !stopsAtGridlock || trace.depart[agent] <= lastStart;
+    if (trace.stuckOn?.[agent] === -1 && wasDue) queued[routes.items[routes.start[agent]]]++;
   });
 
   const fullest = (counts: Int32Array): string =>
@@ -156,7 +164,7 @@ function gridlock(instance: Instance, routes: Routes, trace: Trace, first: numbe
     "G3",
     first,
     `never arrived: ${grouped(missing)} of ${counted(trace.arrival.length, "agent")} had not by the horizon, ` +
-      `${grouped(horizonOf(settings))} s.` +
+      `${grouped(horizonOf(settings))} s${stopsAtGridlock ? `, or when a vehicle had been stuck for ${GRIDLOCK_S} s` : ""}.` +
       (stuck && ` Most were stuck on ${stuck}.`) +
       (waiting && ` ${grouped(sum(queued))} never got onto the network, most at ${waiting}.`),
     "If traffic was still moving, raise n_intervals. If it was gridlocked, spread the routes (more --iterations), " +

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { ranked } from "../../src/report/leaderboard.ts";
+import { ranked } from "../../src/results/ranking.ts";
 
 test("the floor and equal scores tie, and a row with no score has no rank even at the floor", () => {
   const rows = [

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { resamplingIndices } from "../../src/substrate/bootstrap.ts";
 import { judgeControl } from "../../src/substrate/control.ts";
-import { rowMetrics } from "../../src/substrate/row.ts";
+import { rowMetrics } from "../../src/substrate/means.ts";
 import { assertClose, vectors } from "../support/harness.ts";
 import { SETTINGS, STANDARD } from "../support/instances.ts";
 

@@ -6,6 +6,7 @@ import { firstDifference } from "../../exec/first-difference.ts";
 import { openRun, type Outputs } from "../../exec/step.ts";
 import { toolchainSchema, treeSchema, type ToolchainNode } from "../../fetch/toolchain.ts";
 import { shortDigest, type Digest } from "../../hash/digest.ts";
+import { qualifiersOf, type Qualifiers } from "../../results/qualifiers.ts";
 import { getAnyNode, linksOf, readObject, type GraphNode, type ObjectSource } from "../../store/objects.ts";
 import { getNode } from "../../store/schema.ts";
 import { withStore, type StoreOptions } from "../../store/store.ts";
@@ -34,7 +35,7 @@ export interface Difference {
   metrics: MetricChange[];
 }
 
-interface DiffSide {
+interface DiffSide extends Qualifiers {
   scenario: string;
   certificate: Digest;
   status: "certified" | "censored";
@@ -45,8 +46,8 @@ export function diff(first: string, second: string, options: StoreOptions = {}):
   return withStore(options, (working) =>
     withEvidence(working, first, (a) =>
       withEvidence(working, second, async (b) => ({
-        a: sideOf(a),
-        b: sideOf(b),
+        a: await sideOf(a),
+        b: await sideOf(b),
         same: a.certificate === b.certificate,
         ...(await compareGraphs(a, b)),
         metrics: metricChanges(a.head.metrics, b.head.metrics),
@@ -64,8 +65,13 @@ export function metricChanges(a: Metrics, b: Metrics): MetricChange[] {
   });
 }
 
-function sideOf({ head, certificate }: Evidence): DiffSide {
-  return { scenario: head.name, certificate, status: head.status };
+async function sideOf({ source, head, certificate }: Evidence): Promise<DiffSide> {
+  return {
+    scenario: head.name,
+    certificate,
+    status: head.status,
+    ...(await qualifiersOf(source, certificate)),
+  };
 }
 
 /** In the order of cause and effect. Each follows from those before it, so only the first to differ is told. */

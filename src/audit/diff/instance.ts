@@ -7,6 +7,7 @@ export async function instanceChanges(a: InstanceData, b: InstanceData): Promise
   const native = await firstDifference(a.native ?? {}, b.native ?? {});
   return [
     ...fieldLines(a.settings, b.settings),
+    ...fieldLines(a.unscored ?? {}, b.unscored ?? {}, " trips"),
     ...tableChanges("edge", [a.edges.id, b.edges.id], a.edges, b.edges),
     ...setChanges("turn", turnsOf(a), turnsOf(b)),
     ...setChanges("centroid", a.centroids ?? [], b.centroids ?? []),

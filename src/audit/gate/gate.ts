@@ -5,6 +5,7 @@ import { inspectLock, type Lock } from "../../fetch/lock.ts";
 import { shortDigest, utf8 } from "../../hash/digest.ts";
 import { build } from "../../pipeline/build.ts";
 import { checkOptions, type RunOptions } from "../../pipeline/options.ts";
+import { OUTDATED } from "../../results/summary-base.ts";
 import { withStore } from "../../store/store.ts";
 import { unpinnedRoles, usedToolchains } from "../context.ts";
 import { evidenceIn } from "../evidence.ts";
@@ -115,8 +116,8 @@ async function attempt(
 }
 
 async function audited(target: string, { policy, options }: Gating): Promise<Finding[]> {
-  const { certificate, outcome, unpinned, rescored } = await verify(target, options);
-  const reason = `${shortDigest(certificate)} (${outcome}) is consistent, and the lock has its pins`;
+  const { certificate, outcome, unpinned, rescored, outdated } = await verify(target, options);
+  const reason = `${shortDigest(certificate)} (${outcome}) is consistent, and the lock has its pins${outdated ? `. ${OUTDATED}` : ""}`;
   const finding: Finding = rescored
     ? { outcome: "passed", reason }
     : {

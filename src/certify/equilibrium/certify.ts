@@ -4,8 +4,12 @@ import type { Digest } from "../../hash/digest.ts";
 import { putNode } from "../../store/objects.ts";
 import { getNode } from "../../store/schema.ts";
 import { judgeControl } from "../../substrate/control.ts";
+import { submissionOf } from "../../substrate/demand-gate.ts";
+import { gapBound } from "../../substrate/means.ts";
+import { methodOf } from "../../substrate/method.ts";
 import type { Metrics } from "../../substrate/metrics.ts";
 import type { Settings } from "../../substrate/types.ts";
+import { freeFlowRoutes } from "../reroute.ts";
 import type { Certified, Workspace } from "../workspace.ts";
 import {
   crossCheckSchema,
@@ -15,6 +19,7 @@ import {
   type NotesNode,
   type PlansOrigin,
 } from "./nodes.ts";
+import { storePlans } from "./plans-node.ts";
 import { evaluateState, type Plans, type PlansBySeed, type State } from "./state.ts";
 import type { Trial } from "./trial.ts";
 
@@ -22,8 +27,8 @@ import type { Trial } from "./trial.ts";
 export interface PlanSets {
   origin: PlansOrigin;
   scored: PlansBySeed;
-  /** All-or-nothing plans: the bad side of the negative control. */
-  control: PlansBySeed;
+  /** All-or-nothing plans, the bad side of the negative control, unless the method finds its own. */
+  control?: PlansBySeed;
   /** The good side, where that is not the scored plans. Only a control that can refuse the instance has its own. */
   converged?: PlansBySeed;
 }
@@ -33,15 +38,16 @@ export async function certify(trials: readonly Trial[], sets: PlanSets): Promise
   const primary = trials.find((trial) => trial.primary)!;
   const { workspace, instance, toolchains } = primary;
   const { objects } = workspace;
-  const { settings } = instance;
+  const { settings, unscored } = instance.data;
   const { origin } = sets;
+  const method = methodOf(settings);
 
   const submitted = origin.source === "submitted";
-  const scoring = evaluateState(trials, sets.scored, { exempt: false, scored: true }, { submitted });
+  const scoring = evaluateState(trials, sets.scored, "scored", { submitted });
   const states = await allDone([
     scoring,
-    evaluateState(trials, sets.control, { exempt: settings.profile === "standard", scored: false }),
-    sets.converged ? evaluateState(trials, sets.converged, { exempt: false, scored: false }) : scoring,
+    evaluateState(trials, method.ownControl ? allOrNothing(trials) : sets.control!, "control"),
+    sets.converged ? evaluateState(trials, sets.converged, "converged") : scoring,
   ]);
   const [scored, control, converged] = states;
   const controlNode = negativeControl(settings, control, converged);
@@ -49,14 +55,16 @@ export async function certify(trials: readonly Trial[], sets: PlanSets): Promise
   const crossChecks = scored.assessments.flatMap(({ links }) => links.cross_check ?? []);
   const certificate: CertificateNode = {
     kind: "certificate",
-    version: 1,
+    version: method.version,
     method: "equilibrium",
     name: settings.name,
     instance_hash: instance.hash,
     status: scored.censor ? "censored" : "certified",
     plans: origin,
+    trips: unscored && { scored: instance.origin.length, ...unscored },
     metrics: {
       ...scored.node.metrics,
+      ...(method.draws && !scored.censor && gapBound(settings, scored.node.metrics, control.node.metrics)),
       ...(scored.censor ? {} : await crossCheckMetrics(workspace, crossChecks)),
     },
     caveats: caveatsOf(primary, origin, scored),
@@ -78,6 +86,17 @@ export async function certify(trials: readonly Trial[], sets: PlanSets): Promise
       ? "once"
       : "always";
   return { certificate: digest, notes, holds };
+}
+
+/** Each agent's fastest route on empty roads. It is the same under every seed. */
+function allOrNothing(trials: readonly Trial[]): PlansBySeed {
+  const [{ workspace, instance, key }] = trials;
+  const found = workspace.memo({ step: "control", on: key }, async () => {
+    const routes = await workspace.jobs.mainThread(() => freeFlowRoutes(instance));
+    const plans = await storePlans(workspace.objects, instance, submissionOf(instance, routes));
+    return { kind: "solution", version: 1, links: { plans } };
+  });
+  return trials.map(async () => ({ digest: (await found).links.plans }));
 }
 
 /** An instance on which bad plans score like good ones proves nothing. */
@@ -130,7 +149,7 @@ function caveatsOf({ instance, toolchains }: Trial, origin: PlansOrigin, scored:
   const applies = {
     "unpinned toolchain": Object.values(toolchains).some(({ node }) => node.pin === null),
     "submitted plans": origin.source === "submitted",
-    "single seed": instance.settings.seed_list.length === 0,
+    "single seed": instance.settings.seed_list.length === 0 && !methodOf(instance.settings).draws,
     "repeated plans": !scored.censor && scored.node.metrics.rg_d1_ci_lo === null,
   };
   const own = Object.entries(applies).flatMap(([label, holds]) => (holds ? [label] : []));

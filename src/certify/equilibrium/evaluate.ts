@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { allDone } from "../../base/async.ts";
 import { FaultError } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
@@ -5,24 +6,20 @@ import { canonicalHash } from "../../canon/form.ts";
 import type { CrossCheck } from "../../engines/simulator.ts";
 import { REPLAY_ATTEMPTS } from "../../exec/step.ts";
 import type { Digest } from "../../hash/digest.ts";
-import { putNode, type GraphNode } from "../../store/objects.ts";
+import { putNode, type GraphNode, type Objects } from "../../store/objects.ts";
 import { putJsonBlob } from "../../store/schema.ts";
 import { checkDemand } from "../../substrate/demand-gate.ts";
-import { frozenField } from "../../substrate/field.ts";
-import type { Metrics } from "../../substrate/metrics.ts";
-import { checkReplay } from "../../substrate/replay-gates.ts";
-import type { Analysis, Censor, FrozenField, Routes, Submission, Trace } from "../../substrate/types.ts";
-import { scorePlans } from "../score.ts";
+import { drawnDay, drawSeeds } from "../../substrate/draws.ts";
+import { meanOfDraws } from "../../substrate/means.ts";
+import { methodOf } from "../../substrate/method.ts";
+import type { Censor } from "../../substrate/types.ts";
 import type { CrossCheckNode, EvaluationNode, NotesNode } from "./nodes.ts";
 import { loadPlans } from "./plans-node.ts";
+import { NO_SCORE, replay, type Replay, type Scored } from "./replay.ts";
 import type { Trial } from "./trial.ts";
 
-export interface Purpose {
-  /** The standard profile's control skips the backlog and resolution gates. */
-  exempt: boolean;
-  /** The certificate's own plans are cross-checked and analysed; the negative control's are not. */
-  scored: boolean;
-}
+/** The certificate's own plans are cross-checked and analysed. The other two are the negative control's sides. */
+export type Purpose = "scored" | "control" | "converged";
 
 /** An evaluation, with what was learned beside it. */
 export interface Assessment extends GraphNode {
@@ -31,20 +28,18 @@ export interface Assessment extends GraphNode {
   blobs: NotesNode["blobs"];
 }
 
-const NO_SCORE: Metrics = { feasible: 0, rg_d1: null, floor_gap: null, sub_floor: null };
-
 /** Takes one set of plans through the gates, in order, to a score or a censor. */
 export function evaluate(trial: Trial, plans: Digest, purpose: Purpose): Promise<Assessment> {
   return trial.workspace.memo(
-    { step: "evaluate", on: trial.key, plans, ...purpose },
+    { step: "evaluate", on: trial.key, plans, purpose },
     () => assess(trial, plans, purpose),
     ({ censor }) => censor?.gate !== "deadline" && censor?.gate !== "crash",
   );
 }
 
-async function assess(trial: Trial, plans: Digest, { exempt, scored }: Purpose): Promise<Assessment> {
+async function assess(trial: Trial, plans: Digest, purpose: Purpose): Promise<Assessment> {
   const { instance } = trial;
-  const { objects, runner } = trial.workspace;
+  const { objects, jobs, progress } = trial.workspace;
   const evaluation: EvaluationNode = {
     kind: "evaluation",
     version: 1,
@@ -57,7 +52,7 @@ async function assess(trial: Trial, plans: Digest, { exempt, scored }: Purpose):
     links: { instance: trial.digest, plans, setup: [], replays: [] },
   };
   async function finish(censor: Censor | null): Promise<Assessment> {
-    evaluation.censor = censor && { gate: censor.gate, offender: censor.offender };
+    evaluation.censor = recorded(censor);
     const links = { evaluation: await putNode(objects, evaluation), cross_check: null };
     return { kind: "assessment", version: 1, censor, links, blobs: { analysis: null, travel_times: null } };
   }
@@ -66,57 +61,92 @@ async function assess(trial: Trial, plans: Digest, { exempt, scored }: Purpose):
   const demand = checkDemand(instance, submission);
   if ("censor" in demand) return finish(demand.censor);
   const { routes } = demand;
-
   const simulator = await trial.simulator();
   evaluation.links.setup = simulator.setup;
   evaluation.caveats = simulator.caveats;
-  trial.workspace.progress({ type: "expect", runs: REPLAY_ATTEMPTS.length });
-  const replayed = await runner.replay(simulator.replay(routes));
-  if (replayed.outcome === "late") return finish(outranDeadline(instance.settings.replay_deadline_s));
-  evaluation.links.replays = replayed.runs;
-  if (replayed.outcome === "crashed") return finish(crashedReplay(replayed.cause));
-  evaluation.canonical_hash = await canonicalHash(simulator.hashSurface(replayed.outputs));
 
-  const trace = replayed.value;
-  const verdict = await judge(trial, { submission, routes, trace }, { exempt });
-  if ("censor" in verdict) return finish(verdict.censor);
-  evaluation.metrics = verdict.metrics;
-  evaluation.search = verdict.search;
-  if (!scored) return finish(null);
+  // Where scores come from draws, the control is only a yardstick, and one run of it is enough.
+  const method = methodOf(instance.settings);
+  const once = method.draws && purpose === "control";
+  const exempt = method.exemptsControl && purpose === "control";
+  const seeds = once ? [] : drawSeeds(instance, routes);
+  progress({ type: "expect", runs: (once ? 1 : REPLAY_ATTEMPTS.length) + seeds.length });
 
-  const [crossCheck, assessment, analysis, travelTimes] = await allDone([
-    simulator.crossCheck(routes, trace, verdict.field),
-    finish(null),
-    putJsonBlob(objects, verdict.analysis),
-    objects.put(new Uint8Array(Float32Array.from(trace.measurements.travelTime).buffer)),
-  ]);
-  assessment.links.cross_check = await putNode(
-    objects,
-    crossCheckNode(trial, assessment.links.evaluation, crossCheck),
-  );
-  assessment.blobs = { analysis, travel_times: travelTimes.digest };
+  async function exactReplay(): Promise<Outcome & { crossCheck?: CrossCheck }> {
+    const { outputs, scored, ...outcome } = await replay(
+      trial,
+      { day: instance, routes, submission },
+      { once, exempt },
+    );
+    evaluation.canonical_hash = outputs ? await canonicalHash(simulator.hashSurface(outputs)) : null;
+    if (!scored || purpose !== "scored") return outcome;
+    // The breakdown should explain the score, so with draws it is of the first of them.
+    const [crossCheck, breakdown] = await allDone([
+      simulator.crossCheck(routes, scored.trace, scored.field),
+      method.draws ? undefined : storeBreakdown(objects, scored),
+    ]);
+    return { ...outcome, crossCheck, breakdown };
+  }
+  async function draw(seed: number, index: number): Promise<Outcome> {
+    const label = `draw ${index + 1}/${seeds.length}`;
+    const day = drawnDay(instance, seed);
+    const { runs, metrics, search, censor, scored } = await replay(
+      trial,
+      { day, routes },
+      { once: true, exempt, label },
+    );
+    const breakdown =
+      scored && index === 0 && purpose === "scored" ? await storeBreakdown(objects, scored) : undefined;
+    const explained = censor && { ...censor, message: `On ${label}: ${censor.message}` };
+    return { runs, metrics, search, censor: explained, breakdown };
+  }
+  // A replay's inputs and its trace are large, so few draws are under way at a time.
+  const admit = pLimit(jobs.count + 1);
+  const [exact, ...draws] = await allDone([exactReplay(), ...seeds.map((seed, i) => admit(draw, seed, i))]);
+
+  evaluation.links.replays = exact.runs;
+  if (draws.length > 0) {
+    evaluation.links.draws = draws.flatMap(({ runs }) => runs);
+    evaluation.draws = draws.map(({ censor, metrics }, i) => ({
+      seed: seeds[i],
+      censor: recorded(censor),
+      metrics,
+    }));
+  }
+  const outcomes = [exact, ...draws];
+  // A run that came late depends on the machine, so that censor goes before any other.
+  const censors = outcomes.flatMap(({ censor }) => censor ?? []);
+  if (censors.length > 0) return finish(censors.find(({ gate }) => gate === "deadline") ?? censors[0]);
+  evaluation.metrics =
+    draws.length > 0
+      ? meanOfDraws(
+          draws.map(({ metrics }) => metrics),
+          exact.metrics,
+        )
+      : exact.metrics;
+  evaluation.search = outcomes.find(({ search }) => search)?.search ?? null;
+
+  const assessment = await finish(null);
+  if (!exact.crossCheck) return assessment;
+  const crossCheck = crossCheckNode(trial, assessment.links.evaluation, exact.crossCheck);
+  assessment.links.cross_check = await putNode(objects, crossCheck);
+  assessment.blobs = (draws[0] ?? exact).breakdown!;
   return assessment;
 }
 
-interface Simulated {
-  submission: Submission;
-  routes: Routes;
-  trace: Trace;
+/** What is kept of a replay once it has been scored. */
+type Outcome = Omit<Replay, "outputs" | "scored"> & { breakdown?: NotesNode["blobs"] };
+
+async function storeBreakdown(objects: Objects, { analysis, trace }: Scored): Promise<NotesNode["blobs"]> {
+  const [stored, times] = await allDone([
+    putJsonBlob(objects, analysis),
+    objects.put(new Uint8Array(Float32Array.from(trace.measurements.travelTime).buffer)),
+  ]);
+  return { analysis: stored, travel_times: times.digest };
 }
 
-type Verdict =
-  { censor: Censor } | { metrics: Metrics; analysis: Analysis; search: string | null; field: FrozenField };
-
-/** Freezes a simulation's field, applies the gates that follow G2, and scores. */
-export async function judge(
-  { instance, workspace }: Trial,
-  { submission, routes, trace }: Simulated,
-  { exempt }: { exempt: boolean },
-): Promise<Verdict> {
-  const field = frozenField(instance, routes, trace);
-  const censor = checkReplay(instance, submission, routes, trace, field, { exempt });
-  if (censor) return { censor };
-  return { ...(await scorePlans(instance, routes, trace, field, workspace)), field };
+function recorded(censor: Censor | null): EvaluationNode["censor"] {
+  return censor && { gate: censor.gate, offender: censor.offender };
 }
 
 /** R3. A disagreement means that our field is not the engine's, which is no fault of the plans. */
@@ -139,20 +169,5 @@ function crossCheckNode(
     r3_mean_s: errors.reduce((sum, error) => sum + error, 0) / errors.length,
     r3_max_s: errors.reduce((most, error) => Math.max(most, error), 0),
     links: { evaluation, runs },
-  };
-}
-
-function crashedReplay(cause: string): Censor {
-  const advice = "Mend the route that the engine names, and submit the plans again.";
-  return { gate: "crash", offender: null, message: `The plans crash the replay: ${cause}`, advice };
-}
-
-function outranDeadline(seconds: number): Censor {
-  return {
-    gate: "deadline",
-    offender: null,
-    message: `The replay outran replay_deadline_s (${seconds} s).`,
-    advice:
-      "That depends on the machine, so nothing was cached. Try a quieter machine, fewer --jobs or a longer deadline.",
   };
 }

@@ -25,12 +25,15 @@ export const evaluationSchema = nodeSchema("evaluation", {
   /** The search's version, if it left any agent with a bracket in place of an exact cost. */
   search: z.string().nullable(),
   caveats: z.array(z.string()),
+  /** Version 2: each draw's own outcome, in the order of `links.draws`. A draw that came late has no run. */
+  draws: z.array(z.strictObject({ seed: z.int(), censor, metrics: metricsSchema })).optional(),
   /** Plans that fail G2 are not replayed, so they have no runs. */
   links: z.strictObject({
     instance: digest,
     plans: digest,
     setup: runs,
     replays: runs,
+    draws: runs.optional(),
   }),
 });
 
@@ -58,7 +61,14 @@ export const controlSchema = nodeSchema("control", {
 });
 
 const plansOrigin = z.discriminatedUnion("source", [
-  z.strictObject({ source: z.literal("solver"), iterations: z.int(), max_gap: z.number().nullable() }),
+  z.strictObject({
+    source: z.literal("solver"),
+    /** Version 2: the solver's name, and which of its revisions it was. */
+    solver: z.string().optional(),
+    revision: z.int().optional(),
+    iterations: z.int(),
+    max_gap: z.number().nullable(),
+  }),
   z.strictObject({ source: z.literal("submitted") }),
 ]);
 
@@ -77,6 +87,11 @@ export const certificateSchema = nodeSchema("certificate", {
     control: digest,
     toolchains: z.record(z.string(), digest),
   }),
+}).extend({
+  /** The version of its method. */
+  version: z.literal([1, 2]),
+  /** Version 2: what became of the trips in the user's files. */
+  trips: z.strictObject({ scored: z.int(), background: z.number(), dropped: z.number() }).optional(),
 });
 
 export type EvaluationNode = z.infer<typeof evaluationSchema>;
@@ -86,6 +101,7 @@ export type CrossCheckNode = z.infer<typeof crossCheckSchema>;
 export type ControlNode = z.infer<typeof controlSchema>;
 export type PlansOrigin = z.infer<typeof plansOrigin>;
 export type SolverOrigin = Extract<PlansOrigin, { source: "solver" }>;
+export type TripCounts = NonNullable<CertificateNode["trips"]>;
 export type CertificateNode = z.infer<typeof certificateSchema>;
 
 /** A censor from its node alone, as for an imported certificate, which has no notes. */

@@ -2,7 +2,8 @@ import { allDone } from "../../base/async.ts";
 import { digestOf, type Digest } from "../../hash/digest.ts";
 import { putNode, type ObjectSource } from "../../store/objects.ts";
 import { getNode } from "../../store/schema.ts";
-import { rowMetrics } from "../../substrate/row.ts";
+import { rowMetrics } from "../../substrate/means.ts";
+import { methodOf } from "../../substrate/method.ts";
 import type { Censor } from "../../substrate/types.ts";
 import { evaluate, type Assessment, type Purpose } from "./evaluate.ts";
 import { evaluationSchema, type Curve, type EvaluationNode, type RowNode, type StateNode } from "./nodes.ts";
@@ -45,7 +46,8 @@ export async function evaluateState(
   if (settings.seed_list.length === 0)
     return { digest: digests[0], node: evaluations[0], censor, assessments, evaluations };
 
-  const interval = !submitted || (await allDiffer(objects, evaluations));
+  // Draws differ from seed to seed even if the plans do not.
+  const interval = !submitted || methodOf(settings).draws || (await allDiffer(objects, evaluations));
   const row: RowNode = {
     kind: "row",
     version: 1,

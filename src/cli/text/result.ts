@@ -51,7 +51,11 @@ export function buildText(result: BuildResult, { check, maxGap }: BuildOptions):
   ];
   if (maxGap !== undefined && result.status === "certified") {
     const limit = `--max-gap ${maxGap} (${percent(maxGap)})`;
-    lines.push(result.max_gap_met ? `The gap meets ${limit}.` : style("red", `The gap is above ${limit}.`));
+    const bound = result.metrics.rg_d1_bound;
+    const subject = typeof bound === "number" ? `The gap's upper bound, ${percent(bound)},` : "The gap";
+    lines.push(
+      result.max_gap_met ? `${subject} meets ${limit}.` : style("red", `${subject} is above ${limit}.`),
+    );
   }
   return lines.join("\n");
 }

@@ -31,10 +31,10 @@ export async function openSimulator(
   const version = await checkJava(instance, toolchains.jdk, runner);
   const network = roadNetwork(instance);
   const networkXml = networkFile(settings.name, network);
-  const inputs = (lastIteration: number, routes?: Routes): Record<string, Content> => ({
-    "config.xml": configFile(settings, lastIteration),
+  const inputs = (day: Instance, lastIteration: number, routes?: Routes): Record<string, Content> => ({
+    "config.xml": configFile(day.settings, lastIteration),
     "network.xml": networkXml,
-    "plans.xml": plansFile(instance, network, routes),
+    "plans.xml": plansFile(day, network, routes),
   });
 
   return {
@@ -43,18 +43,18 @@ export async function openSimulator(
     replanning: (lastIteration) => ({
       ...command(lastIteration + 1),
       label: `solve to iteration ${lastIteration}, seed ${settings.seed}`,
-      inputs: inputs(lastIteration),
+      inputs: inputs(instance, lastIteration),
     }),
-    replay: (routes) => ({
+    replay: (routes, day) => ({
       ...command(1),
       label: `replay, seed ${settings.seed}`,
-      inputs: inputs(REPLAY_ITERATION, routes),
+      inputs: inputs(day, REPLAY_ITERATION, routes),
       outputs: HASH_SURFACE.map((name) => `out/${name}`),
       deadlineSeconds: settings.replay_deadline_s,
       canon: matsimForm,
       async read(outputs) {
         await readBack(network, outputs[`out/${NETWORK}`]);
-        return traceOf(instance, await readEvents(outputs[`out/${EVENTS}`].chunks(), instance));
+        return traceOf(day, await readEvents(outputs[`out/${EVENTS}`].chunks(), day));
       },
     }),
     hashSurface: (outputs) => Object.fromEntries(HASH_SURFACE.map((name) => [name, outputs[`out/${name}`]])),

@@ -1,19 +1,32 @@
 import { horizonOf } from "../../substrate/horizon.ts";
+import { GRIDLOCK_S } from "../../substrate/limits.ts";
+import { methodOf } from "../../substrate/method.ts";
 import type { Instance, Settings } from "../../substrate/types.ts";
 
-type Simulated = Pick<Settings, "profile" | "dt" | "junction_control">;
-
-/** Teleporting is off, so that gridlock shows at G3. */
-const MESO = ["--mesosim", "--time-to-teleport", "-1", "--no-step-log", "true", "--xml-validation", "never"];
+type Simulated = Pick<Settings, "profile" | "method_version" | "dt" | "junction_control">;
 
 /** The options of a replay that decide how traffic moves. */
-function replayOptions({ profile, junction_control }: Simulated, native: boolean): string[] {
-  if (profile === "published") return MESO;
+function replayOptions(settings: Simulated, native: boolean): string[] {
+  const { profile, junction_control } = settings;
+  // No vehicle is ever teleported out of a jam, so gridlock shows at G3. Where SUMO would, it may stop instead.
+  const teleport = methodOf(settings).stopsAtGridlock
+    ? [String(GRIDLOCK_S), "--max-num-teleports", "0"]
+    : ["-1"];
+  const meso = [
+    "--mesosim",
+    "--time-to-teleport",
+    ...teleport,
+    "--no-step-log",
+    "true",
+    "--xml-validation",
+    "never",
+  ];
+  if (profile === "published") return meso;
   // Random driver speeds blur the field. A native network's vehicle types keep their own.
-  if (!native) return [...MESO, "--default.speeddev", "0"];
+  if (!native) return [...meso, "--default.speeddev", "0"];
   // Background trips are routed on empty roads, so that their routes do not depend on the plans.
   const background = ["--device.rerouting.adaptation-interval", "0"];
-  return [...MESO, "--meso-junction-control", String(junction_control ?? false), ...background];
+  return [...meso, "--meso-junction-control", String(junction_control ?? false), ...background];
 }
 
 /** All of a replay's arguments but its files. */

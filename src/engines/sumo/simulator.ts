@@ -44,8 +44,10 @@ export async function openSimulator(
     context,
     setup,
     caveats: around.caveats,
-    replay: (routes) =>
-      profile === "published" ? publishedReplay(context, routes) : standardReplay(context, around, routes),
+    replay(routes, day) {
+      const onDay = day === instance ? context : { ...context, instance: day, order: departureOrder(day) };
+      return profile === "published" ? publishedReplay(onDay, routes) : standardReplay(onDay, around, routes);
+    },
     hashSurface: (outputs) =>
       Object.fromEntries(Object.entries(outputs).filter(([name]) => onSumoSurface(name))),
     crossCheck: (routes, trace, field) => crossCheck(context, routes, trace, field),

@@ -8,6 +8,7 @@ import {
   notesSchema,
   outcomeOf,
   stateSchema,
+  type CertificateNode,
   type ControlNode,
   type Curve,
   type EvaluationNode,
@@ -18,9 +19,11 @@ import { parseJson } from "../../hash/json.ts";
 import { readObject, type ObjectSource } from "../../store/objects.ts";
 import { getNode } from "../../store/schema.ts";
 import { judgeControl } from "../../substrate/control.ts";
+import { isOutdated } from "../../substrate/method.ts";
 import type { Metrics } from "../../substrate/metrics.ts";
 import type { Analysis, Censor, Settings } from "../../substrate/types.ts";
-import { explainCaveats, type SummaryBase } from "../summary-base.ts";
+import type { Qualifiers } from "../qualifiers.ts";
+import { explainCaveats, OUTDATED, type SummaryBase } from "../summary-base.ts";
 import { gatesOf, type GateResult } from "./gates.ts";
 
 export interface SeedSummary {
@@ -28,10 +31,14 @@ export interface SeedSummary {
   metrics: Metrics;
   censor: Censor | null;
   canonical_hash: string | null;
+  /** Empty if the method has none, or the plans failed G2. */
+  draws: NonNullable<EvaluationNode["draws"]>;
 }
 
-export interface EquilibriumSummary extends SummaryBase {
+export interface EquilibriumSummary extends SummaryBase, Qualifiers {
   method: "equilibrium";
+  /** The version of the method. */
+  version: CertificateNode["version"];
   settings: Settings;
   n_edges: number;
   n_agents: number;
@@ -46,7 +53,7 @@ export interface EquilibriumSummary extends SummaryBase {
   seeds: SeedSummary[];
   /** For `settings.seed`, as is `analysis`. Both are known only in the store that built the certificate. */
   by_iteration: Curve;
-  /** `by_od` is cut to the pairs with most to gain; `n_od_pairs` counts them all. */
+  /** Of the first draw, if there are draws. `by_od` is cut to the pairs with most to gain; `n_od_pairs` counts them all. */
   analysis: (Analysis & { n_od_pairs: number }) | null;
 }
 
@@ -57,21 +64,23 @@ export async function summariseEquilibrium(
   digest: Digest,
   notesDigest: Digest | null,
 ): Promise<EquilibriumSummary> {
-  const { name, status, instance_hash, metrics, plans, caveats, links } = await getNode(
+  const { version, trips, name, status, instance_hash, metrics, plans, caveats, links } = await getNode(
     source,
     digest,
     certificateSchema,
   );
   const { settings, n_edges, n_agents } = await getNode(source, links.instance, instanceSchema);
+  const outdated = isOutdated(settings);
   const notes = notesDigest && (await getNode(source, notesDigest, notesSchema));
 
   const seeds = (await evaluationsOf(source, links.scored)).map(
-    ({ seed, metrics, censor, canonical_hash }, i) => {
+    ({ seed, metrics, censor, canonical_hash, draws = [] }, i) => {
       return {
         seed,
         metrics,
         censor: censor && { ...bareCensor(censor), ...notes?.seeds[i].censor },
         canonical_hash,
+        draws,
       };
     },
   );
@@ -90,6 +99,8 @@ export async function summariseEquilibrium(
   return {
     scenario: name,
     method: "equilibrium",
+    version,
+    outdated,
     status,
     certificate: digest,
     instance_hash,
@@ -99,11 +110,12 @@ export async function summariseEquilibrium(
     ranked: status === "certified" && metrics.rg_d1_ci_lo !== null,
     censor,
     gates: gatesOf(censor),
-    caveats: explainCaveats(caveats),
+    caveats: [...(outdated ? [OUTDATED] : []), ...explainCaveats(caveats)],
     plans,
     settings,
     n_edges,
     n_agents,
+    trips: trips ?? null,
     seeds,
     by_iteration: notes?.seeds.find(({ seed }) => seed === settings.seed)?.curve ?? [],
     analysis: analysis && {

@@ -1,9 +1,23 @@
-import { counted, grouped, percent } from "../../base/text.ts";
-import { datum, pick, quiet, strong, text } from "../view.ts";
-import type { Fact, Standing, Table, Text, View } from "../view.ts";
+import { counted, duration, grouped, percent } from "../../base/text.ts";
+import type { TripCounts } from "../../certify/equilibrium/nodes.ts";
+import type { MetricName } from "../../substrate/metrics.ts";
+import {
+  datum,
+  pick,
+  quiet,
+  strong,
+  text,
+  type Fact,
+  type Standing,
+  type Table,
+  type Text,
+  type View,
+} from "../view.ts";
 import type { EquilibriumSummary } from "./summary.ts";
 
 const LISTED = 5;
+/** Two gaps are far apart if one is twice the other, and they differ by more than this. */
+const FAR_APART = 0.01;
 
 const CENSOR_MEANING =
   "A censor is a finding about the plans, not a fault of the tools. A score would mislead here, so there is none, and the result stands unranked.";
@@ -20,6 +34,8 @@ export function equilibriumView(summary: EquilibriumSummary): View {
     censor: censor && { message: censor.message, meaning: CENSOR_MEANING, advice: censor.advice },
     facts: [
       !censor && gapFact(summary),
+      ...drawFacts(summary),
+      summary.trips && { label: "Trips", lines: [`${tripsText(summary.trips)}.`] },
       floorFact(summary),
       summary.seeds.length > 1 && seedsFact(summary),
       controlFact(summary),
@@ -46,9 +62,21 @@ export function ofSeed({ seeds, settings }: EquilibriumSummary): string {
   return seeds.length > 1 ? `, seed ${settings.seed}` : "";
 }
 
+/** With draws, the breakdowns of the traffic are of the first. */
+export function ofDay(summary: EquilibriumSummary): string {
+  return ofSeed(summary) + (summary.metrics.n_draws ? ", first draw" : "");
+}
+
+export function tripsText({ scored, background, dropped }: TripCounts): string {
+  const all = scored + background + dropped;
+  if (all === scored) return `All ${grouped(all)} are scored`;
+  const count = (trips: number): string => grouped(trips, Number.isInteger(trips) ? 0 : 1);
+  return `Of ${count(all)}, ${count(scored)} are scored, ${count(background)} run as background traffic and ${count(dropped)} are left out`;
+}
+
 function plansText({ plans }: EquilibriumSummary): string {
   if (plans.source === "submitted") return "submitted plans";
-  const iterations = counted(plans.iterations, "iteration");
+  const iterations = counted(plans.iterations, "iteration") + (plans.solver ? ` of ${plans.solver}` : "");
   return plans.max_gap === null ? iterations : `up to ${iterations}, stopping at ${percent(plans.max_gap)}`;
 }
 
@@ -59,12 +87,17 @@ function verdict({ gap, metrics, censor, gates, seeds, control }: EquilibriumSum
     const seed = seeds.length > 1 && ` on seed ${seeds.find((seed) => seed.censor)?.seed}`;
     return text`These plans have ${strong("no score")}: they fail ${gate}${seed}.`;
   }
+  const saving = text`Drivers could save ${strong(datum("gap", gap))} of their travel time by rerouting`;
+  // Where any plans are near equilibrium, that must not read as a solver's merit.
+  const alike = !control.separates && control.control_rg_d1 !== null;
+  if (typeof metrics.excess_s === "number") {
+    const each = text`${datum("metrics.excess_s", metrics.excess_s, duration)} of a mean trip of ${datum("metrics.mean_trip_s", metrics.mean_trip_s!, duration)}`;
+    return text`${saving}: ${each}.${alike && " These plans are not clearly better than plans that ignore congestion."}`;
+  }
   const where = metrics.sub_floor
     ? "too little to tell from equilibrium"
     : "so these plans fall short of equilibrium";
-  // On an uncongested network any plans are near equilibrium, which must not read as a solver's merit.
-  const easy = Boolean(metrics.sub_floor) && !control.separates && control.control_rg_d1 !== null;
-  return text`Drivers could save ${strong(datum("gap", gap))} of their travel time by rerouting, ${where}.${easy && " But plans that ignore congestion score much the same here."}`;
+  return text`${saving}, ${where}.${!!metrics.sub_floor && alike && " But plans that ignore congestion score much the same here."}`;
 }
 
 function gapFact(summary: EquilibriumSummary): Fact {
@@ -74,18 +107,22 @@ function gapFact(summary: EquilibriumSummary): Fact {
     interval &&
     text`, 95% interval ${datum("metrics.rg_d1_ci_lo", interval.lo)} to ${datum("metrics.rg_d1_ci_hi", interval.hi)}`;
   const blurred = by_iteration.filter(({ censored_by }) => censored_by === "resolution").length;
-  const { n_seeds: seeds, n_unresolved: capped, rg_d1_lower: least } = metrics;
+  const samples = metrics.n_seeds
+    ? counted(metrics.n_seeds, "seed")
+    : metrics.n_draws && counted(metrics.n_draws, "draw");
+  const { n_unresolved: capped, rg_d1_lower: least } = metrics;
   const coverage = analysis?.br_coverage ?? 1;
   return {
     label: "Gap",
     figure: strong(datum("gap", gap!)),
-    qualifier: ["(frozen-field BR gap, RG_D1)", !!seeds && [`, the mean of ${seeds} seeds`, spread]],
+    qualifier: ["(frozen-field BR gap, RG_D1)", !!samples && [`, the mean of ${samples}`, spread]],
     lines: [
       "The share of their travel time that drivers could save by rerouting, if the times measured in the replay stayed as they are. At equilibrium it is 0.",
       !!capped &&
         typeof least === "number" &&
         `The search was capped for ${counted(capped, "agent")}: the exact gap is from ${percent(least, 3)} to ${percent(gap!, 3)}.`,
       coverage < 1 &&
+        summary.version === 1 &&
         `${percent(coverage, 1)} of the hops on the best routes had a measured time. An empty road counts at free flow, which overstates the gap where it would have delays, as at signals.`,
       blurred > 0 &&
         `${counted(blurred, "iteration")} failed the resolution gate and could not be kept. A shorter dt may give a lower gap.`,
@@ -93,11 +130,44 @@ function gapFact(summary: EquilibriumSummary): Fact {
   };
 }
 
-function floorFact({ metrics }: EquilibriumSummary): Fact | null {
+/** The facts of a score over draws. */
+function drawFacts({ metrics, settings }: EquilibriumSummary): Fact[] {
+  if (typeof metrics.excess_s !== "number") return [];
+  const seconds = (name: MetricName): Text => datum(`metrics.${name}`, metrics[name]!, duration);
+  const control =
+    typeof metrics.control_mean_trip_s === "number"
+      ? text`take ${seconds("control_mean_trip_s")}`
+      : "have no score";
+  const [exact, drawn] = [metrics.rg_d1_exact!, metrics.rg_d1!];
+  const farApart = Math.abs(exact - drawn) > FAR_APART && Math.max(exact, drawn) > 2 * Math.min(exact, drawn);
+  return [
+    {
+      label: "Excess",
+      figure: strong(seconds("excess_s")),
+      qualifier: text`a driver, 95% interval ${seconds("excess_s_ci_lo")} to ${seconds("excess_s_ci_hi")}`,
+      lines: ["The time that a driver could save, on average. Results are ranked by it."],
+    },
+    { label: "Mean trip", figure: seconds("mean_trip_s"), lines: [text`All-or-nothing plans ${control}.`] },
+    {
+      label: "Draws",
+      lines: [
+        text`Each moves every departure by up to ${`${settings.departure_jitter_s} s`}, and has its own seed. With the exact departures the gap is ${datum("metrics.rg_d1_exact", exact)}.`,
+        farApart &&
+          strong(
+            exact < drawn
+              ? "That is far lower: these plans are near equilibrium only if everyone leaves on the very second."
+              : "That is far higher: the exact departures are an unusually bad day for these plans.",
+          ),
+      ],
+    },
+  ];
+}
+
+function floorFact({ metrics, settings }: EquilibriumSummary): Fact | null {
   if (typeof metrics.floor_gap !== "number") return null;
   const meaning = metrics.sub_floor
-    ? 'The gap is below what this instance can resolve, so it ranks as "<= floor", tied with all such results.'
-    : "Smaller gaps cannot be told apart. This gap is above it.";
+    ? `The gap is below ${settings.profile === "published" ? "what this instance can resolve" : "the scenario's floor_gap"}, so it ranks as "<= floor", tied with all such results.`
+    : "Smaller gaps are tied. This one is not shown to be below it.";
   return { label: "Floor", figure: datum("metrics.floor_gap", metrics.floor_gap), lines: [meaning] };
 }
 
@@ -144,7 +214,7 @@ function breakdownFacts(summary: EquilibriumSummary): View["facts"] {
   const gaining = pairs.filter(({ gain_s }) => gain_s > 0).length;
   const listed = Math.min(LISTED, gaining || LISTED);
   const only = brief || gaining === 0 ? "page" : undefined;
-  const section = `Who could gain${ofSeed(summary)}`;
+  const section = `Who could gain${ofDay(summary)}`;
   const worst = analysis.by_departure.reduce((a, b) => (b.rg_d1 > a.rg_d1 ? b : a));
   const highest = `Highest for those who leave from ${grouped(worst.start_s)} s: ${percent(worst.rg_d1, 1)}.`;
   const numbers = (...labels: string[]): Table["columns"] =>
@@ -208,20 +278,39 @@ function standing(summary: EquilibriumSummary, engine: string): Standing {
   const { floor_gap = null, sub_floor = null } = metrics;
   const atFloor = Boolean(sub_floor);
   const interval = intervalOf(summary);
+  const {
+    excess_s: excess,
+    excess_s_ci_lo: lo = null,
+    excess_s_ci_hi: hi = null,
+    mean_trip_s = null,
+  } = metrics;
+  const byExcess = summary.version === 2;
+  const score = (byExcess ? excess : gap) ?? null;
+  const format = byExcess ? duration : percent;
+  const ends = byExcess ? lo !== null && hi !== null && { lo, hi } : interval;
   const remarks = [
     censor && `fails ${censor.gate}`,
     atFloor && `measured ${percent(gap!)}, floor ${percent(floor_gap!)}`,
-    interval && `95%: ${percent(interval.lo)} to ${percent(interval.hi)}`,
+    ends && `95%: ${format(ends.lo)} to ${format(ends.hi)}`,
+    byExcess && !censor && `gap ${percent(gap!)}; mean trip ${duration(mean_trip_s!)}`,
     !censor && !ranked && "the sets of plans repeat",
   ];
   return {
     engine,
-    measure: "Gap",
+    measure: byExcess ? "Excess" : "Gap",
     entrant: plans.source === "solver" ? `Solver, ${plansText(summary)}` : "Submitted plans",
-    score: ranked ? gap : null,
+    score: ranked ? score : null,
+    margin: score !== null && hi !== null ? hi - score : undefined,
     atFloor,
-    shown: gap === null ? "censored" : atFloor ? "≤ floor" : percent(gap),
+    shown: score === null ? "censored" : atFloor ? "≤ floor" : format(score),
     remark: remarks.filter(Boolean).join("; "),
-    values: { rg_d1: gap, ci_lo: interval?.lo ?? null, ci_hi: interval?.hi ?? null, floor_gap, sub_floor },
+    values: {
+      ...(byExcess && { excess_s: score, excess_s_ci_lo: lo, excess_s_ci_hi: hi, mean_trip_s }),
+      rg_d1: gap,
+      ci_lo: interval?.lo ?? null,
+      ci_hi: interval?.hi ?? null,
+      floor_gap,
+      sub_floor,
+    },
   };
 }

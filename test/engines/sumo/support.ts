@@ -104,7 +104,7 @@ export function withSimulator(instance, use, store = join(folder(), "store")) {
     async function drive(plans) {
       const { routes, censor } = checkDemand(instance, plans);
       assert.equal(censor, undefined);
-      const { value: trace, outputs } = await runner.run(simulator.replay(routes));
+      const { value: trace, outputs } = await runner.run(simulator.replay(routes, instance));
       const field = frozenField(instance, routes, trace);
       const failed = checkReplay(instance, plans, routes, trace, field, { exempt: false });
       const { metrics } = failed ? {} : await scorePlans(instance, routes, trace, field, workspace);

@@ -54,7 +54,7 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
     );
   }
   const { kept, ...graph } = graphOf(network, access, scored);
-  const junctionControl = settings.junction_control ?? config.junctionControl ?? false;
+  const junctionControl = settings.junction_control ?? config.junctionControl ?? true;
   describe(network, kept.length, junctionControl, report);
   const ids = [...demand.left, ...left, ...background.map(({ id }) => id)];
   const unscored: Unscored = { begin: config.begin, end: config.end, ids };

@@ -29,7 +29,7 @@ export async function recogniseSumo(
 
   const config = one("config");
   if (config) {
-    const { junctionControl = false, routes } = await readConfig(sources, config, new ImportReport());
+    const { junctionControl = true, routes } = await readConfig(sources, config, new ImportReport());
     const added = routes ? [] : found.routes.filter(named);
     return {
       keys: {
@@ -52,7 +52,7 @@ export async function recogniseSumo(
       ...(found.routes.length > 0 && { routes: found.routes.map(relative) }),
       ...(found.additional.length > 0 && { additional: found.additional.map(relative) }),
     },
-    settings: { junction_control: false },
+    settings: { junction_control: true },
   };
 }
 

@@ -1,0 +1,21 @@
+import { instanceSchema } from "../certify/equilibrium/instance-node.ts";
+import { certificateSchema, type TripCounts } from "../certify/equilibrium/nodes.ts";
+import type { Digest } from "../hash/digest.ts";
+import { getAnyNode, type ObjectSource } from "../store/objects.ts";
+import { getNode } from "../store/schema.ts";
+import { isOutdated } from "../substrate/method.ts";
+
+/** What a line about a result must say beside its metrics. */
+export interface Qualifiers {
+  /** Whether it rests on one exact replay in the standard profile, and so should be built again. */
+  outdated: boolean;
+  /** What became of the trips in the user's files, if the certificate says. */
+  trips: TripCounts | null;
+}
+
+export async function qualifiersOf(source: ObjectSource, certificate: Digest): Promise<Qualifiers> {
+  const node = certificateSchema.safeParse(await getAnyNode(source, certificate), { jitless: true }).data;
+  if (!node) return { outdated: false, trips: null };
+  const { settings } = await getNode(source, node.links.instance, instanceSchema);
+  return { outdated: isOutdated(settings), trips: node.trips ?? null };
+}

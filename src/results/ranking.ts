@@ -1,0 +1,33 @@
+import type { Standing } from "./view.ts";
+
+type Entrant = Pick<Standing, "score" | "atFloor" | "margin">;
+
+export interface Rank {
+  /** `null` is unranked. */
+  rank: number | null;
+  tied: boolean;
+  /** Whether the draws cannot tell it from the entrant just above it. */
+  closeToPrevious: boolean;
+}
+
+/** Best first, the unranked last. Equals share a rank, and the next rank skips past them: 1, 1, 3. */
+export function ranked<E extends Entrant>(entrants: readonly E[]): (E & Rank)[] {
+  const key = ({ score, atFloor }: Entrant): number =>
+    score === null ? Infinity : atFloor ? -Infinity : score;
+  const sorted = [...entrants].sort((a, b) =>
+    key(a) === key(b) ? (a.score ?? 0) - (b.score ?? 0) : key(a) - key(b),
+  );
+  const keys = sorted.map(key);
+  return sorted.map((entrant, i) => {
+    const first = keys.indexOf(keys[i]);
+    const rank = entrant.score === null ? null : first + 1;
+    const closeToPrevious = i > 0 && first === i && !distinguishable(sorted[i - 1], entrant);
+    return { ...entrant, rank, tied: rank !== null && keys[first + 1] === keys[i], closeToPrevious };
+  });
+}
+
+/** Two sets of plans have independent draws, so the margin of their difference is the root of the summed squares. */
+function distinguishable(a: Entrant, b: Entrant): boolean {
+  if (a.score === null || b.score === null || a.margin === undefined || b.margin === undefined) return true;
+  return Math.abs(a.score - b.score) > Math.hypot(a.margin, b.margin);
+}
