@@ -11,7 +11,8 @@ import { openTrials, type Trial } from "../certify/equilibrium/trial.ts";
 import { engineNamed, roleNames } from "../engines/registry.ts";
 import { evaluationsOf } from "../results/equilibrium/summary.ts";
 import { OUTDATED } from "../results/summary-base.ts";
-import { hasSolver, solve, solveControl, solverOrigin } from "../solvers/solve.ts";
+import { canSolveAgain } from "../solvers/registry.ts";
+import { solve, solveControl, solverOrigin } from "../solvers/solve.ts";
 import { getNode } from "../store/schema.ts";
 import { isOutdated, methodOf } from "../substrate/method.ts";
 import type { Remade, Remaking } from "./context.ts";
@@ -72,9 +73,9 @@ export async function remakeEquilibrium({
     .join(" and ");
   if (solvedAgain) proved.push(`The built-in solver gives ${solved} as recorded.`);
   else if (solved) {
-    const why = hasSolver(instance.settings, origin)
+    const why = canSolveAgain(instance.settings, origin)
       ? "--replay solves again."
-      : "This release no longer has that solver.";
+      : "This release cannot run that solve again.";
     notProved.push(`That ${solved} are the built-in solver's. ${why}`);
   }
   return { ...built, rescored: true, proved, notProved };
@@ -84,10 +85,9 @@ export async function remakeEquilibrium({
 async function solveAgain(trials: readonly Trial[], recorded: PlanSets): Promise<boolean> {
   const { origin } = recorded;
   const { workspace, instance } = trials[0];
-  if (!hasSolver(instance.settings, origin)) return false;
+  if (!canSolveAgain(instance.settings, origin)) return false;
   const asked =
-    origin.source === "solver" &&
-    solverOrigin(instance.settings, { iterations: origin.iterations, maxGap: origin.max_gap });
+    origin.source === "solver" && solverOrigin(instance.settings, { ...origin, maxGap: origin.max_gap });
   const scored = asked ? trials.map((trial) => solve(trial, asked)) : recorded.scored;
   // Only the published profile says whose plans the negative control has.
   const { control = [], converged = scored } =

@@ -9,12 +9,15 @@ import { openTrials } from "../certify/equilibrium/trial.ts";
 import type { Draft } from "../engines/engine.ts";
 import { engineNamed, roleNames } from "../engines/registry.ts";
 import type { Sources } from "../formats/sources.ts";
+import { digestOf } from "../hash/digest.ts";
 import { loadEquilibrium } from "../scenario/equilibrium.ts";
 import type { Dropped } from "../scenario/import/report.ts";
 import { equilibriumKeys } from "../scenario/schema.ts";
 import { solve, solveControl, solverOrigin } from "../solvers/solve.ts";
+import { checkDemand } from "../substrate/demand-gate.ts";
+import { routesDigest } from "../substrate/draws.ts";
 import { InstanceError } from "../substrate/instance-error.ts";
-import type { Instance, Submission } from "../substrate/types.ts";
+import type { Instance, Routes, Submission } from "../substrate/types.ts";
 import type { BuildRequest } from "./request.ts";
 import type { Loaded, Task } from "./task.ts";
 interface Scenario extends Loaded {
@@ -23,6 +26,8 @@ interface Scenario extends Loaded {
   origin: PlansOrigin;
   /** For each seed, if the plans are the user's. */
   submissions: Submission[];
+  /** For each seed, if the solver is to start from the user's. */
+  starts: Routes[];
 }
 
 export const equilibrium: Task<Scenario> = {
@@ -39,25 +44,31 @@ export const equilibrium: Task<Scenario> = {
           : error;
       },
     );
+    const starts =
+      request.startFrom === undefined ? [] : await readStarts(request.startFrom, instance, sources);
     return {
       name: instance.settings.name,
       hash: instance.hash,
       needs: { roles, files: [] },
       instance,
       dropped: report.dropped,
-      origin,
+      origin:
+        origin.source === "solver" && starts.length > 0
+          ? { ...origin, start: digestOf(starts.map(routesDigest).join()) }
+          : origin,
+      starts,
       submissions: request.plans === undefined ? [] : await readSubmissions(request.plans, instance, sources),
     };
   },
 
-  async build({ instance, needs, dropped, origin, submissions }, workspace, dependencies) {
+  async build({ instance, needs, dropped, origin, submissions, starts }, workspace, dependencies) {
     for (const { what, count, reason } of dropped) {
       workspace.progress({ type: "note", message: `left out: ${grouped(count)} ${what} (${reason})` });
     }
     const trials = await openTrials(workspace, instance, await dependencies.toolchains(needs.roles));
     const scored = trials.map(async (trial, i) =>
       origin.source === "solver"
-        ? solve(trial, origin)
+        ? solve(trial, origin, starts[i])
         : { digest: await storePlans(workspace.objects, instance, submissions[i]) },
     );
     return certify(trials, { origin, scored, ...solveControl(trials, origin) });
@@ -65,13 +76,21 @@ export const equilibrium: Task<Scenario> = {
 };
 
 /** Where a request's plans come from, as the certificate records it. */
-function originOf({ plans, iterations, maxGap }: BuildRequest, settings: Draft["settings"]): PlansOrigin {
+function originOf(request: BuildRequest, settings: Draft["settings"]): PlansOrigin {
+  const { plans, solver, startFrom, iterations, maxGap } = request;
   if (maxGap !== undefined && !(maxGap >= 0 && maxGap <= 1)) {
     throw new InputError("--max-gap is a share from 0 to 1. For 2%, write 0.02.");
   }
-  if (plans === undefined) return solverOrigin(settings, { iterations, maxGap });
-  if (iterations !== undefined)
-    throw new InputError("--plans replaces the solver, so leave out --iterations.");
+  if (startFrom !== undefined && settings.profile === "published") {
+    throw new InputError(
+      "The published profile's solver always starts from empty roads. Leave out --start-from.",
+    );
+  }
+  if (plans === undefined) return solverOrigin(settings, request);
+  const needless = Object.entries({ solver, "start-from": startFrom, iterations }).find(
+    ([, value]) => value !== undefined,
+  );
+  if (needless) throw new InputError(`--plans replaces the solver, so leave out --${needless[0]}.`);
   return { source: "submitted" };
 }
 
@@ -114,4 +133,17 @@ export async function readSubmissions(
     if (issue) throw new InputError(`${["plans", ...issue.path].join(".")}: ${issue.message}.`);
   }
   return given;
+}
+
+/** A solver needs sound routes to start from, so what G2 would censor is refused. */
+async function readStarts(
+  plans: NonNullable<BuildRequest["plans"]>,
+  instance: Instance,
+  sources: Sources,
+): Promise<Routes[]> {
+  return (await readSubmissions(plans, instance, sources)).map((submission) => {
+    const demand = checkDemand(instance, submission);
+    if ("routes" in demand) return demand.routes;
+    throw new InputError(`--start-from: ${demand.censor.message} ${demand.censor.advice}`);
+  });
 }

@@ -9,6 +9,11 @@ import type { Submission } from "../substrate/types.ts";
 export interface BuildRequest {
   /** Plans to certify in place of the solver's: a file, a folder of `seed-N` files, or one submission a seed. */
   plans?: string | Submission | Submission[];
+  /** A built-in solver's name. Default: `swap`, or the published profile's own. */
+  solver?: string;
+  /** Plans for the solver to start from, in any form that `plans` takes. */
+  startFrom?: string | Submission | Submission[];
+  /** The most simulations that the solver may run. */
   iterations?: number;
   /** Stop solving once the gap is at most this. The result says whether it was met. */
   maxGap?: number;
@@ -32,7 +37,17 @@ const OPTIONS: Record<keyof BuildRequest, RequestOption> = {
     type: "path",
     describe: "Routes to certify: SUMO, MATSim or CSV; for a seed list, a folder of seed-N files",
   },
-  iterations: { task: "equilibrium", type: "integer", describe: "Iterations of the built-in solver" },
+  solver: {
+    task: "equilibrium",
+    type: "program",
+    describe: "swap, msa, all-or-nothing, gawron, logit or matsim [swap]",
+  },
+  startFrom: {
+    task: "equilibrium",
+    type: "path",
+    describe: "Routes for the solver to start from, as for --plans",
+  },
+  iterations: { task: "equilibrium", type: "integer", describe: "Simulations that the solver may run [20]" },
   maxGap: {
     task: "equilibrium",
     type: "number",

@@ -7,7 +7,7 @@ import { parseJson } from "../hash/json.ts";
 import type { EquilibriumSummary, SeedSummary } from "../results/equilibrium/summary.ts";
 import { intervalOf, ofDay, ofSeed, type Interval } from "../results/equilibrium/view.ts";
 import { pick } from "../results/view.ts";
-import { solverFor } from "../solvers/solve.ts";
+import { solverFor } from "../solvers/registry.ts";
 import { readObject } from "../store/objects.ts";
 import { getNode } from "../store/schema.ts";
 import type { Analysis } from "../substrate/types.ts";

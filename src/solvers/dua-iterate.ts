@@ -8,7 +8,7 @@ import type { Step } from "../exec/step.ts";
 import { xmlFile } from "../formats/xml-writer.ts";
 import type { Content } from "../hash/digest.ts";
 import type { Submission } from "../substrate/types.ts";
-import type { Budget, Solution } from "./solver.ts";
+import type { Brief, Solution } from "./solver.ts";
 
 const DEMAND = "demand.xml";
 const ROUTES = "routes.rou.xml";
@@ -22,7 +22,7 @@ interface Routed {
 }
 
 /** The loop of SUMO's duaIterate.py, with the same plans, as one cached action a step. */
-export async function solve(trial: Trial, { iterations }: Budget): Promise<Solution> {
+export async function solve(trial: Trial, { iterations }: Brief): Promise<Solution> {
   const { context } = (await trial.simulator()) as SumoSimulator;
   const { runner, progress } = trial.workspace;
   progress({ type: "expect", runs: 2 * iterations - 1 });

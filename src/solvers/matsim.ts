@@ -14,10 +14,10 @@ import { readMatsimPlans } from "../engines/matsim/plans-reader.ts";
 import type { MatsimSimulator } from "../engines/matsim/simulator.ts";
 import type { Outputs } from "../exec/step.ts";
 import type { Chunks, Content } from "../hash/digest.ts";
-import { submissionOf } from "../substrate/demand-gate.ts";
+import { checkDemand, submissionOf } from "../substrate/demand-gate.ts";
 import type { Instance, Submission } from "../substrate/types.ts";
-import { BestPlans } from "./best-plans.ts";
-import type { Budget, Solution, SolverCode } from "./solver.ts";
+import { Simulations } from "./simulations.ts";
+import type { Brief, Solution, SolverCode } from "./solver.ts";
 
 const FINAL_PLANS = "out/output_plans.xml.gz";
 
@@ -49,10 +49,12 @@ async function publishedPlans(trial: Trial, iteration: number): Promise<Submissi
 }
 
 /** One JVM runs every iteration with the replay's options, so each is scored from its own events. */
-async function solveStandard(trial: Trial, { iterations: lastIteration, maxGap }: Budget): Promise<Solution> {
+async function solveStandard(trial: Trial, { iterations, maxGap, start }: Brief): Promise<Solution> {
   const { instance, workspace } = trial;
   const simulator = (await trial.simulator()) as MatsimSimulator;
-  workspace.progress({ type: "expect", runs: 1 });
+  const simulations = new Simulations(trial, 1);
+  // MATSim counts from 0.
+  const lastIteration = iterations - 1;
   const events = Array.from({ length: lastIteration + 1 }, (_, iteration) =>
     iterationFile(iteration, "events"),
   );
@@ -64,22 +66,32 @@ async function solveStandard(trial: Trial, { iterations: lastIteration, maxGap }
     yield* await reading;
   }
   const { outputs, value: final } = await workspace.runner.run({
-    ...simulator.replanning(lastIteration),
+    ...simulator.replanning(lastIteration, start),
     outputs: [...events, FINAL_PLANS],
     // No certificate links to a solver's run, so its events need only be kept as journeys.
     canon: (name, chunks) => (name === FINAL_PLANS ? chunks : packed(chunks)),
     read: (files: Outputs) => plansIn(files[FINAL_PLANS], instance),
   });
 
-  if (lastIteration === 0) return { plans: final, curve: [] };
-  const best = new BestPlans(trial);
+  // The gap can rise again, so the best iteration is kept. If all are censored, the last stands.
+  let best = { plans: final, gap: Infinity };
   for (const [iteration, name] of events.entries()) {
     const journeys = await unpackJourneys(outputs[name].chunks());
     const plans = iteration === lastIteration ? final : drivenPlans(instance, journeys, final);
-    await best.consider(iteration, plans, () => Promise.resolve(traceOf(instance, journeys)));
-    if (best.meets(maxGap)) break;
+    const demand = checkDemand(instance, plans);
+    // The walk bound can be tighter than the routes that MATSim finds.
+    if ("censor" in demand) continue;
+    const simulation = {
+      number: iteration + 1,
+      day: instance,
+      ...demand,
+      trace: traceOf(instance, journeys),
+    };
+    const gap = (await simulations.score(simulation)).metrics.rg_d1 ?? Infinity;
+    if (gap < best.gap) best = { plans, gap };
+    if (maxGap !== null && gap <= maxGap) break;
   }
-  return best.solution();
+  return { plans: best.plans, curve: simulations.curve };
 }
 
 /**

@@ -1,22 +1,26 @@
 import type { Curve } from "../certify/equilibrium/nodes.ts";
 import type { Trial } from "../certify/equilibrium/trial.ts";
-import type { Settings, Submission } from "../substrate/types.ts";
+import type { Routes, Settings, Submission } from "../substrate/types.ts";
 
-/** How long a solver may go on. */
-export interface Budget {
+/** What a solver is asked to do. */
+export interface Brief {
+  /** The most simulations that it may run. A published profile counts as its tool does. */
   iterations: number;
-  /** It may stop once the gap is at most this. */
+  /** It may stop once it expects the plans to meet this `--max-gap`. */
   maxGap: number | null;
+  /** Routes to start from, in place of all or nothing. */
+  start?: Routes;
 }
 
 export interface Solution {
   plans: Submission;
-  /** The gap by iteration, if the solver measured it. */
+  /** The gap by simulation, if the solver measured it. */
   curve: Curve;
 }
 
 /** Finds route plans. It is untrusted: they are certified as anyone's would be. */
 export interface Solver {
+  /** As `--solver` takes it. */
   name: string;
   /**
    * Raise it whenever the solver may give other plans than it did in a release. `verify --replay` solves again only
@@ -32,7 +36,7 @@ export interface Solver {
 }
 
 export interface SolverCode {
-  solve: (trial: Trial, budget: Budget) => Promise<Solution>;
+  solve: (trial: Trial, brief: Brief) => Promise<Solution>;
   /** The negative control's plans, where the profile takes them from the engine's own router. */
   allOrNothing?: (trial: Trial) => Promise<Submission>;
 }

@@ -1,58 +1,42 @@
-import { allDone } from "../base/async.ts";
 import type { Trial } from "../certify/equilibrium/trial.ts";
-import { freeFlowRoutes, reroute } from "../certify/reroute.ts";
-import { submissionOf } from "../substrate/demand-gate.ts";
+import { reroute } from "../certify/reroute.ts";
 import { uniform } from "../substrate/draws.ts";
 import { frozenField } from "../substrate/field.ts";
-import type { Routes, Trace } from "../substrate/types.ts";
-import { BestPlans } from "./best-plans.ts";
-import type { Budget, Solution } from "./solver.ts";
+import type { FrozenField } from "../substrate/types.ts";
+import { firstRoutes, Simulations } from "./simulations.ts";
+import type { Brief, Solution } from "./solver.ts";
+
+/** The weight of the latest day in the running mean of the fields. */
+const WEIGHT = 0.3;
 
 /**
- * Simulates with the replay's own options, then moves some agents to their best responses on the field.
+ * Simulates a fresh day each time, then moves some agents to their best responses on the running mean of the fields.
  * The more an agent would save, the likelier it moves, so the steps shrink as the gap does.
  */
-export async function solve(trial: Trial, { iterations, maxGap }: Budget): Promise<Solution> {
+export async function solve(trial: Trial, brief: Brief): Promise<Solution> {
   const { instance, workspace } = trial;
-  let routes = await workspace.jobs.mainThread(() => freeFlowRoutes(instance));
-  // With one iteration there is nothing to choose between, and so nothing to simulate.
-  if (iterations === 1) return { plans: submissionOf(instance, routes), curve: [] };
+  const simulations = new Simulations(trial, brief.iterations);
+  let routes = await firstRoutes(trial, brief);
+  let mean: FrozenField | undefined;
+  for (;;) {
+    const simulation = await simulations.run(routes);
+    const { metrics } = await simulations.score(simulation);
+    const met = brief.maxGap !== null && (metrics.rg_d1 ?? Infinity) <= brief.maxGap / 2;
+    if (met || simulations.left === 0) return simulations.solution(routes);
 
-  workspace.progress({ type: "expect", runs: iterations });
-  const best = new BestPlans(trial);
-  let scoreLast: (() => Promise<void>) | undefined;
-  for (let iteration = 1; ; iteration++) {
-    const driven = routes;
-    const trace = await simulate(trial, driven, `simulate ${iteration}/${iterations}`, scoreLast);
-    const score = (): Promise<void> =>
-      best.consider(iteration, submissionOf(instance, driven), () => Promise.resolve(trace));
-    // With no stopping rule, these routes are scored while the next are simulated.
-    if (maxGap === null && iteration < iterations) scoreLast = score;
-    else await score();
-    if (iteration === iterations || best.meets(maxGap)) return best.solution();
-
-    const lot = (agent: number): number => uniform(instance.settings.seed, iteration, agent);
-    const share = Math.min(0.5, 2 / (iteration + 2));
+    const { number, day, trace } = simulation;
+    const field = frozenField(day, routes, trace);
+    for (const key of ["cost", "originWait"] as const) {
+      mean?.[key].forEach((old, cell) => (field[key][cell] = old + WEIGHT * (field[key][cell] - old)));
+    }
+    mean = field;
+    const lot = (agent: number): number => uniform(instance.settings.seed, number, agent);
+    const share = Math.min(0.5, 2 / (number + 2));
     routes = await workspace.jobs.mainThread(() =>
-      reroute(instance, driven, frozenField(instance, driven, trace), trace.measurements, {
+      reroute(instance, simulation.routes, field, trace.measurements, {
         looks: (agent) => lot(agent) < share,
         takes: (agent, saving) => lot(agent) < saving * 2 * share,
       }),
     );
   }
-}
-
-/** `meanwhile` begins once the engine has started, as work on this thread would hold up its start. */
-async function simulate(
-  trial: Trial,
-  routes: Routes,
-  label: string,
-  meanwhile?: () => Promise<void>,
-): Promise<Trace> {
-  let onLaunch!: () => void;
-  const launched = new Promise<void>((resolve) => (onLaunch = resolve));
-  const step = (await trial.simulator()).replay(routes, trial.instance);
-  const running = trial.workspace.runner.run({ ...step, label, onLaunch });
-  const [{ value }] = await allDone([running, Promise.race([launched, running]).then(meanwhile)]);
-  return value;
 }

@@ -66,6 +66,8 @@ const plansOrigin = z.discriminatedUnion("source", [
     /** Version 2: the solver's name, and which of its revisions it was. */
     solver: z.string().optional(),
     revision: z.int().optional(),
+    /** Names the routes that it started from, if the user gave any. */
+    start: digest.optional(),
     iterations: z.int(),
     max_gap: z.number().nullable(),
   }),

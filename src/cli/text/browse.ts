@@ -1,8 +1,10 @@
 // What `list`, `show --graph` and `diff` print.
 import type { Difference, MetricChange } from "../../audit/diff/diff.ts";
-import { byteSize, percent, significant } from "../../base/text.ts";
+import { byteSize, duration, percent, significant } from "../../base/text.ts";
 import { shortDigest, type Digest } from "../../hash/digest.ts";
+import { tripsText } from "../../results/equilibrium/view.ts";
 import type { ListedResult, Listing } from "../../results/list.ts";
+import type { Qualifiers } from "../../results/qualifiers.ts";
 import type { ShownObject } from "../../results/show.ts";
 import { linksOf } from "../../store/objects.ts";
 import { columns, style } from "../style.ts";
@@ -25,9 +27,12 @@ export function listingText({ scenarios, results }: Listing): string {
   ].join("\n");
 }
 
-export function headline({ metrics }: Pick<ListedResult, "metrics">): string {
+export function headline({ metrics, outdated, trips }: Pick<ListedResult, "metrics"> & Qualifiers): string {
   const gap = metrics.rg_d1 ?? metrics.rg_d1_mean;
-  if (typeof gap === "number") return `gap ${percent(gap)}${metrics.sub_floor ? " (<= floor)" : ""}`;
+  if (typeof gap === "number") {
+    const excess = typeof metrics.excess_s === "number" ? `, excess ${duration(metrics.excess_s)}` : "";
+    return `gap ${percent(gap)}${excess}${metrics.sub_floor ? " (<= floor)" : ""}${asideOn({ outdated, trips })}`;
+  }
   return typeof metrics.heldout_nrmse === "number"
     ? `held-out NRMSE ${metrics.heldout_nrmse.toFixed(3)}`
     : "";
@@ -61,12 +66,14 @@ export function graphText(objects: ShownObject[]): string {
 
 export function differenceText({ a, b, same, stage, changes, metrics }: Difference): string {
   if (same) return `Both are the same certificate, ${a.certificate}.`;
-  const sides = Object.entries({ A: a, B: b }).map(([letter, { scenario, certificate, status }]) => [
-    letter,
-    scenario,
-    shortDigest(certificate),
-    status,
-  ]);
+  const sides = Object.entries({ A: a, B: b }).map(
+    ([letter, { scenario, certificate, status, ...qualifiers }]) => [
+      letter,
+      scenario,
+      shortDigest(certificate),
+      status + asideOn(qualifiers),
+    ],
+  );
   return [
     columns(sides),
     "",
@@ -83,4 +90,10 @@ function metricRow({ metric, from, to, change }: MetricChange): string[] {
   const shown = (value: number | null): string => (value === null ? "none" : significant(value, 6));
   const step = change === null ? "" : `(${change > 0 ? "+" : ""}${shown(change)})`;
   return [metric, shown(from), "->", shown(to), step];
+}
+
+/** What must stand beside a result's score, to follow it. */
+export function asideOn({ outdated, trips }: Qualifiers): string {
+  if (outdated) return " (one exact replay: build it again)";
+  return trips && trips.background + trips.dropped > 0 ? ` (${tripsText(trips)})` : "";
 }

@@ -18,7 +18,7 @@ const HASH_SURFACE = [EVENTS, NETWORK, "output_plans.xml.gz", "output_config.xml
 
 export interface MatsimSimulator extends Simulator {
   /** For solvers: MATSim's own replanning up to an iteration, less what is to be kept of that run. */
-  replanning(lastIteration: number): Omit<Step<unknown>, "outputs" | "canon" | "read">;
+  replanning(lastIteration: number, start?: Routes): Omit<Step<unknown>, "outputs" | "canon" | "read">;
 }
 
 export async function openSimulator(
@@ -40,10 +40,10 @@ export async function openSimulator(
   return {
     setup: [version],
     caveats: [],
-    replanning: (lastIteration) => ({
+    replanning: (lastIteration, start) => ({
       ...command(lastIteration + 1),
       label: `solve to iteration ${lastIteration}, seed ${settings.seed}`,
-      inputs: inputs(instance, lastIteration),
+      inputs: inputs(instance, lastIteration, start),
     }),
     replay: (routes, day) => ({
       ...command(1),

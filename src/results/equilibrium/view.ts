@@ -69,15 +69,17 @@ export function ofDay(summary: EquilibriumSummary): string {
 
 export function tripsText({ scored, background, dropped }: TripCounts): string {
   const all = scored + background + dropped;
-  if (all === scored) return `All ${grouped(all)} are scored`;
+  if (all === scored) return `${counted(all, "trip")}, all scored`;
   const count = (trips: number): string => grouped(trips, Number.isInteger(trips) ? 0 : 1);
-  return `Of ${count(all)}, ${count(scored)} are scored, ${count(background)} run as background traffic and ${count(dropped)} are left out`;
+  return `${count(all)} trips: ${count(scored)} scored, ${count(background)} run as background, ${count(dropped)} left out`;
 }
 
 function plansText({ plans }: EquilibriumSummary): string {
   if (plans.source === "submitted") return "submitted plans";
-  const iterations = counted(plans.iterations, "iteration") + (plans.solver ? ` of ${plans.solver}` : "");
-  return plans.max_gap === null ? iterations : `up to ${iterations}, stopping at ${percent(plans.max_gap)}`;
+  const iterations = counted(plans.iterations, "iteration");
+  const budget =
+    plans.max_gap === null ? iterations : `up to ${iterations}, stopping at ${percent(plans.max_gap)}`;
+  return [plans.solver, budget, plans.start && "from given plans"].filter(Boolean).join(", ");
 }
 
 function verdict({ gap, metrics, censor, gates, seeds, control }: EquilibriumSummary): Text {
@@ -298,7 +300,10 @@ function standing(summary: EquilibriumSummary, engine: string): Standing {
   return {
     engine,
     measure: byExcess ? "Excess" : "Gap",
-    entrant: plans.source === "solver" ? `Solver, ${plansText(summary)}` : "Submitted plans",
+    entrant:
+      plans.source === "solver"
+        ? `${plans.solver ? "" : "Solver, "}${plansText(summary)}`
+        : "Submitted plans",
     score: ranked ? score : null,
     margin: score !== null && hi !== null ? hi - score : undefined,
     atFloor,

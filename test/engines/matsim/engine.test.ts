@@ -8,7 +8,6 @@ import { readEvents, traceOf } from "../../../src/engines/matsim/events.ts";
 import { diagnose } from "../../../src/engines/matsim/java.ts";
 import { STDERR } from "../../../src/exec/step.ts";
 import { collect, contentOf, digestOf, hexOf } from "../../../src/hash/digest.ts";
-import { BestPlans } from "../../../src/solvers/best-plans.ts";
 import { standard } from "../../../src/solvers/matsim.ts";
 import { checkDemand } from "../../../src/substrate/demand-gate.ts";
 import { buildInstance } from "../../../src/substrate/instance.ts";

@@ -1,0 +1,75 @@
+import { InputError } from "../base/errors.ts";
+import { didYouMean } from "../base/suggest.ts";
+import { quoted } from "../base/text.ts";
+import type { PlansOrigin } from "../certify/equilibrium/nodes.ts";
+import { isOutdated } from "../substrate/method.ts";
+import type { Settings } from "../substrate/types.ts";
+import type { Solver } from "./solver.ts";
+
+const USUAL = { least: 1, default: 20 };
+const SUMO = "eclipse-sumo";
+
+/** With no `--solver`, an instance gets the first that fits it. */
+const SOLVERS: readonly Solver[] = [
+  { name: "swap", revision: 1, profile: "standard", iterations: USUAL, load: () => import("./swap.ts") },
+  {
+    name: "msa",
+    revision: 1,
+    profile: "standard",
+    iterations: USUAL,
+    load: async () => (await import("./baselines.ts")).msa,
+  },
+  {
+    name: "all-or-nothing",
+    revision: 1,
+    profile: "standard",
+    iterations: { least: 0, default: 0 },
+    load: async () => (await import("./baselines.ts")).allOrNothing,
+  },
+  {
+    name: "matsim",
+    revision: 1,
+    profile: "standard",
+    engine: "matsim",
+    iterations: USUAL,
+    load: async () => (await import("./matsim.ts")).standard,
+  },
+  {
+    name: "gawron",
+    profile: "published",
+    engine: SUMO,
+    iterations: USUAL,
+    load: () => import("./dua-iterate.ts"),
+  },
+  {
+    name: "matsim",
+    profile: "published",
+    engine: "matsim",
+    iterations: { least: 0, default: 10 },
+    load: async () => (await import("./matsim.ts")).published,
+  },
+];
+
+/** Those that can run on an instance, its default first. */
+export function solversFor({ profile, engine }: Pick<Settings, "profile" | "engine">): Solver[] {
+  return SOLVERS.filter((solver) => solver.profile === profile && (solver.engine ?? engine) === engine);
+}
+
+export function solverFor(settings: Pick<Settings, "profile" | "engine">, name?: string): Solver {
+  const able = solversFor(settings);
+  const solver = name === undefined ? able[0] : able.find((candidate) => candidate.name === name);
+  if (solver) return solver;
+  const names = able.map((candidate) => candidate.name);
+  const problem = SOLVERS.some((other) => other.name === name)
+    ? `The solver ${name} does not run in the ${settings.profile} profile on ${settings.engine}.`
+    : `There is no solver ${quoted(name!)}.${didYouMean(name!, names)}`;
+  throw new InputError(`${problem} Use ${names.join(", ")}.`);
+}
+
+/** Whether this release can give a certificate's plans again, by the solver that they are said to come from. */
+export function canSolveAgain(settings: Settings, origin: PlansOrigin): boolean {
+  const { solver, revision, start } = origin.source === "solver" ? origin : {};
+  if (start !== undefined || isOutdated(settings)) return false;
+  if (settings.profile === "published") return solver === undefined;
+  return solversFor(settings).some((known) => known.name === solver && known.revision === revision);
+}
