@@ -1,14 +1,15 @@
 import type { Trial } from "../certify/equilibrium/trial.ts";
 import { NETWORK } from "../engines/sumo/compile.ts";
-import type { Context } from "../engines/sumo/context.ts";
+import { planLines, type Context } from "../engines/sumo/context.ts";
+import { replayArguments } from "../engines/sumo/options.ts";
 import { checkWhole, indexIn, numberIn, readOutput } from "../engines/sumo/output.ts";
 import { EDGE_DATA, edgeDataRequest } from "../engines/sumo/published/edge-data.ts";
 import type { SumoSimulator } from "../engines/sumo/simulator.ts";
 import type { Step } from "../exec/step.ts";
 import { xmlFile } from "../formats/xml-writer.ts";
 import type { Content } from "../hash/digest.ts";
-import type { Submission } from "../substrate/types.ts";
-import type { Brief, Solution } from "./solver.ts";
+import type { Routes, Submission } from "../substrate/types.ts";
+import type { Solution, SolverCode } from "./solver.ts";
 
 const DEMAND = "demand.xml";
 const ROUTES = "routes.rou.xml";
@@ -21,49 +22,89 @@ interface Routed {
   alternatives: Content;
 }
 
-/** The loop of SUMO's duaIterate.py, with the same plans, as one cached action a step. */
-export async function solve(trial: Trial, { iterations }: Brief): Promise<Solution> {
-  const { context } = (await trial.simulator()) as SumoSimulator;
+/** duaIterate.py's defaults, in seconds: the period of the edges' mean times, and a vehicle's patience in a jam. */
+const AGGREGATION_S = 900;
+const TELEPORT_S = 300;
+
+const GAWRON = ["--gawron.beta", "0.9", "--gawron.a", "0.5"];
+const LOGIT = ["--route-choice-method", "logit", "--logit.beta", "0.15", "--logit.gamma", "1"];
+
+/** The reference's solver. Its iterations count the routing steps, and the first sees only empty roads. */
+export const published: SolverCode = {
+  solve: (trial, { iterations }) => duaIterate(trial, GAWRON, iterations - 1),
+  allOrNothing: async (trial) => (await duaIterate(trial, GAWRON, 0)).plans,
+};
+
+export const gawron: SolverCode = {
+  solve: (trial, { iterations, start }) => duaIterate(trial, GAWRON, iterations, start),
+};
+
+export const logit: SolverCode = {
+  solve: (trial, { iterations, start }) => duaIterate(trial, LOGIT, iterations, start),
+};
+
+/** The loop of SUMO's duaIterate.py, as one cached action a step. It routes once more after its last simulation. */
+async function duaIterate(
+  trial: Trial,
+  choice: string[],
+  simulations: number,
+  start?: Routes,
+): Promise<Solution> {
+  const simulator = (await trial.simulator()) as SumoSimulator;
+  const { context, surroundings } = simulator;
   const { runner, progress } = trial.workspace;
-  progress({ type: "expect", runs: 2 * iterations - 1 });
-  let inputs: Record<string, Content> = { [DEMAND]: xmlFile(tripLines(context)) };
-  for (let iteration = 1; ; iteration++) {
-    const count = `${iteration}/${iterations}`;
-    const { value: routed } = await runner.run(routingStep(context, inputs, `route ${count}`));
-    if (iteration >= iterations) return { plans: await readPlans(context, routed.routes), curve: [] };
-    const { value: dump } = await runner.run(loadingStep(context, routed.routes, `simulate ${count}`));
-    inputs = { [DEMAND]: routed.alternatives, [DUMP]: dump };
+  progress({ type: "expect", runs: 2 * simulations + (start ? 0 : 1) });
+  const route = async (step: number, inputs: Record<string, Content>): Promise<Routed> =>
+    (await runner.run(routingStep(simulator, choice, inputs, `route ${step}/${simulations + 1}`))).value;
+
+  const given = start && xmlFile(planLines(context, start, surroundings.typeOf));
+  let routed = given
+    ? { routes: given, alternatives: given }
+    : await route(1, { [DEMAND]: xmlFile(tripLines(simulator)) });
+  for (let step = 1; step <= simulations; step++) {
+    const { value: dump } = await runner.run(
+      loadingStep(simulator, routed.routes, `simulate ${step}/${simulations}`),
+    );
+    routed = await route(step + 1, { [DEMAND]: routed.alternatives, [DUMP]: dump });
   }
+  return { plans: await readPlans(context, routed.routes), curve: [] };
 }
 
-/** The first routing step sees only empty roads. */
-export async function allOrNothing(trial: Trial): Promise<Submission> {
-  return (await solve(trial, { iterations: 1, maxGap: null })).plans;
-}
-
-function* tripLines({ instance, names, order }: Context): Generator<string> {
-  const { nodes, agents } = names;
+function* tripLines({ context, surroundings }: SumoSimulator): Generator<string> {
+  const { instance, names, order } = context;
+  const end = (side: "from" | "to", edge: number, node: number): string =>
+    edge < 0 ? `${side}Junction="${names.nodes.name(node)}"` : `${side}="${names.edges.name(edge)}"`;
   yield "<routes>";
   for (const agent of order) {
-    const start = `id="${agents.name(agent)}" depart="${instance.data.agents.depart[agent].toFixed(2)}"`;
-    const [from, to] = [nodes.name(instance.origin[agent]), nodes.name(instance.dest[agent])];
-    yield `<trip ${start} fromJunction="${from}" toJunction="${to}"/>`;
+    const type = surroundings.typeOf?.(agent);
+    const start = `id="${names.agents.name(agent)}" depart="${instance.data.agents.depart[agent].toFixed(2)}"`;
+    const from = end("from", instance.firstEdge[agent], instance.origin[agent]);
+    const to = end("to", instance.lastEdge[agent], instance.dest[agent]);
+    yield `<trip ${start}${type ? ` type="${type}"` : ""} ${from} ${to}/>`;
   }
   yield "</routes>";
 }
 
-function routingStep(context: Context, inputs: Record<string, Content>, label: string): Step<Routed> {
+function routingStep(
+  { context, surroundings }: SumoSimulator,
+  choice: string[],
+  inputs: Record<string, Content>,
+  label: string,
+): Step<Routed> {
+  const { profile, seed } = context.instance.settings;
+  const definitions = profile === "published" ? {} : surroundings.definitions;
+  // Without a file of their own, the vehicle types would be written among the routes, and so be defined twice.
+  const types = ["--additional-files", Object.keys(definitions).join(","), "--vtype-output", "types.xml"];
   return context.programs("duarouter", {
     label,
     arguments: [
       ...["--net-file", NETWORK, "--route-files", DEMAND, "--output-file", ROUTES],
       ...(DUMP in inputs ? ["--weight-files", DUMP] : []),
-      ...["--junction-taz", "--max-alternatives", "5", "--weights.expand"],
-      ...["--gawron.beta", "0.9", "--gawron.a", "0.5"],
-      ...["--begin", "0", "--seed", String(context.instance.settings.seed)],
+      ...["--junction-taz", "--max-alternatives", "5", "--weights.expand", ...choice],
+      ...["--begin", "0", "--seed", String(seed), ...(profile === "published" ? [] : types)],
     ],
     speedArguments: ["--no-step-log"],
-    inputs: { [NETWORK]: context.network, ...inputs },
+    inputs: { [NETWORK]: context.network, ...definitions, ...inputs },
     outputs: [ROUTES, ALTERNATIVES],
     async read({ [ROUTES]: routes, [ALTERNATIVES]: alternatives }) {
       await checkWhole(routes, "routes");
@@ -73,17 +114,32 @@ function routingStep(context: Context, inputs: Record<string, Content>, label: s
   });
 }
 
-function loadingStep(context: Context, routes: Content, label: string): Step<Content> {
+function loadingStep(
+  { context, surroundings }: SumoSimulator,
+  routes: Content,
+  label: string,
+): Step<Content> {
+  const { instance } = context;
+  const { profile, seed, dt } = instance.settings;
+  const standard = profile === "standard";
+  const routeFiles = { [ROUTES]: routes, ...(standard && surroundings.traffic) };
+  const additional = {
+    [EDGE_DATA]: edgeDataRequest(standard ? AGGREGATION_S : dt, DUMP),
+    ...(standard && surroundings.definitions),
+  };
+  // --mesosim alone leaves out junction links. duaIterate.py turns them on, and the published plans depend on that.
+  const asPublished = ["--mesosim", "--no-internal-links", "false", "--time-to-teleport", String(TELEPORT_S)];
   return context.programs("sumo", {
     label,
     arguments: [
-      ...["--net-file", NETWORK, "--route-files", ROUTES, "--additional-files", EDGE_DATA],
-      // --mesosim alone leaves out junction links. duaIterate.py turns them on, and its plans depend on that.
-      ...["--mesosim", "--no-internal-links", "false", "--time-to-teleport", "300"],
-      ...["--begin", "0", "--seed", String(context.instance.settings.seed)],
+      ...["--net-file", NETWORK, "--route-files", Object.keys(routeFiles).join(",")],
+      ...["--additional-files", Object.keys(additional).join(",")],
+      ...(standard
+        ? [...replayArguments(instance, TELEPORT_S), ...surroundings.options]
+        : [...asPublished, "--begin", "0", "--seed", String(seed)]),
     ],
-    speedArguments: ["--no-step-log"],
-    inputs: { [NETWORK]: context.network, [ROUTES]: routes, [EDGE_DATA]: edgeDataRequest(context, DUMP) },
+    speedArguments: standard ? [] : ["--no-step-log"],
+    inputs: { [NETWORK]: context.network, ...routeFiles, ...additional },
     outputs: [DUMP],
     async read({ [DUMP]: dump }) {
       await checkWhole(dump, "meandata");

@@ -27,6 +27,22 @@ const SOLVERS: readonly Solver[] = [
     load: async () => (await import("./baselines.ts")).allOrNothing,
   },
   {
+    name: "gawron",
+    revision: 1,
+    profile: "standard",
+    engine: SUMO,
+    iterations: USUAL,
+    load: async () => (await import("./dua-iterate.ts")).gawron,
+  },
+  {
+    name: "logit",
+    revision: 1,
+    profile: "standard",
+    engine: SUMO,
+    iterations: USUAL,
+    load: async () => (await import("./dua-iterate.ts")).logit,
+  },
+  {
     name: "matsim",
     revision: 1,
     profile: "standard",
@@ -39,7 +55,7 @@ const SOLVERS: readonly Solver[] = [
     profile: "published",
     engine: SUMO,
     iterations: USUAL,
-    load: () => import("./dua-iterate.ts"),
+    load: async () => (await import("./dua-iterate.ts")).published,
   },
   {
     name: "matsim",

@@ -18,7 +18,7 @@ const REFUSED = /[^!-~]|["&',;<>\\|]|^:|^$|-(source|sink)$/;
 
 /**
  * The published profile keeps the ids that SUMO accepts, because its canonical hashes hold them.
- * The standard profile numbers everything but a native network's edges: any id survives, and files are small.
+ * The standard profile numbers everything but a native network's edges and nodes: any id survives, and files are small.
  */
 export function namesFor({ data, settings, nodeIds, edgeIndex }: Instance): Names {
   if (settings.profile === "published") {
@@ -29,7 +29,7 @@ export function namesFor({ data, settings, nodeIds, edgeIndex }: Instance): Name
     index: (name) => edgeIndex.get(name) ?? -1,
   };
   return {
-    nodes: numbered(nodeIds.length),
+    nodes: data.native ? kept(nodeIds) : numbered(nodeIds.length),
     edges: data.native ? nativeEdges : numbered(data.edges.id.length),
     agents: numbered(data.agents.id.length),
   };

@@ -6,12 +6,13 @@ import type { Instance, Settings } from "../../substrate/types.ts";
 type Simulated = Pick<Settings, "profile" | "method_version" | "dt" | "junction_control">;
 
 /** The options of a replay that decide how traffic moves. */
-function replayOptions(settings: Simulated, native: boolean): string[] {
+function replayOptions(settings: Simulated, native: boolean, teleportAfter?: number): string[] {
   const { profile, junction_control } = settings;
-  // No vehicle is ever teleported out of a jam, so gridlock shows at G3. Where SUMO would, it may stop instead.
-  const teleport = methodOf(settings).stopsAtGridlock
+  // A replay never teleports a vehicle out of a jam, so gridlock shows at G3. Where SUMO would, it may stop instead.
+  const never = methodOf(settings).stopsAtGridlock
     ? [String(GRIDLOCK_S), "--max-num-teleports", "0"]
     : ["-1"];
+  const teleport = teleportAfter === undefined ? never : [String(teleportAfter)];
   const meso = [
     "--mesosim",
     "--time-to-teleport",
@@ -29,10 +30,15 @@ function replayOptions(settings: Simulated, native: boolean): string[] {
   return [...meso, "--meso-junction-control", String(junction_control ?? false), ...background];
 }
 
-/** All of a replay's arguments but its files. */
-export function replayArguments({ data, settings }: Instance): string[] {
+/** All of a replay's arguments but its files. Only a solver may let stuck vehicles teleport, after that many seconds. */
+export function replayArguments({ data, settings }: Instance, teleportAfter?: number): string[] {
   const span = ["--begin", "0", "--end", String(horizonOf(settings))];
-  return ["--seed", String(settings.seed), ...span, ...replayOptions(settings, data.native !== undefined)];
+  return [
+    "--seed",
+    String(settings.seed),
+    ...span,
+    ...replayOptions(settings, data.native !== undefined, teleportAfter),
+  ];
 }
 
 /** Derived from the options really passed, so that none can change under an unchanged instance hash. */

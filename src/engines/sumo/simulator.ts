@@ -16,12 +16,13 @@ import { semanticConfig } from "./options.ts";
 import { sumoPrograms } from "./program.ts";
 import { publishedReplay } from "./published/replay.ts";
 import { standardReplay } from "./standard/replay.ts";
-import { compiledSurroundings } from "./standard/surroundings.ts";
+import { compiledSurroundings, type Surroundings } from "./standard/surroundings.ts";
 import { checkVersion } from "./version.ts";
 
 export interface SumoSimulator extends Simulator {
   /** For solvers that run SUMO's own programs. */
   context: Context;
+  surroundings: Surroundings;
 }
 
 export async function openSimulator(
@@ -42,6 +43,7 @@ export async function openSimulator(
   const { context, setup } = await prepare(instance, toolchains.sumo, runner);
   return {
     context,
+    surroundings: around,
     setup,
     caveats: around.caveats,
     replay(routes, day) {

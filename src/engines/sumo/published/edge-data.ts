@@ -7,9 +7,9 @@ import { indexIn, numberIn, readOutput } from "../output.ts";
 
 export const EDGE_DATA = "edge-data.add.xml";
 
-/** The additional file that makes SUMO write each edge's means, an interval at a time, to `dump`. */
-export function edgeDataRequest({ instance }: Context, dump: string): Content {
-  const freq = instance.settings.dt.toFixed(1);
+/** The additional file that makes SUMO write each edge's means, that many seconds at a time, to `dump`. */
+export function edgeDataRequest(seconds: number, dump: string): Content {
+  const freq = seconds.toFixed(1);
   return xmlFile([
     `<additional><edgeData id="dump" freq="${freq}" file="${dump}" excludeEmpty="true" minSamples="1"/></additional>`,
   ]);

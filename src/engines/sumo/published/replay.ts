@@ -23,7 +23,7 @@ export function publishedReplay(context: Context, routes: Routes): Step<Trace> {
     inputs: {
       [NETWORK]: context.network,
       [PLANS]: xmlFile(planLines(context, routes)),
-      [EDGE_DATA]: edgeDataRequest(context, DUMP),
+      [EDGE_DATA]: edgeDataRequest(context.instance.settings.dt, DUMP),
     },
     outputs: [TRIP_INFO, DUMP],
     deadlineSeconds: context.instance.settings.replay_deadline_s,
