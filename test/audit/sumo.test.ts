@@ -62,7 +62,8 @@ describe("auditing a certificate from real SUMO", { skip: withoutSumo }, () => {
   test("--replay runs the solver and the replays again, and writes nothing to the store", async () => {
     const earlier = snapshot(store);
     const audit = await verify("small", { store, replay: true });
-    assert.deepEqual([audit.replayed, audit.not_proved], [true, []]);
+    assert.deepEqual([audit.replayed, audit.not_proved.length], [true, 1]);
+    assert.match(audit.not_proved[0], /draws were lucky/);
     assert.equal(audit.engine_runs, honest.engine_runs);
     assert.deepEqual(snapshot(store), earlier);
   });
@@ -96,6 +97,27 @@ describe("auditing a certificate from real SUMO", { skip: withoutSumo }, () => {
     await assertFails(verify(borrowed), /"small" does not verify: it (lacks the engine run|is not what)/);
   });
 
+  test("a draw left out, repeated, or taken from other plans", async () => {
+    const theirs = (await node((await node(wider.certificate)).links.scored)).links.draws;
+    for (const edit of [
+      (draws) => draws.pop(),
+      (draws) => (draws[4] = draws[0]),
+      (draws) => (draws[4] = theirs[4]),
+    ]) {
+      const cheat = await forgery(({ links }) => links?.draws && edit(links.draws));
+      await assertFails(verify(cheat), /lacks the engine run "draw 5\/5"/);
+    }
+  });
+
+  test("a control that is not all or nothing, and trips that are miscounted", async () => {
+    const worse = await forgery(async (found, path) => {
+      if (path === "control") found.links.control = (await node(honest.certificate)).links.scored;
+    });
+    await assertFails(verify(worse), /lacks the engine run "replay"/);
+    const miscounted = await forgery((found, path) => path === "" && (found.trips.dropped = 7));
+    await assertFails(verify(miscounted), /trips.dropped: 7 -> 0/);
+  });
+
   test("one replay linked twice", async () => {
     const twice = await forgery(
       ({ kind, links }) => kind === "evaluation" && (links.replays[1] = links.replays[0]),
@@ -123,15 +145,20 @@ describe("auditing a certificate from real SUMO", { skip: withoutSumo }, () => {
   test("an easier instance, a dropped caveat, an instance that no build accepts", async () => {
     const settings = (changes) =>
       forgery((found) => found.kind === "instance" && Object.assign(found.settings, changes));
-    await assertFails(verify(await settings({ floor_gap: 0.5 })), /is not what its own record gives/);
+    await assertFails(verify(await settings({ floor_gap: 0.5 })), /lacks the engine run "draw/);
     await assertFails(
       verify(await settings({ n_intervals: 1e12 })),
       /no build could have given it.*n_intervals/s,
     );
+    const { certificate } = await build(scenario, {
+      store,
+      plans: await showPlans(honest.certificate, { store }),
+    });
     await assertFails(
-      verify(await forgery((found) => found.caveats?.pop())),
-      /caveats: \[\] -> \["single seed"\]/,
+      verify(await forged(store, certificate, (found) => found.caveats?.pop())),
+      /caveats: \[\] -> \["submitted plans"\]/,
     );
+    await build(scenario, { store, iterations: 2 });
   });
 
   test("invented output is consistent, and only --replay catches it", async () => {
@@ -145,7 +172,7 @@ describe("auditing a certificate from real SUMO", { skip: withoutSumo }, () => {
     );
     const difference = await diff(bundle, fake);
     assert.equal(difference.stage, "engine output");
-    assert.match(difference.changes[0], /^scored\/replays.0: vehroute.xml, line \d+/);
+    assert.match(difference.changes[0], /^scored\/draws.0: vehroute.xml, line \d+/);
   });
 
   test("submitted plans passed off as the solver's are caught by --replay", async () => {
@@ -153,7 +180,7 @@ describe("auditing a certificate from real SUMO", { skip: withoutSumo }, () => {
     submission.route[0] = submission.route[0][0] === "a1" ? ["b1", "b2"] : ["a1", "a2"];
     const { certificate } = await build(scenario, { store, plans: plansFile(submission) });
     const passedOff = await forged(store, certificate, (found, path) => {
-      if (path === "") Object.assign(found, { plans: honest.plans, caveats: ["single seed"] });
+      if (path === "") Object.assign(found, { plans: honest.plans, caveats: [] });
     });
     await verify(passedOff);
     await assertFails(

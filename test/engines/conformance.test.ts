@@ -2,10 +2,10 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
+import { ENGINE_NAMES } from "../../src/engines/registry.ts";
 import { csvText } from "../../src/formats/table-writer.ts";
 import { xml } from "../../src/formats/xml-writer.ts";
 import { writePlansCsv } from "../../src/scenario/plans.ts";
-import { settingKeys } from "../../src/scenario/schema.ts";
 import { folder, tabench, tabenchJson } from "../support/harness.ts";
 import { withoutSumo } from "../support/toolchain.ts";
 
@@ -73,7 +73,7 @@ const allOn = (route) => ({
 });
 
 test("every engine is in this suite", () => {
-  assert.deepEqual(Object.keys(ENGINES), settingKeys.shape.engine.unwrap().options);
+  assert.deepEqual(Object.keys(ENGINES), ENGINE_NAMES);
 });
 
 for (const [engine, { skip, toolchains }] of Object.entries(ENGINES)) {

@@ -92,6 +92,18 @@ describe("gates on real SUMO", { skip: withoutSumo }, () => {
     assert.equal(censor.gate, "G3");
     assert.match(censor.offender, /^v\d+$/);
     assert.match(censor.message, /ring\d/);
+
+    // The ring locks within minutes, and the run ends 900 s later, before a vehicle on another road is due.
+    const withLate = small({
+      edges: [...edges, { id: "side", tail: "A", head: "B", fftt: 9, lanes: 1 }],
+      flows,
+      agents: [{ id: "late", origin: "A", dest: "B", depart: 3000 }],
+      walk_bound: 5,
+      n_intervals: 60,
+    });
+    const stopped = await build(withLate, { store, solver: "all-or-nothing" });
+    assert.equal(stopped.censor.offender, "late");
+    assert.doesNotMatch(stopped.censor.message, /"side"/);
   });
 
   test("a field that misses the real times is censored at the resolution gate", async () => {
@@ -138,6 +150,6 @@ describe("gates on real SUMO", { skip: withoutSumo }, () => {
       [42, 1, 2, 3, 4],
     );
     assert.ok(metrics.rg_d1_ci_lo <= metrics.rg_d1_mean && metrics.rg_d1_mean <= metrics.rg_d1_ci_hi);
-    assert.equal(metrics.rg_d1, undefined);
+    assert.deepEqual([metrics.rg_d1, metrics.n_draws], [metrics.rg_d1_mean, 5]);
   });
 });

@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
+import { withBundled } from "../../src/audit/evidence.ts";
 import {
   checkStore,
   diff,
@@ -10,11 +11,12 @@ import {
   gate,
   gc,
   importBundle,
+  list,
   report,
   show,
   verify,
 } from "../../src/index.ts";
-import { folder, tabenchJson } from "../support/harness.ts";
+import { folder, tabench, tabenchJson } from "../support/harness.ts";
 import { withoutSumo } from "../support/toolchain.ts";
 import { assertAsReleased, openRelease, releaseNames } from "./releases.ts";
 
@@ -70,7 +72,15 @@ for (const release of releases) {
       if (said.replay) {
         test(`${name} replays`, { skip: withoutReplay }, async (t) => {
           useLock(t, lock);
-          assertAsReleased(await verify(file, { replay: true }), said.replay);
+          const audit = await verify(file, { replay: true });
+          // Solvers come and go. Without the one that made the plans, a replay is of the recorded runs alone.
+          const solverGone = audit.not_proved.some((doubt) => doubt.includes("cannot run that solve again"));
+          assert.equal(solverGone, audit.outdated);
+          const recorded = await withBundled(
+            file,
+            ({ reached }) => reached.filter(({ node }) => node?.kind === "run").length,
+          );
+          assertAsReleased(audit, { ...said.replay, ...(solverGone && { engine_runs: recorded }) });
         });
       }
     }
@@ -104,6 +114,28 @@ for (const release of releases) {
       for (const [name, certificate] of Object.entries(release.store.latest)) {
         assertAsReleased(await show(name, { store }), { certificate });
       }
+    });
+
+    test("says of each result on one exact replay that it should be built again", async () => {
+      const store = unpackStore();
+      const { results } = await list({ store });
+      const outdated = results.filter((result) => result.outdated);
+      for (const { certificate, outdated } of results) {
+        const { settings, version } = await show(certificate, { store });
+        assert.equal(outdated, settings.profile === "standard" && version === 1);
+      }
+      const [{ certificate }] = outdated.filter(({ status }) => status === "certified");
+      const other = results.find((result) => result.certificate !== certificate).certificate;
+      for (const args of [
+        ["list"],
+        ["show", certificate],
+        ["verify", certificate],
+        ["diff", certificate, other],
+      ]) {
+        const { stdout } = await tabench([...args, "--store", store]);
+        assert.match(stdout.replace(/\s+/g, " "), /one exact replay.*build it again/, args[0]);
+      }
+      assert.match((await report([certificate], { store })).html, /one exact replay.*build it again/);
     });
 
     test("loses nothing to gc", async () => {

@@ -29,3 +29,23 @@ test("the floor and equal scores tie, and a row with no score has no rank even a
     ],
   );
 });
+
+test("neighbours that the draws cannot tell apart are marked, and a wide interval buys no rank", () => {
+  const rows = ranked(
+    [
+      [12, 50],
+      [10, 0.3],
+      [10.4, 0.3],
+      [70, 1],
+    ].map(([score, margin]) => ({ score, margin, atFloor: false })),
+  );
+  assert.deepEqual(
+    rows.map(({ score, rank, closeToPrevious }) => [score, rank, closeToPrevious]),
+    [
+      [10, 1, false],
+      [10.4, 2, true],
+      [12, 3, true],
+      [70, 4, false],
+    ],
+  );
+});

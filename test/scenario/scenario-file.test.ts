@@ -57,13 +57,17 @@ test("the standard profile needs only edges and trips", async () => {
     n_intervals: 241,
     walk_bound: 2,
     departure_quantum: 0.1,
-    floor_gap: 0.02,
+    method_version: 2,
+    draws: 5,
+    departure_jitter_s: 5,
     separation_factor: null,
     seed_list: [],
   };
   assert.deepEqual(settings, { ...settings, ...defaults });
+  assert.equal(settings.floor_gap, undefined);
   const matsim = await instanceOf(`engine: matsim\nseed: 5\n${SMALL.replace("0.1", "1")}`);
   assert.deepEqual(matsim.settings.seed_list, [5, 7, 123, 2024, 31337]);
+  assert.equal(matsim.settings.draws, 1);
 });
 
 test("ids that look like numbers stay as typed", async () => {

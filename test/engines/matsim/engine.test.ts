@@ -9,7 +9,7 @@ import { diagnose } from "../../../src/engines/matsim/java.ts";
 import { STDERR } from "../../../src/exec/step.ts";
 import { collect, contentOf, digestOf, hexOf } from "../../../src/hash/digest.ts";
 import { standard } from "../../../src/solvers/matsim.ts";
-import { checkDemand } from "../../../src/substrate/demand-gate.ts";
+import { Simulations } from "../../../src/solvers/simulations.ts";
 import { buildInstance } from "../../../src/substrate/instance.ts";
 import { fixture } from "../../support/harness.ts";
 import { instanceOf, reference, TOWN } from "./instances.ts";
@@ -132,13 +132,13 @@ test("the standard solver gives each iteration's routes and trace from one run, 
     },
   };
   const considered = [];
-  t.mock.method(BestPlans.prototype, "consider", async (_, plans, trace) => {
-    considered.push({ routes: checkDemand(reference, plans).routes, ...(await trace()) });
+  t.mock.method(Simulations.prototype, "score", async ({ routes, trace }) => {
+    considered.push({ routes, ...trace });
+    return { metrics: {} };
   });
-  t.mock.method(BestPlans.prototype, "solution", () => {});
   const simulator = async () => ({ replanning: () => ({}) });
   const trial = { instance: reference, workspace: { runner, progress: () => {} }, simulator };
-  await standard.solve(trial, { iterations: 2, maxGap: null });
+  await standard.solve(trial, { iterations: 3, maxGap: null });
   for (const [iteration, { routes, driven }] of considered.entries()) {
     assert.equal(routes.items.length, 400);
     if (iteration !== 1) assert.deepEqual(routes, driven);
@@ -164,7 +164,7 @@ test("what MATSim cannot represent is refused", async () => {
   await matsim.check(reference);
   await matsim.check(town);
   const cases = [
-    [changed(town, { settings: { seed_list: [] } }), /needs a seed_list/],
+    [changed(town, { settings: { seed_list: [], draws: 5 } }), /needs a seed_list/],
     [changed(town, { settings: { dt: 0.5, n_intervals: 101 } }), /whole seconds.* 50.5 s/],
     [
       changed(reference, {

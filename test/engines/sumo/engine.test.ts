@@ -102,7 +102,10 @@ describe("on the real SUMO", { skip: withoutSumo }, () => {
         const { routes, outputs } = await drive(await solve(1));
         const name = profile === "published" ? "tripinfo.xml" : "vehroute.xml";
         const text = Buffer.from(await collect(outputs[name].chunks())).toString();
-        const read = (changed) => simulator.replay(routes).read({ ...outputs, [name]: contentOf(changed) });
+        const read = (changed) =>
+          simulator
+            .replay(routes, simulator.context.instance)
+            .read({ ...outputs, [name]: contentOf(changed) });
         await assert.rejects(read(text.slice(0, -40)));
         await assert.rejects(read(text.replace(/ id="v?3"/, ' id="99"')), /unknown vehicle/);
         await assert.rejects(read(text.replace(/ id="(v?)3"/, ' id="$14"')), /twice/);

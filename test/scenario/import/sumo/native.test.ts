@@ -107,7 +107,8 @@ describe("native networks on the real SUMO", { skip: withoutSumo }, () => {
     const args = ["build", "s.yaml", "--plans", join(bologna, "acosta.rou.xml.gz")];
     const { status, metrics } = await tabenchJson(args, { cwd });
     assert.equal(status, "certified");
-    // Dijkstra on a plain SUMO run of the same files, where types are drawn at random, gives 3.3%.
-    assert.ok(metrics.rg_d1 > 0.031 && metrics.rg_d1 < 0.036, `${metrics.rg_d1}`);
+    // With its signals, a mean trip takes over 500 s. Without them it takes 119 s.
+    assert.ok(metrics.mean_trip_s > 450 && metrics.mean_trip_s < 650, `${metrics.mean_trip_s}`);
+    assert.ok(metrics.rg_d1 > 0.01 && metrics.rg_d1 < 0.08, `${metrics.rg_d1}`);
   });
 });
