@@ -26,7 +26,7 @@ import type { Store } from "../store/store.ts";
 const headSchema = z.object({
   kind: z.literal("certificate"),
   version: z.int(),
-  method: z.enum(["equilibrium", "counts"]),
+  method: z.enum(["equilibrium", "counts"], "this tabench does not know it. If a later one made it, upgrade"),
   name: z.string(),
   status: z.enum(["certified", "censored"]),
   instance_hash: z.string().regex(/^[0-9a-f]{64}$/),

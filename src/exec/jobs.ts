@@ -13,7 +13,11 @@ export class Jobs {
   readonly #mainThread = pLimit(1);
   #pool: Promise<Piscina> | undefined;
 
-  constructor(readonly count: number) {
+  /** Engines on a `cluster` may wait hours in its queue and use no core here, so searches do not wait for them. */
+  constructor(
+    readonly count: number,
+    private readonly cluster = false,
+  ) {
     this.#slots = pLimit(count);
     this.#engines = pLimit(count);
   }
@@ -24,7 +28,7 @@ export class Jobs {
   }
 
   engine<T>(run: () => Promise<T>): Promise<T> {
-    return this.#engines(() => this.#slots(run));
+    return this.#engines(() => (this.cluster ? run() : this.#slots(run)));
   }
 
   /** Work on the main thread takes turns, since two slots there would keep only one core busy. */

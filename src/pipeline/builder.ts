@@ -105,7 +105,7 @@ export function runnerOptionsOf(store: Store, options: RunOptions): RunnerOption
   return {
     store,
     executor: onCluster ? new SlurmExecutor(store, sbatchArguments(options)) : localExecutor,
-    jobs: new Jobs(jobsOf(options)),
+    jobs: new Jobs(jobsOf(options), onCluster),
     timeoutSeconds: timeoutOf(options),
     signal: options.signal,
   };

@@ -2,11 +2,12 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { completeInstance } from "../../src/certify/equilibrium/complete.ts";
-import { engineNamed, unsupported } from "../../src/engines/registry.ts";
+import { engineNamed, ENGINES, unsupported } from "../../src/engines/registry.ts";
 import { NATIVE } from "../../src/engines/sumo/native/files.ts";
 import { readLock } from "../../src/fetch/lock.ts";
 import { contentOf } from "../../src/hash/digest.ts";
 import { dryRun } from "../../src/pipeline/build.ts";
+import { solversFor } from "../../src/solvers/registry.ts";
 import { instanceOf } from "../scenario/support.ts";
 import { folder } from "../support/harness.ts";
 import { lockFile } from "../support/pins.ts";
@@ -51,4 +52,11 @@ test("a dry run takes the engine's version from the lock, even from another plat
   assert.equal(await hashWith(lockFile({ ...sumo, platform: "aix-ppc64" })), shipped);
   assert.equal(await hashWith(lockFile(...data)), shipped);
   assert.notEqual(await hashWith(lockFile({ ...sumo, platform: "aix-ppc64", version: "1.29.0" })), shipped);
+});
+
+test("every profile of every engine has a solver", () => {
+  for (const { name: engine, profiles } of ENGINES) {
+    for (const profile of Object.keys(profiles).filter((name) => profiles[name] === true))
+      assert.notDeepEqual(solversFor({ engine, profile }), [], `${engine}, ${profile}`);
+  }
 });

@@ -19,7 +19,7 @@ test("draws follow from the instance and the routes, and from nothing else", () 
   assert.equal(new Set(seeds).size, 5);
   assert.deepEqual(drawSeeds(instanceWith({}), structuredClone(routes)), seeds);
   const otherRoutes = { ...routes, items: routes.items.with(0, routes.items[0] + 1) };
-  for (const others of [drawSeeds(instance, otherRoutes), drawSeeds(instanceWith({ seed: 1 }), routes)])
+  for (const others of [drawSeeds(instance, otherRoutes), drawSeeds(instanceWith({ seed: 12345 }), routes)])
     assert.ok(others.every((seed) => !seeds.includes(seed)));
 });
 
