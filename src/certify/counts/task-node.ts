@@ -1,9 +1,10 @@
 import { mapValues } from "../../base/async.ts";
 import { utf8, type Digest } from "../../hash/digest.ts";
+import { dayCsv } from "../../scenario/counts/days.ts";
 import type { Identity } from "../../scenario/counts/identity.ts";
 import type { CountTask } from "../../scenario/counts/read-task.ts";
 import { dayKey, storedFile, type TaskFile, type TaskSpec } from "../../scenario/counts/spec.ts";
-import { dayCsv, flowsCsv, routesCsv } from "../../scenario/counts/tables.ts";
+import { flowsCsv, routesCsv } from "../../scenario/counts/tables.ts";
 import { putNode, type Objects, type ObjectSource } from "../../store/objects.ts";
 import { sensorMeans } from "../../substrate/counts/task.ts";
 import type { TaskNode } from "./nodes.ts";

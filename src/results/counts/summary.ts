@@ -10,9 +10,9 @@ import { specOfNode } from "../../certify/counts/task-node.ts";
 import { departuresOf, type Departures } from "../../engines/sumo/counts/simulate.ts";
 import type { Digest } from "../../hash/digest.ts";
 import { parseJson } from "../../hash/json.ts";
+import { readDays } from "../../scenario/counts/days.ts";
 import { readVisible } from "../../scenario/counts/read-task.ts";
 import { anyId, storedFile } from "../../scenario/counts/spec.ts";
-import { readDays } from "../../scenario/counts/tables.ts";
 import { DamagedObject, readObject, type ObjectSource } from "../../store/objects.ts";
 import { getNode } from "../../store/schema.ts";
 import {

@@ -4,9 +4,9 @@ import { contentOf, digestOf, hexOf, type Content } from "../../hash/digest.ts";
 import { canonicalJson } from "../../hash/json.ts";
 import type { TrainingTask } from "../../substrate/counts/task.ts";
 import { BO4MOB_HOUR, bo4mobInstance, keepsConfig, publishedTaskHash } from "./bo4mob.ts";
+import { dayCsv } from "./days.ts";
 import type { CountTask } from "./read-task.ts";
 import { dayKey, type TaskSpec } from "./spec.ts";
-import { dayCsv } from "./tables.ts";
 
 export interface Identity {
   hash: string;

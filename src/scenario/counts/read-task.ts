@@ -8,18 +8,11 @@ import { pairKey, pairName, type Day, type TrainingTask } from "../../substrate/
 import { hopsFrom, UNREACHABLE } from "../../substrate/reach.ts";
 import { transposed } from "../../substrate/rows.ts";
 import { bo4mobInstance } from "./bo4mob.ts";
+import { readDays } from "./days.ts";
 import { completeSettings, readConfig } from "./schema.ts";
 import { anyId, lookupIn, type Lookup, type TaskSpec } from "./spec.ts";
 import { readAdditional, readPairs, readTaskNetwork, readZones, zonesOfRoutes } from "./sumo-files.ts";
-import {
-  flowVector,
-  readDays,
-  readFlowRows,
-  readRouteRows,
-  sortedPairs,
-  zoneLookup,
-  type PairRow,
-} from "./tables.ts";
+import { flowVector, readFlowRows, readRouteRows, sortedPairs, zoneLookup, type PairRow } from "./tables.ts";
 
 /** A task with every file read, and checked against the others. */
 export interface CountTask {
@@ -45,10 +38,8 @@ export async function readCountTask(spec: TaskSpec, { vet = true } = {}): Promis
   const zones = zoneFile && (await readZones(zoneFile, edge));
   const zone = zones ? lookupIn(zones.keys(), "zone", zoneFile.label) : anyId;
   const routeRows = await readRoutes(spec, zone, edge);
-  const [{ visible, pairRows }, heldout] = await allDone([
-    readVisible(spec, edge, zone, routeRows),
-    readDays(spec, spec.heldout, edge),
-  ]);
+  const { visible, pairRows } = await readVisible(spec, { edge, zone, routeRows, vet });
+  const heldout = await readDays(spec, spec.heldout, edge, vet ? visible.settings : undefined);
 
   const { settings, pairs } = visible;
   const routes = routeRows && routesOf(pairRows, routeRows, routeFile!.label);
@@ -63,16 +54,19 @@ export async function readCountTask(spec: TaskSpec, { vet = true } = {}): Promis
 /** Needs only the small files. The pairs are those of `pairs`, or else of the routes, or else of the prior. */
 export async function readVisible(
   spec: TaskSpec,
-  edge: Lookup = anyId,
-  zone: Lookup = anyId,
-  routeRows?: PairRow<Route>[],
+  {
+    edge = anyId,
+    zone = anyId,
+    routeRows,
+    vet = false,
+  }: { edge?: Lookup; zone?: Lookup; routeRows?: PairRow<Route>[]; vet?: boolean } = {},
 ): Promise<{ visible: TrainingTask; pairRows: PairRow<unknown>[] }> {
   const [pairFile, priorFile] = [spec.files.get("pairs"), spec.files.get("prior")!];
-  const [listed, priorText, config, training] = await allDone([
+  const settings = completeSettings(spec, await readConfig(spec));
+  const [listed, priorText, training] = await allDone([
     pairFile ? readPairs(pairFile, zone) : (routeRows ?? readRoutes(spec, zone, edge)),
     priorFile.text(),
-    readConfig(spec),
-    readDays(spec, spec.training, edge),
+    readDays(spec, spec.training, edge, vet ? settings : undefined),
   ]);
   const priorZone = listed?.length ? zoneLookup(listed.map(({ pair }) => pair)) : zone;
   const priorRows = await readFlowRows(priorText, priorFile.label, priorZone);
@@ -85,7 +79,6 @@ export async function readVisible(
   if (bad) throw new InputError(`${bad.where}: a prior flow cannot be ${bad.value}. Write 0 or more.`);
 
   const pairs = pairRows.map(({ pair }) => pair);
-  const settings = completeSettings(spec, config);
   return { visible: { settings, pairs, prior: flowVector(priorRows, pairs), training }, pairRows };
 }
 
