@@ -28,9 +28,13 @@ export interface NewScenarioOptions {
   speedUnit?: ImportFlags["speed_unit"];
   /** For a table's links that have no speed or time, in the unit of speed. */
   defaultSpeed?: number;
+  /** With this, the files' capacities only count lanes. */
   laneCapacity?: number;
   scale?: number;
+  /** Scales every edge's flow and storage, for a sample of the demand. */
+  capacityFactor?: number;
   period?: number;
+  unroutable?: ImportFlags["unroutable"];
   /** Replace the file if it exists. */
   force?: boolean;
 }
@@ -66,8 +70,10 @@ export async function newScenario(file: string, options: NewScenarioOptions): Pr
     lane_capacity: options.laneCapacity,
     scale: options.scale,
     period: options.period,
+    unroutable: options.unroutable,
   };
-  const { format, text, files } = await composeScenario(file, from, { name, engine }, flags, new Sources());
+  const settings = { name, engine, capacity_factor: options.capacityFactor };
+  const { format, text, files } = await composeScenario(file, from, settings, flags, new Sources());
 
   // Loaded as a build will load it, and through sources of its own, which tell what was really used.
   const sources = new Sources();

@@ -23,7 +23,7 @@ interface Composed {
 export async function composeScenario(
   path: string,
   from: readonly string[],
-  { name, engine }: { name: string; engine: Engine },
+  { name, engine, capacity_factor }: { name: string; engine: Engine; capacity_factor?: number },
   flags: ImportFlags,
   sources: Sources,
 ): Promise<Composed> {
@@ -46,6 +46,7 @@ export async function composeScenario(
         engine: engine.name,
         seed,
         seed_list: engine.defaults.seedList?.(seed),
+        capacity_factor,
         ...found.settings,
       },
     });

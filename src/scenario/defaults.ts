@@ -25,7 +25,7 @@ const PUBLISHED_NEEDS = [
 
 /** Keys that a profile would ignore. Setting one is refused, so that nobody relies on it. */
 const NOT_IN = {
-  published: ["floor_gap", "resolution_share", "draws", "departure_jitter_s"],
+  published: ["floor_gap", "resolution_share", "draws", "departure_jitter_s", "capacity_factor"],
   standard: ["floor_seconds"],
 } as const;
 

@@ -5,9 +5,11 @@ import { engineNamed, unsupported } from "../engines/registry.ts";
 import type { Sources } from "../formats/sources.ts";
 import type { Place } from "../substrate/instance-error.ts";
 import { LIMITS } from "../substrate/limits.ts";
+import { methodOf } from "../substrate/method.ts";
 import type { InstanceData } from "../substrate/types.ts";
 import { withDefaults } from "./defaults.ts";
 import type { ScenarioDocument } from "./document.ts";
+import { NO_CAPACITY } from "./import/capacity.ts";
 import type { Imported } from "./import/importer.ts";
 import { importers } from "./import/registry.ts";
 import { ImportReport } from "./import/report.ts";
@@ -17,7 +19,7 @@ import { equilibriumKeys, settingKeys, type EquilibriumKeys, type WrittenSetting
 interface EquilibriumScenario {
   draft: Draft;
   description?: string;
-  /** Empty unless the scenario imports files. */
+  /** What was assumed, changed and left out. */
   report: ImportReport;
   /** `file:line` of what an `InstanceError` is about. */
   where: (place: Place) => string;
@@ -41,6 +43,7 @@ export async function loadEquilibrium(
   // This is asked before the files are read, which can take long.
   const refusal = unsupported(engineNamed(keys.engine), keys.profile, importer?.nativeFormat);
   if (refusal) throw new InputError(`${document.where(refusal.key)}: ${refusal.message}`);
+  const open = withoutClosedEdges(keys, document, report);
   const {
     defaults = {},
     where: whereImported,
@@ -53,7 +56,7 @@ export async function loadEquilibrium(
         resolve: (path) => document.resolve(path),
         whereKey: (key) => document.where("import", key),
       })
-    : listedNetwork(keys);
+    : listedNetwork(open.edges ?? []);
 
   const importedAgents = data.agents.id.length;
   addListedAgents(data.agents, keys, document);
@@ -63,13 +66,18 @@ export async function loadEquilibrium(
       `${document.where(part)}: the imported network has ${part} of its own. Remove these.`,
     );
   }
-  if (keys.turns) data.turns = { from: keys.turns.map(([from]) => from), to: keys.turns.map(([, to]) => to) };
+  if (open.turns) data.turns = { from: open.turns.map(([from]) => from), to: open.turns.map(([, to]) => to) };
   if (keys.centroids) data.centroids = keys.centroids;
 
   const settings = withDefaults(written, defaults, data, document);
-  if (keys.edges?.some(({ speed }) => speed !== undefined)) {
-    data.edges.speed = keys.edges.map(({ speed }) => speed ?? settings.canon_speed_mps);
+  if (open.edges?.some(({ speed }) => speed !== undefined)) {
+    data.edges.speed = open.edges.map(({ speed }) => speed ?? settings.canon_speed_mps);
   }
+  const countsTrips = methodOf(settings).version >= 2;
+  if (countsTrips && keys.import && !("unroutable" in keys.import)) {
+    report.refuseManyUnroutable(importedAgents, document.where("import"));
+  }
+  const draft = { ...data, settings, ...(countsTrips && { unscored: report.unscored() }) };
 
   function where(place: Place): string {
     if (place.part === "settings") return document.where(place.key);
@@ -78,10 +86,15 @@ export async function loadEquilibrium(
     if (part === "agents" && index !== undefined && index >= importedAgents) {
       return document.where(...listedAgentKeys(index - importedAgents, keys), ...tail);
     }
-    if (keys[part]) return document.where(part, ...(index === undefined ? [] : [index, ...tail]));
+    const written: unknown[] | undefined = keys[part];
+    if (written && index === undefined) return document.where(part);
+    if (written) {
+      const at = part === "edges" || part === "turns" ? written.indexOf(open[part]![index!]) : index!;
+      return document.where(part, at, ...tail);
+    }
     return whereImported(place) ?? document.where("import");
   }
-  return { draft: { ...data, settings }, description: keys.description, report, where };
+  return { draft, description: keys.description, report, where };
 }
 
 function checkParts(
@@ -103,7 +116,28 @@ function checkParts(
   }
 }
 
-function listedNetwork({ edges = [] }: EquilibriumKeys): Imported {
+/** The listed edges and turns, but for the edges of capacity 0 and the turns that use them. */
+function withoutClosedEdges(
+  { edges, turns, profile }: EquilibriumKeys,
+  document: ScenarioDocument,
+  report: ImportReport,
+): Pick<EquilibriumKeys, "edges" | "turns"> {
+  // The published profile has no capacities, and its instance refuses them.
+  if (!edges || profile === "published") return { edges, turns };
+  const closed = new Set<string>();
+  edges.forEach(({ id, capacity }, index) => {
+    if (capacity !== 0) return;
+    report.drop("links", NO_CAPACITY, document.where("edges", index));
+    closed.add(id);
+  });
+  return {
+    edges: edges.filter(({ capacity }) => capacity !== 0),
+    turns: turns?.filter((turn) => !turn.some((id) => closed.has(id))),
+  };
+}
+
+function listedNetwork(edges: NonNullable<EquilibriumKeys["edges"]>): Imported {
+  const capacity = edges.map(({ capacity }) => capacity ?? null);
   return {
     edges: {
       id: edges.map(({ id }) => id),
@@ -111,6 +145,7 @@ function listedNetwork({ edges = [] }: EquilibriumKeys): Imported {
       head: edges.map(({ head }) => head),
       fftt: edges.map(({ fftt }) => fftt),
       lanes: edges.map(({ lanes }) => lanes),
+      ...(capacity.some((value) => value !== null) && { capacity }),
     },
     agents: { id: [], origin: [], dest: [], depart: [] },
     where: () => undefined,

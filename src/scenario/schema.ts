@@ -15,6 +15,10 @@ const edge = z.strictObject({
   fftt: z.number().describe("Free-flow travel time, in seconds"),
   lanes: z.int().describe("The number of lanes"),
   speed: optional(z.number(), "Free speed in m/s; the length is fftt times this. Default: canon_speed_mps"),
+  capacity: optional(
+    z.number(),
+    "Standard profile: vehicles an hour on all lanes together; 0 closes the edge. Default: the engine's own",
+  ),
 });
 
 const trip = { origin: node("The node where the trip starts"), dest: node("The node where it ends") };
@@ -60,6 +64,10 @@ export const settingKeys = z.strictObject({
   departure_jitter_s: optional(
     z.int(),
     "Standard profile: the most that a draw moves a departure, in seconds. Default: 5",
+  ),
+  capacity_factor: optional(
+    z.number(),
+    "Standard profile: scales every edge's flow and storage, for a sample of the demand",
   ),
   resolution_share: optional(
     z.number(),

@@ -73,7 +73,8 @@ function frameExtras(hasher: Hasher, data: InstanceData): void {
   const numbers = { method: method_version, draws, jitter: departure_jitter_s, capfactor: capacity_factor };
   for (const [label, value] of Object.entries(numbers))
     if (value !== undefined) frameFloats(hasher, label, [value]);
-  if (edges.capacity) frameFloats(hasher, "ecapacity", edges.capacity);
+  const capacities = edges.capacity?.map((capacity) => capacity ?? 0);
+  if (capacities) frameFloats(hasher, "ecapacity", capacities);
   if (data.unscored) frameFloats(hasher, "unscored", [data.unscored.background, data.unscored.dropped]);
 }
 

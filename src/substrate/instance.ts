@@ -1,10 +1,12 @@
 import { lazy } from "../base/async.ts";
-import { counted, quoted } from "../base/text.ts";
+import { counted, grouped, quoted } from "../base/text.ts";
 import { checkSettings } from "./check-settings.ts";
 import { horizonOf } from "./horizon.ts";
 import { indexTable, nearestOr } from "./ids.ts";
 import { InstanceError } from "./instance-error.ts";
 import { instanceHash } from "./instance-hash.ts";
+import { LIMITS } from "./limits.ts";
+import { methodOf } from "./method.ts";
 import { buildNetwork, type Network } from "./network.ts";
 import { outOfReach, type Trips } from "./reach.ts";
 import type { Instance, InstanceData } from "./types.ts";
@@ -18,6 +20,7 @@ const GRID_TOLERANCE = 1e-9;
 export function buildInstance(given: InstanceData): Instance {
   const data = withoutNegativeZeros(given);
   checkSettings(data.settings);
+  checkVersion2Parts(data);
   const network = buildNetwork(data);
   const agentIndex = indexTable("agents", data.agents);
   checkDepartures(data);
@@ -60,6 +63,34 @@ export function withData(
       return hash();
     },
   };
+}
+
+/** Capacities and the count of unscored trips came with version 2 of the standard method. */
+function checkVersion2Parts({ settings, edges, unscored }: InstanceData): void {
+  const factor = settings.capacity_factor;
+  const factorPlace = { part: "settings", key: "capacity_factor" } as const;
+  if (methodOf(settings).version === 1) {
+    const lacks = (key: string): string =>
+      `${settings.profile === "published" ? "The published profile" : "Version 1 of the method"} has no ${key}. Remove it.`;
+    if (factor !== undefined) throw new InstanceError(factorPlace, lacks("capacity_factor"));
+    if (unscored) throw new InstanceError({ part: "agents" }, lacks("count of unscored trips"));
+    if (edges.capacity) {
+      const index = Math.max(
+        0,
+        edges.capacity.findIndex((capacity) => capacity !== null),
+      );
+      throw new InstanceError({ part: "edges", index, key: "capacity" }, lacks("capacity"));
+    }
+  }
+  const [least, most] = LIMITS.capacity_factor;
+  if (factor !== undefined && !(factor >= least && factor <= most)) {
+    const remedy = `Make it the share of the demand that is simulated, from ${least} to ${grouped(most)}.`;
+    throw new InstanceError(factorPlace, `capacity_factor is ${factor}. ${remedy}`);
+  }
+  for (const [fate, count] of Object.entries(unscored ?? {})) {
+    if (count >= 0 && count < Infinity) continue;
+    throw new InstanceError({ part: "agents" }, `The count of ${fate} trips is ${count}. Make it 0 or more.`);
+  }
 }
 
 function refuse(agents: Agents, index: number, key: keyof Agents, fault: string): never {

@@ -67,8 +67,8 @@ function checkEdges({ edges, settings }: InstanceData): void {
     };
     for (const key of ["tail", "head"] as const)
       checkId(edges[key][index], "node", { part: "edges", index, key });
-    for (const key of ["fftt", "speed"] as const) {
-      const value = edges[key]?.[index];
+    for (const key of ["fftt", "speed", "capacity"] as const) {
+      const value = edges[key]?.[index] ?? undefined;
       if (value !== undefined && !(value > 0 && value < Infinity))
         refuse(key, value, "a finite number above 0");
     }

@@ -2,7 +2,7 @@ import { sum } from "../base/arithmetic.ts";
 import { counted, grouped, percent, quoted } from "../base/text.ts";
 import { routeArrival } from "./field.ts";
 import { horizonOf } from "./horizon.ts";
-import { GRIDLOCK_S, TOLERANCE } from "./limits.ts";
+import { gridlockSeconds, TOLERANCE } from "./limits.ts";
 import { methodOf } from "./method.ts";
 import type { Censor, FrozenField, Instance, Routes, Submission, Trace } from "./types.ts";
 
@@ -164,7 +164,7 @@ function gridlock(instance: Instance, routes: Routes, trace: Trace, first: numbe
     "G3",
     first,
     `never arrived: ${grouped(missing)} of ${counted(trace.arrival.length, "agent")} had not by the horizon, ` +
-      `${grouped(horizonOf(settings))} s${stopsAtGridlock ? `, or when a vehicle had been stuck for ${GRIDLOCK_S} s` : ""}.` +
+      `${grouped(horizonOf(settings))} s${stopsAtGridlock ? `, or when a vehicle had been stuck for ${grouped(gridlockSeconds(settings))} s` : ""}.` +
       (stuck && ` Most were stuck on ${stuck}.`) +
       (waiting && ` ${grouped(sum(queued))} never got onto the network, most at ${waiting}.`),
     "If traffic was still moving, raise n_intervals. If it was gridlocked, spread the routes (more --iterations), " +

@@ -58,8 +58,8 @@ export interface InstanceData {
     lanes: number[];
     /** An edge's length is `fftt` times its `speed`, which defaults to `canon_speed_mps`. */
     speed?: number[];
-    /** Version 2: vehicles an hour, on all of its lanes together. */
-    capacity?: number[];
+    /** Version 2: vehicles an hour, on all of its lanes together. `null` leaves it to the engine. */
+    capacity?: (number | null)[];
   };
   /** Absent: every turn is allowed. */
   turns?: TurnList;

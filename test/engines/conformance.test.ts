@@ -6,19 +6,8 @@ import { ENGINE_NAMES } from "../../src/engines/registry.ts";
 import { csvText } from "../../src/formats/table-writer.ts";
 import { xml } from "../../src/formats/xml-writer.ts";
 import { writePlansCsv } from "../../src/scenario/plans.ts";
+import { ENGINES } from "../support/engines.ts";
 import { folder, tabench, tabenchJson } from "../support/harness.ts";
-import { withoutSumo } from "../support/toolchain.ts";
-
-const { TABENCH_TEST_JDK: jdk, TABENCH_TEST_MATSIM: matsim } = process.env;
-
-/** `toolchains` are folders to add in place of pins. */
-const ENGINES = {
-  "eclipse-sumo": { skip: withoutSumo, toolchains: {} },
-  matsim: {
-    skip: !(jdk && matsim) && "needs TABENCH_TEST_MATSIM and TABENCH_TEST_JDK",
-    toolchains: { jdk, matsim },
-  },
-};
 
 // From Süd to 北 the quickest way crosses a centroid and the next takes a banned turn. FAST and SLOW remain.
 const FAST = ['"High"&St', "__start0", "a%20b"];

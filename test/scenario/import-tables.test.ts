@@ -26,6 +26,7 @@ d,14,13,true,1,30,,
   "movement.csv": "mvmt_id,node_id,ib_link_id,ob_link_id\n1,12,1 a,c\n2,12,1 a,c\n3,13,b,path\n",
   "demand.csv": "o_zone_id,d_zone_id,volume\n1,2,3\n1,2,1\n2,1,7\n2,2,5\n",
 };
+const DROP = { unroutable: "drop" };
 const changed = (files, name, from, to) => ({ ...files, [name]: files[name].replace(from, to) });
 
 test("plain tables give their edges and trips as they are", async () => {
@@ -54,12 +55,12 @@ test("files as people save them give the clean files' hash", async () => {
     (text) => text.replace(/"[^"]*"|[^,\n]+/g, (cell) => (cell[0] === '"' ? cell : `"${cell}"`)),
   ];
   for (const files of [PLAIN, GMNS]) {
-    const { instance } = await imported(files);
+    const { instance } = await imported(files, DROP);
     const entries = Object.entries(files);
     const versions = saves.map((save) => entries.map(([name, text]) => [name, save(text)]));
     versions.push(entries.map(([name, text]) => [`${name.toUpperCase()}.gz`, gzipSync(text)]));
     for (const version of versions)
-      assert.equal((await imported(Object.fromEntries(version))).instance.hash, instance.hash);
+      assert.equal((await imported(Object.fromEntries(version), DROP)).instance.hash, instance.hash);
   }
 });
 
@@ -97,7 +98,7 @@ test("links with no speed are refused until they are given a default", async () 
 });
 
 test("GMNS: units, undirected links, movements, zones, and a count of all that is dropped", async () => {
-  const { edges, turns, centroids, agents, dropped } = await imported(GMNS);
+  const { edges, turns, centroids, agents, dropped } = await imported(GMNS, DROP);
   assert.deepEqual(
     [edges.id, edges.lanes],
     [
@@ -233,7 +234,7 @@ for (const [what, files, message] of [
   [
     "a trip with no route",
     changed(PLAIN, "edges.csv", "c,D,O", "c,O,D"),
-    /trips\.csv:3: Agent "y" has no route/,
+    /1 of the 2 trips to simulate have no route.*trips\.csv:3/,
   ],
   [
     "a time with no unit",

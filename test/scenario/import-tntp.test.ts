@@ -28,10 +28,11 @@ Origin \t1
 Origin 2
 1:4;
 `;
+const DROP = { unroutable: "drop" };
 const files = (net = NET, trips = TRIPS) => ({ "t_net.tntp": net, "t_trips.tntp": trips });
 
 test("links, centroids and trips, with each change reported", async () => {
-  const { edges, centroids, agents, dropped, report } = await imported(files());
+  const { edges, centroids, agents, dropped, report } = await imported(files(), DROP);
   assert.deepEqual(edges.id, ["1_3", "3_4", "3_4_2", "4_2", "4_3"]);
   assert.deepEqual(
     [edges.fftt, edges.lanes],
@@ -41,6 +42,7 @@ test("links, centroids and trips, with each change reported", async () => {
     ],
   );
   [13.89, 1500 / 90, 50].forEach((speed, i) => assertClose(edges.speed[i], speed));
+  assert.deepEqual(edges.capacity, [999_999, 3700, 500, 1800, 1800]);
   assert.deepEqual(centroids, ["1", "2"]);
   assert.deepEqual(
     agents.depart,
@@ -63,7 +65,7 @@ test("links, centroids and trips, with each change reported", async () => {
 });
 
 test("files as people save them give the clean files' hash", async () => {
-  const { instance } = await imported(files());
+  const { instance } = await imported(files(), DROP);
   for (const save of [
     (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`,
     (text) => `My network, 2024\n\n${text.toLowerCase().replaceAll("\n", "\n\n")}`,
@@ -72,12 +74,21 @@ test("files as people save them give the clean files' hash", async () => {
     (text) => text.replaceAll("\t", ";").replace(/(\d)\.(\d)/g, "$1,$2"),
     (text) => text.replace(/[^\t\n]+/g, '"$&"'),
   ]) {
-    assert.equal((await imported(files(save(NET), save(TRIPS)))).instance.hash, instance.hash, String(save));
+    assert.equal(
+      (await imported(files(save(NET), save(TRIPS)), DROP)).instance.hash,
+      instance.hash,
+      String(save),
+    );
   }
 });
 
 for (const [what, given, message, options] of [
   ["links cut in a row", files(NET.slice(0, -12)), /t_net\.tntp:13: this link has \d of its 10 values/],
+  [
+    "a blank capacity in the first row",
+    files(NET.replace("999999", "")),
+    /t_net\.tntp:9: this link has 9 of its 10 values/,
+  ],
   ["links cut between rows", files(NET.replace(/.*\n$/, "")), /t_net\.tntp:12: the file ends after 4 links/],
   ["trips cut in a cell", files(NET, TRIPS.slice(0, -3)), /t_trips\.tntp:9: "1:" is not "ZONE : TRIPS;"/],
   [

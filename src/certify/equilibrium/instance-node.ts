@@ -65,7 +65,7 @@ const networkSchema = z.strictObject({
     fftt: numbers,
     lanes: numbers,
     speed: numbers.optional(),
-    capacity: numbers.optional(),
+    capacity: z.array(z.number().nullable()).optional(),
   }),
   turns: turns.optional(),
   centroids: texts.optional(),

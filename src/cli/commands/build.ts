@@ -97,6 +97,10 @@ const newCommand = defineCommand({
     ["new city.yaml --from edges.csv trips.csv", "plain CSV tables"],
     ["new city.yaml --from run.sumocfg", "a SUMO network and its routes"],
     ["new anaheim.yaml --from Anaheim/ --scale 0.5", "half the demand of a TNTP folder"],
+    [
+      "new tenth.yaml --from Anaheim/ --scale 0.1 --capacity-factor 0.1",
+      "a sample, on roads scaled to match",
+    ],
     ["new lima.yaml --from Lima/ --length-unit ft", "GMNS, with lengths in feet"],
   ],
   options: (yargs) =>
@@ -123,10 +127,19 @@ const newCommand = defineCommand({
         "default-speed": { ...NUMBER, describe: "For a table's links with no speed, in the unit of speed" },
         "lane-capacity": {
           ...NUMBER,
-          describe: "The capacity that makes a lane, where lanes are not given [1800]",
+          describe: "Use capacities only to count lanes, one for each this much",
         },
         scale: { ...NUMBER, describe: "The share of the demand to simulate [1]" },
+        "capacity-factor": {
+          ...NUMBER,
+          describe: "Scales the roads' flow and storage, to match --scale [1]",
+        },
         period: { ...NUMBER, describe: "The seconds over which a matrix's trips leave [3600]" },
+        unroutable: {
+          ...TEXT,
+          choices: ["drop"] as const,
+          describe: "Leave out trips with no route, even if over 5%",
+        },
         force: { type: "boolean", describe: "Replace the file if it exists" },
         lock: RUN_OPTIONS.lock,
       }),

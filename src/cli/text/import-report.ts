@@ -1,16 +1,17 @@
 import { basename } from "node:path";
-import { counted, grouped } from "../../base/text.ts";
+import { counted } from "../../base/text.ts";
 import type { NewScenarioResult } from "../../pipeline/new-scenario.ts";
+import { tripCount } from "../../scenario/import/report.ts";
 import { fact, style } from "../style.ts";
 
 export function importReportText(result: NewScenarioResult): string {
   const { file, format, engine, nodes, edges, agents, notes, dropped, used_files, unused_files } = result;
   const names = (paths: string[]): string => paths.map((path) => basename(path)).join(", ");
   const topics = [...new Set(notes.map(({ topic }) => topic))];
-  const losses = dropped.map(({ what, count, reason, example }) => {
-    const amount = grouped(count, 2).replace(/\.00$/, "");
-    return `${amount} ${what}: ${reason}${example === null ? "" : ` (first: ${example})`}`;
-  });
+  const losses = dropped.map(
+    ({ what, count, reason, example }) =>
+      `${tripCount(count)} ${what}: ${reason}${example === null ? "" : ` (first: ${example})`}`,
+  );
   const size = `${counted(nodes, "node")}, ${counted(edges, "edge")} and ${counted(agents, "agent")}`;
   const shellWord = /^[\w./-]+$/.test(file) ? file : `'${file.replaceAll("'", "'\\''")}'`;
   return [

@@ -10,6 +10,7 @@ type Parameters = Readonly<Record<string, string | number | boolean>>;
 /** The whole configuration: none of it ever comes from a solver. */
 export function configFile(settings: Settings, lastIteration: number): Content {
   const model = MODELS[settings.profile];
+  const factor = settings.capacity_factor;
   const scoring = [
     ...Object.entries(ACTIVITIES).flatMap(([activityType, typicalDuration]) =>
       parameterSet("activityParams", { activityType, typicalDuration }),
@@ -47,6 +48,7 @@ export function configFile(settings: Settings, lastIteration: number): Content {
       endTime: engineTime(horizonOf(settings)),
       numberOfThreads: THREADS,
       removeStuckVehicles: REMOVE_STUCK,
+      ...(factor !== undefined && { flowCapacityFactor: factor, storageCapacityFactor: factor }),
     }),
     configModule("eventsManager", { numberOfThreads: THREADS }),
     configModule("scoring", {}, parameterSet("scoringParameters", {}, scoring)),

@@ -3,7 +3,7 @@ import { START_SECONDS } from "./notation.ts";
 
 /** Every constant that bears on MATSim's outcome. The writers and `semantic_config` both read it from here. */
 interface Model {
-  /** Vehicles an hour. */
+  /** Vehicles an hour, on an edge with no capacity of its own. */
   laneCapacity: number;
   /** Names and weights. The order matters, and none may change a departure or a mode. */
   strategies: readonly (readonly [string, number])[];

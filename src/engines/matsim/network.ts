@@ -95,6 +95,7 @@ function standardNetwork(instance: Instance): RoadNetwork {
   );
   const outgoing = groupBy(tail, nodeIds.length);
   const linkIds = edges.id.map(engineId);
+  const capacities = edges.lanes.map((lanes, edge) => edges.capacity?.[edge] ?? lanes * laneCapacity);
 
   const links = linkIds.map((id, edge): Link => {
     const length = edges.fftt[edge] * speedOf(instance, edge);
@@ -107,7 +108,7 @@ function standardNetwork(instance: Instance): RoadNetwork {
       to: nodes[head[edge]].id,
       length: String(length),
       freespeed: String(length / seconds),
-      ...size(edges.lanes[edge] * laneCapacity, edges.lanes[edge]),
+      ...size(capacities[edge], edges.lanes[edge]),
       banned: next.filter((to) => !rowHas(instance.successors[0], edge, to)).map((to) => linkIds[to]),
     };
   });
@@ -117,13 +118,14 @@ function standardNetwork(instance: Instance): RoadNetwork {
   for (const node of new Set(instance.origin.toSorted())) {
     const id = startLink(node);
     // It feeds the node's edges as fast as they can take vehicles, and has a like share where traffic merges.
-    const lanes = rowOf(outgoing, node).reduce((sum, edge) => sum + edges.lanes[edge], 0);
+    const total = (values: number[]): number =>
+      rowOf(outgoing, node).reduce((sum, edge) => sum + values[edge], 0);
     links.push({
       id,
       from: addNode(id, node),
       to: leaving[node],
       ...instant,
-      ...size(lanes * laneCapacity, lanes),
+      ...size(total(capacities), total(edges.lanes)),
     });
     firstLink.set(node, id);
   }

@@ -1,7 +1,7 @@
 import { quoted } from "../../base/text.ts";
 import { InstanceError } from "../../substrate/instance-error.ts";
 import type { Instance } from "../../substrate/types.ts";
-import { laneOf, MIN_LENGTH } from "./compile.ts";
+import { MIN_LENGTH, roadOf } from "./road.ts";
 
 /** Refuses what SUMO cannot represent, or would silently change. */
 export function checkForSumo(instance: Instance): void {
@@ -28,6 +28,13 @@ function checkSettings({ data, settings }: Instance): void {
   if (settings.junction_control && !data.native) {
     refuse("junction_control", "Only a native SUMO network has signals and right of way. Remove this key.");
   }
+  if (settings.capacity_factor !== undefined && data.native) {
+    refuse(
+      "capacity_factor",
+      "capacity_factor cannot scale a SUMO network, which is simulated as it is: its lanes, green times and gaps " +
+        "at junctions would still serve as many vehicles. Leave it out, and simulate the whole demand.",
+    );
+  }
   if (data.classes && !data.native) {
     refuse("engine", "Vehicle classes need a native SUMO network, whose lanes say which may use them.");
   }
@@ -51,7 +58,7 @@ function checkEdges(instance: Instance): void {
         "ends where it starts, and SUMO drops such edges. Split it at a new node, or remove it.",
       );
     }
-    const { length } = laneOf(instance, index);
+    const { length } = roadOf(instance, index);
     if (length < MIN_LENGTH) {
       const fault = `is ${length.toPrecision(2)} m long, and SUMO stretches edges under ${MIN_LENGTH} m.`;
       refuse("fftt", `${fault} Raise its fftt or canon_speed_mps.`);

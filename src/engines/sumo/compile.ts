@@ -9,27 +9,17 @@ import { nodeLayout } from "../ordering.ts";
 import type { Names } from "./names.ts";
 import { numberIn, readOutput } from "./output.ts";
 import type { SumoPrograms } from "./program.ts";
+import { roadOf, type Road } from "./road.ts";
 
 export const NETWORK = "network.net.xml";
 
-/** Metres. netconvert silently stretches an edge under 0.1 m; this leaves a margin. */
-export const MIN_LENGTH = 0.105;
 const NODE_SPACING = 300;
 const READ_BACK_TOLERANCE = 1e-3;
-
-/** An edge's length and speed in SUMO. The standard profile keeps a tiny edge's time by speeding it up. */
-export function laneOf({ data, settings }: Instance, edge: number): { length: number; speed: number } {
-  const fftt = data.edges.fftt[edge];
-  const speed = data.edges.speed?.[edge] ?? settings.canon_speed_mps;
-  if (settings.profile === "standard" && fftt * speed < MIN_LENGTH) {
-    return { length: MIN_LENGTH, speed: MIN_LENGTH / fftt };
-  }
-  return { length: fftt * speed, speed };
-}
 
 /** Builds the network with netconvert, and holds the result to the instance. */
 export function compileStep(instance: Instance, names: Names, programs: SumoPrograms): Step<Content> {
   const standard = instance.settings.profile === "standard";
+  const roads = instance.data.edges.id.map((_, edge) => roadOf(instance, edge));
   return programs("netconvert", {
     label: "compile the network",
     arguments: [
@@ -43,12 +33,12 @@ export function compileStep(instance: Instance, names: Names, programs: SumoProg
     speedArguments: ["--no-warnings"],
     inputs: {
       "nodes.nod.xml": xmlFile(nodeLines(instance, names, standard)),
-      "edges.edg.xml": xmlFile(edgeLines(instance, names)),
+      "edges.edg.xml": xmlFile(edgeLines(instance, names, roads)),
       "turns.con.xml": xmlFile(turnLines(instance, names, standard)),
     },
     outputs: [NETWORK],
     async read(outputs) {
-      await readBack(instance, names, outputs[NETWORK]);
+      await readBack(instance, names, roads, outputs[NETWORK]);
       return outputs[NETWORK];
     },
   });
@@ -63,13 +53,15 @@ function* nodeLines(instance: Instance, { nodes }: Names, unregulated: boolean):
   yield "</nodes>";
 }
 
-function* edgeLines(instance: Instance, { nodes, edges }: Names): Generator<string> {
+function* edgeLines(instance: Instance, { nodes, edges }: Names, roads: Road[]): Generator<string> {
   yield "<edges>";
   for (const [edge, lanes] of instance.data.edges.lanes.entries()) {
-    const { length, speed } = laneOf(instance, edge);
+    const { length, speed, meso } = roads[edge];
     const ends = `from="${nodes.name(instance.tail[edge])}" to="${nodes.name(instance.head[edge])}"`;
     const size = `numLanes="${lanes}" speed="${speed.toFixed(6)}" length="${length.toFixed(6)}"`;
-    yield `<edge id="${edges.name(edge)}" ${ends} ${size}/>`;
+    // The replay defines these types: netconvert would drop their headways.
+    const type = meso ? ` type="${edges.name(edge)}"` : "";
+    yield `<edge id="${edges.name(edge)}" ${ends} ${size}${type}/>`;
   }
   yield "</edges>";
 }
@@ -94,7 +86,12 @@ function* turnLines(instance: Instance, { edges }: Names, byLane: boolean): Gene
 }
 
 /** netconvert drops and invents things without failing, so every edge, lane, length and turn is read back. */
-async function readBack(instance: Instance, { edges }: Names, network: Content): Promise<void> {
+async function readBack(
+  instance: Instance,
+  { edges }: Names,
+  roads: Road[],
+  network: Content,
+): Promise<void> {
   const { id, lanes } = instance.data.edges;
   const turns = instance.successors[0];
   const changed = (what: string): never => {
@@ -109,8 +106,8 @@ async function readBack(instance: Instance, { edges }: Names, network: Content):
     if (element === "edge") edge = edges.index(attributes.id ?? "");
     else if (element === "lane" && edge >= 0) {
       lanesFound[edge]++;
-      for (const [key, wanted] of Object.entries(laneOf(instance, edge))) {
-        const found = numberIn(attributes, key);
+      for (const key of ["length", "speed"] as const) {
+        const [found, wanted] = [numberIn(attributes, key), roads[edge][key]];
         if (Math.abs(found - wanted) <= READ_BACK_TOLERANCE * wanted) continue;
         changed(`edge ${quoted(id[edge])} has ${key} ${found}, not ${wanted}`);
       }

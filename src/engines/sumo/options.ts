@@ -1,16 +1,16 @@
 import { horizonOf } from "../../substrate/horizon.ts";
-import { GRIDLOCK_S } from "../../substrate/limits.ts";
+import { gridlockSeconds } from "../../substrate/limits.ts";
 import { methodOf } from "../../substrate/method.ts";
 import type { Instance, Settings } from "../../substrate/types.ts";
 
-type Simulated = Pick<Settings, "profile" | "method_version" | "dt" | "junction_control">;
+type Simulated = Pick<Settings, "profile" | "method_version" | "dt" | "junction_control" | "capacity_factor">;
 
 /** The options of a replay that decide how traffic moves. */
 function replayOptions(settings: Simulated, native: boolean, teleportAfter?: number): string[] {
   const { profile, junction_control } = settings;
   // A replay never teleports a vehicle out of a jam, so gridlock shows at G3. Where SUMO would, it may stop instead.
   const never = methodOf(settings).stopsAtGridlock
-    ? [String(GRIDLOCK_S), "--max-num-teleports", "0"]
+    ? [String(gridlockSeconds(settings)), "--max-num-teleports", "0"]
     : ["-1"];
   const teleport = teleportAfter === undefined ? never : [String(teleportAfter)];
   const meso = [

@@ -39,7 +39,9 @@ export async function openSimulator(
         "Use the version of tabench that made it.",
     );
   }
-  const around = native ? await nativeSurroundings(instance) : compiledSurroundings();
+  const around = native
+    ? await nativeSurroundings(instance)
+    : compiledSurroundings(instance, namesFor(instance));
   const { context, setup } = await prepare(instance, toolchains.sumo, runner);
   return {
     context,

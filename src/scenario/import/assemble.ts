@@ -4,6 +4,7 @@ import { counted, grouped, quoted } from "../../base/text.ts";
 import { InstanceError } from "../../substrate/instance-error.ts";
 import { buildNetwork, type Network } from "../../substrate/network.ts";
 import type { InstanceData } from "../../substrate/types.ts";
+import { NO_CAPACITY, sizesOf, usesCapacities } from "./capacity.ts";
 import { readDemand } from "./demand.ts";
 import { CANON_SPEED_MPS, type Imported, type LoadContext } from "./importer.ts";
 import type { CommonKeys } from "./keys.ts";
@@ -29,20 +30,26 @@ export async function assemble(
   source: Links,
   conventions: Conventions,
   keys: CommonKeys,
-  { sources, report, resolve, settings }: LoadContext,
+  context: LoadContext,
 ): Promise<Imported> {
+  const { sources, report, resolve, settings } = context;
+  const withCapacities = usesCapacities(source, keys, context);
   const nodes = keys.nodes === undefined ? [] : await readNodes(sources, resolve(keys.nodes), report);
   const listed = new Set(nodes.map(({ id }) => id));
   const closed = new Set(conventions.closed);
-  const links = source.links.filter(({ id, tail, head, row }) => {
+  const links = source.links.filter(({ id, tail, head, capacity, row }) => {
     if (conventions.nodesComplete && keys.nodes !== undefined && !(listed.has(tail) && listed.has(head))) {
       throw new InputError(
         `${source.where(row)}: ${quoted(listed.has(tail) ? head : tail)} is an unknown node: ${resolve(keys.nodes)} does not list it. ` +
           "Correct the link, or add the node.",
       );
     }
-    if (tail !== head) return true;
-    report.drop("links", "they start and end at the same node", source.where(row));
+    if (tail !== head && !(withCapacities && capacity === 0)) return true;
+    report.drop(
+      "links",
+      tail === head ? "they start and end at the same node" : NO_CAPACITY,
+      source.where(row),
+    );
     closed.add(id);
     return false;
   });
@@ -52,7 +59,11 @@ export async function assemble(
 
   const whereEdge = (index?: number): string =>
     index === undefined ? source.path : source.where(links[index].row);
-  const edges = edgesOf({ ...source, links }, keys, settings.canon_speed_mps ?? CANON_SPEED_MPS, report);
+  const open = { ...source, links };
+  const edges = {
+    ...edgesOf(open, keys, settings.canon_speed_mps ?? CANON_SPEED_MPS, report),
+    ...sizesOf(open, keys, withCapacities, report),
+  };
   const data: Omit<Imported, "where"> = { edges, agents: { id: [], origin: [], dest: [], depart: [] } };
   let network = networkOf(data, whereEdge);
   if (keys.turns !== undefined) {
@@ -61,7 +72,9 @@ export async function assemble(
   }
 
   const demands = [];
-  const declared = (id: string): boolean => listed.has(id) || (conventions.isZone?.(id) ?? false);
+  const linked = new Set(source.links.flatMap(({ tail, head }) => [tail, head]));
+  const declared = (id: string): boolean =>
+    listed.has(id) || linked.has(id) || (conventions.isZone?.(id) ?? false);
   for (const path of [keys.demand ?? []].flat()) {
     const demand = await readDemand(sources, resolve(path), report);
     demands.push({ demand, zones: zonesOf(demand, nodes, network, declared, report) });
@@ -79,11 +92,11 @@ export async function assemble(
 
   const parts = demands.map(({ demand, zones }) => {
     const first = data.agents.id.length;
-    return { demand, first, rows: addTrips(data.agents, demand, zones, network, keys, report) };
+    return { demand, first, rows: addTrips(data.agents, demand, zones, network, keys, context) };
   });
   if (parts.length > 0 && data.agents.id.length === 0) {
-    const lost = report.dropped
-      .filter(({ what }) => what === "trips")
+    const lost = report
+      .droppedTrips()
       .map(({ count, reason }) => ` ${grouped(count)} trips are dropped: ${reason}.`);
     throw new InputError(
       `${parts[0].demand.path}: no trip is left.${lost.join("")} Check the demand, or raise --scale.`,

@@ -16,6 +16,7 @@ export interface ImportFlags {
   lane_capacity?: number;
   scale?: number;
   period?: number;
+  unroutable?: "drop";
 }
 
 export interface RecogniseContext {
@@ -63,7 +64,7 @@ export interface Demand {
   where: (row: number) => string;
 }
 
-export interface Imported extends Omit<InstanceData, "settings" | "toolchains"> {
+export interface Imported extends Omit<InstanceData, "settings" | "toolchains" | "unscored"> {
   /** These replace the profile's defaults. What the scenario sets still wins. */
   defaults?: Partial<Settings>;
   /** `file:line` of the row that an edge, an agent or a turn came from. */

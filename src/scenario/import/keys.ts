@@ -1,9 +1,15 @@
 import * as z from "zod";
 import { LIMITS } from "../../substrate/limits.ts";
 
-export const IMPORT_DEFAULTS = { lane_capacity: 1800, scale: 1, period: 3600 } as const;
+export const IMPORT_DEFAULTS = { scale: 1, period: 3600 } as const;
 
 export const file = z.string().min(1);
+
+/** Every format has this key. */
+export const unroutable = z
+  .enum(["drop"])
+  .optional()
+  .describe("drop leaves out the trips that have no route, however many they are");
 
 /** The keys under `import:` that TNTP, GMNS and CSV share. */
 export const commonKeys = z.strictObject({
@@ -26,8 +32,8 @@ export const commonKeys = z.strictObject({
   lane_capacity: z
     .number()
     .positive()
-    .default(IMPORT_DEFAULTS.lane_capacity)
-    .describe("Where lanes are not given, a link gets one for each this much capacity"),
+    .optional()
+    .describe("Capacities only count lanes, one for each this much, and the engine sets what a lane carries"),
   scale: z.number().positive().default(IMPORT_DEFAULTS.scale).describe("The share of the demand to simulate"),
   period: z
     .number()
@@ -39,6 +45,7 @@ export const commonKeys = z.strictObject({
     .boolean()
     .optional()
     .describe("Whether routes may pass through zones. Default: as the files say"),
+  unroutable,
 });
 
 export type CommonKeys = z.infer<typeof commonKeys>;

@@ -16,7 +16,7 @@ export interface Link {
   length: number;
   speed: number;
   lanes: number;
-  /** Of all lanes together, in vehicles an hour. */
+  /** In vehicles an hour, of all lanes together unless `Links.capacityPerLane` is set. */
   capacity: number;
   /** Whether the file calls it a centroid connector. */
   connector: boolean;
@@ -30,6 +30,10 @@ export interface Links {
   path: string;
   links: Link[];
   stated: Partial<Record<Quantity, StatedUnit>>;
+  /** Whether a capacity is that of one lane, which says nothing of how many there are. */
+  capacityPerLane?: boolean;
+  /** The heading of the capacities, if it says that they are not by the hour. */
+  capacityNotHourly?: string;
   where: (row: number) => string;
 }
 
@@ -38,8 +42,6 @@ export const MIN_FFTT_S = 0.01;
 const MIN_LENGTH_M = 0.12;
 /** Simulated cars reach 55 m/s at most, so a faster edge would not be driven in its free-flow time. */
 const SPEED_RANGE_MPS = [1, 50];
-/** A connector's capacity is often a placeholder such as 999,999. */
-const MAX_DERIVED_LANES = 32;
 
 /** Names the links of a file that has no ids. */
 export function linkNamer(report: ImportReport): (tail: string, head: string) => string {
@@ -58,7 +60,7 @@ export function edgesOf(
   keys: CommonKeys,
   canonSpeed: number,
   report: ImportReport,
-): InstanceData["edges"] {
+): Omit<InstanceData["edges"], "lanes"> {
   const { links } = source;
   const measured = measure(source, keys, report);
   const [slowest, fastest] = SPEED_RANGE_MPS;
@@ -99,7 +101,6 @@ export function edgesOf(
     tail: links.map(({ tail }) => tail),
     head: links.map(({ head }) => head),
     fftt,
-    lanes: lanesOf(links, keys.lane_capacity, report),
     ...(anyKnown && { speed }),
   };
 }
@@ -107,7 +108,7 @@ export function edgesOf(
 /** Times and speeds in SI units. A link's own time wins over its length and speed. */
 function measure({ path, links, stated, where }: Links, keys: CommonKeys, report: ImportReport): Measured {
   for (const link of links) {
-    const negative = (["time", "length", "speed", "capacity"] as const).find((key) => link[key] < 0);
+    const negative = (["time", "length", "speed"] as const).find((key) => link[key] < 0);
     if (negative)
       throw new InputError(`${where(link.row)}: the ${negative} is ${link[negative]}. Make it 0 or more.`);
     if (Number.isNaN(link.time) && !((link.length >= 0 || link.straight) && link.speed > 0)) {
@@ -178,35 +179,4 @@ function inUnits(links: Link[], { time = NaN, length = NaN, speed = NaN }: Facto
     speeds,
     detour: median(links.map((link) => (link.length * length) / (link.straight ?? NaN))),
   };
-}
-
-function lanesOf(links: Link[], laneCapacity: number, report: ImportReport): number[] {
-  const counts = { given: 0, derived: 0, raised: 0, capped: 0, neither: 0 };
-  const lanes = links.map(({ lanes, capacity }) => {
-    const source = !Number.isNaN(lanes) ? "given" : capacity > 0 ? "derived" : "neither";
-    counts[source]++;
-    if (source !== "derived") return source === "given" ? lanes : 1;
-    const rounded = Math.round(capacity / laneCapacity);
-    if (rounded < 1) counts.raised++;
-    if (rounded > MAX_DERIVED_LANES) counts.capped++;
-    return Math.min(Math.max(rounded, 1), MAX_DERIVED_LANES);
-  });
-  const texts = {
-    given: "as given; the engine sets what a lane carries",
-    derived: `one for each ${grouped(laneCapacity)} of capacity, rounded`,
-    raised: "under half a lane of capacity, raised to 1",
-    capped: `cut to ${MAX_DERIVED_LANES}`,
-    neither: "not given, so 1",
-  };
-  for (const [key, text] of Object.entries(texts)) {
-    const count = counts[key as keyof typeof counts];
-    if (count > 0) report.note("lanes", `${counted(count, "link")}: ${text}`);
-  }
-  if (counts.derived > 0 && counts.raised === counts.derived) {
-    report.note(
-      "lanes",
-      "no capacity makes a lane, so all roads are equally narrow. Lower --lane-capacity, or give the links lanes",
-    );
-  }
-  return lanes;
 }

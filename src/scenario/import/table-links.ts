@@ -3,6 +3,7 @@ import { InputError } from "../../base/errors.ts";
 import { counted, quoted } from "../../base/text.ts";
 import type { Sources } from "../../formats/sources.ts";
 import { hasColumns, readTable, type Table } from "../../formats/table.ts";
+import { capacityMeaning } from "./capacity.ts";
 import { linkNamer, type Link, type Links } from "./links.ts";
 import { median } from "./plausible.ts";
 import type { ImportReport } from "./report.ts";
@@ -68,6 +69,13 @@ const COLUMNS = {
   toll: { optional: true },
 } as const;
 
+/** Where edges take their capacities from the table, more names are known, and some of them are for one lane. */
+const CAPACITY_NAMES = [
+  ...COLUMNS.capacity.aliases,
+  ...["capacity_veh_h", "capacity_veh_per_hour", "capacity_per_hour", "hourly_capacity"],
+  ...["link_capacity", "total_capacity", "capacity_per_lane", "lane_capacity", "capacity_vphpl"],
+];
+
 const NOT_CARS =
   /^(walk|ped|foot|bike|bicycle|cycle|bus|transit|rail|tram|train|truck|freight|aeroway|none|[wb]$)/i;
 
@@ -89,10 +97,11 @@ interface TableLinks extends Links {
 export async function readTableLinks(
   sources: Sources,
   path: string,
-  { gmns, defaultSpeed }: { gmns: boolean; defaultSpeed?: number },
+  { gmns, capacities, defaultSpeed }: { gmns: boolean; capacities: boolean; defaultSpeed?: number },
   report: ImportReport,
 ): Promise<TableLinks> {
-  const table = await readTable(sources, path, COLUMNS);
+  const aliases: readonly string[] = capacities ? CAPACITY_NAMES : COLUMNS.capacity.aliases;
+  const table = await readTable(sources, path, { ...COLUMNS, capacity: { ...number, aliases } });
   const { values, heading, where, whereHeader, length } = table;
   report.unusedColumns(table);
   if (!heading("fftt") && !((heading("speed") || defaultSpeed) && (heading("length") || gmns))) {
@@ -131,11 +140,12 @@ export async function readTableLinks(
       speed: values.speed[row],
       lanes,
       // GMNS gives the capacity of one lane, which says nothing of how many there are.
-      capacity: gmns ? NaN : values.capacity[row],
+      capacity: gmns && !capacities ? NaN : values.capacity[row],
       connector: /connector|centroid/i.test(values.facility_type[row]),
       row,
     };
-    if (Number.isNaN(link.time) && !link.speed) {
+    // A link that its capacity closes needs no speed.
+    if (Number.isNaN(link.time) && !link.speed && !(capacities && link.capacity === 0)) {
       if (defaultSpeed === undefined) {
         throw new InputError(
           `${where(row)}: link ${quoted(id)} has no free-flow time and no speed. Give it one, or give all such ` +
@@ -167,7 +177,8 @@ export async function readTableLinks(
     length: unitOfHeading("length", heading("length")),
     speed: unitOfHeading("speed", heading("speed")),
   };
-  return { path, links, stated, where, closed };
+  const capacity = capacityMeaning(heading("capacity") ?? "", gmns);
+  return { path, links, stated, ...capacity, where, closed };
 }
 
 /** For each row, whether it is a two-way road whose other direction has no row of its own. */

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { quoted } from "../../base/text.ts";
 import { hasColumns, readTable } from "../../formats/table.ts";
 import { assemble } from "./assemble.ts";
+import { wantsCapacities } from "./capacity.ts";
 import type { Importer } from "./importer.ts";
 import { commonKeys, file } from "./keys.ts";
 import { candidates, companions, onlyOne, type Role } from "./roles.ts";
@@ -56,7 +57,7 @@ export const gmns: Importer<z.infer<typeof gmnsKeys>> = {
     const links = await readTableLinks(
       sources,
       resolve(keys.network),
-      { gmns: true, defaultSpeed: keys.default_speed },
+      { gmns: true, capacities: wantsCapacities(keys, context.settings), defaultSpeed: keys.default_speed },
       report,
     );
     if (keys.config !== undefined) {
@@ -93,7 +94,7 @@ export const csv: Importer<z.infer<typeof csvKeys>> = {
     const links = await readTableLinks(
       context.sources,
       context.resolve(keys.network),
-      { gmns: false, defaultSpeed: keys.default_speed },
+      { gmns: false, capacities: wantsCapacities(keys, context.settings), defaultSpeed: keys.default_speed },
       context.report,
     );
     return assemble(links, { closed: links.closed, nodesComplete: true }, keys, context);

@@ -1,7 +1,9 @@
 import { InputError } from "../../base/errors.ts";
 import { counted, grouped, quoted } from "../../base/text.ts";
 import type { Sources } from "../../formats/sources.ts";
+import { capacityMeaning } from "./capacity.ts";
 import { linkNamer, type Link, type Links } from "./links.ts";
+import { median } from "./plausible.ts";
 import type { ImportReport } from "./report.ts";
 import { cellsOf, splitTntp, tagNumber, tntpNode, tntpNumber, type TntpFile } from "./tntp-file.ts";
 import { unitOfHeading } from "./units.ts";
@@ -38,7 +40,8 @@ export async function readTntpLinks(
   }
   const [tailAt, headAt, capacityAt, lengthAt, timeAt] = at.map((column, i) => (column < 0 ? i : column));
   const [lanesAt, tollAt] = [names?.indexOf("lanes") ?? -1, names?.indexOf("toll") ?? 8];
-  const width = Math.max(cellsOf(rows[0].text).length, FIXED.length);
+  // A blank value moves the later ones into its place, so a row must be as wide as most are.
+  const width = Math.max(median(rows.map(({ text }) => cellsOf(text).length)), FIXED.length);
 
   const links: Link[] = [];
   const name = linkNamer(report);
@@ -74,6 +77,7 @@ export async function readTntpLinks(
       time: unitOfHeading("time", heading(/(fftt|(free[ _]flow[ _]|f)?time) *[([][^()[\]]{1,12}[)\]]/i)),
       length: unitOfHeading("length", heading(/length *[([][^()[\]]{1,12}[)\]]/i)),
     },
+    ...capacityMeaning(heading(/capacity *[([][^()[\]]{1,24}[)\]]/i) ?? "", false),
     where: (line) => `${path}:${line}`,
     zones: tagNumber(file, "NUMBER OF ZONES", path) ?? 0,
     firstThruNode: tagNumber(file, "FIRST THRU NODE", path) ?? 1,

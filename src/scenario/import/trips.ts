@@ -7,9 +7,9 @@ import type { Network } from "../../substrate/network.ts";
 import { outOfReach } from "../../substrate/reach.ts";
 import { groupBy } from "../../substrate/rows.ts";
 import type { InstanceData } from "../../substrate/types.ts";
-import type { Demand } from "./importer.ts";
+import type { Demand, LoadContext } from "./importer.ts";
 import type { CommonKeys } from "./keys.ts";
-import type { ImportReport } from "./report.ts";
+import { tripCount, type Fate } from "./report.ts";
 import type { Zones } from "./zones.ts";
 
 type Agents = InstanceData["agents"];
@@ -23,16 +23,27 @@ interface Cells {
   dest: number[];
 }
 
+type Drop = (fate: Fate, row: number, reason: string) => void;
+
 /** Appends one file's trips to `agents`, and gives the row that each came from. */
 export function addTrips(
   agents: Agents,
   demand: Demand,
   zones: Zones,
   network: Network,
-  { scale, period }: CommonKeys,
-  report: ImportReport,
+  { scale, period, unroutable }: CommonKeys,
+  { report, settings }: LoadContext,
 ): number[] {
-  const cells = drivable(demand, zones, network, report);
+  const drop: Drop = (fate, row, reason) =>
+    report.dropTrips(
+      fate,
+      { what: "trips", count: demand.count[row], reason, example: demand.where(row) },
+      scale,
+    );
+  const placed = cellsOf(demand, zones, drop);
+  // A published certificate counts no dropped trips, so there the instance refuses a listed trip with no route.
+  const strict = demand.depart && settings.profile === "published" && !unroutable;
+  const cells = strict ? placed : routable(placed, network, drop);
   const kept = cells.row.reduce((sum, row) => sum + demand.count[row], 0);
   const total = Math.round(kept * scale);
   if (agents.id.length + total > LIMITS.agents) {
@@ -78,30 +89,27 @@ export function addTrips(
   });
 
   const all = demand.count.reduce((sum, count) => sum + count, 0);
-  const amount = (value: number): string => grouped(value, 2).replace(/\.00$/, "");
   const when = demand.depart
     ? "with their own departures"
     : `leaving evenly over ${demand.end?.some(Boolean) ? "their windows" : `${grouped(period)} s`}`;
   report.note(
     "demand",
-    `${amount(all)} trips, of which ${amount(kept)} are kept; times ${scale} makes ${counted(rows.length, "agent")}, ${when}`,
+    `${tripCount(all)} trips, of which ${tripCount(kept)} are kept; times ${scale} makes ${counted(rows.length, "agent")}, ${when}`,
   );
   if (cells.row.some((row) => !isWhole(demand.count[row] * scale))) {
     const noun = demand.depart ? "row" : "cell";
     report.note(
       "rounding",
-      `${amount(kept * scale)} scaled trips became ${grouped(rows.length)}; each ${noun} is within one trip of its share, ` +
+      `${tripCount(kept * scale)} scaled trips became ${grouped(rows.length)}; each ${noun} is within one trip of its share, ` +
         `and ${grouped(emptied)} of ${grouped(cells.row.length)} have none`,
     );
   }
   return rows;
 }
 
-/** Leaves out, and reports, what no car can drive. A listed trip with no route is left for the instance to refuse. */
-function drivable(demand: Demand, zones: Zones, network: Network, report: ImportReport): Cells {
+/** The rows that lead from one zone on the network to another. */
+function cellsOf(demand: Demand, zones: Zones, drop: Drop): Cells {
   const cells: Cells = { row: [], origin: [], dest: [] };
-  const drop = (row: number, reason: string): void =>
-    report.drop("trips", reason, demand.where(row), demand.count[row]);
   const uses = new Map<number[], number>();
   const next = (members: number[]): number => {
     if (members.length === 1) return members[0];
@@ -111,15 +119,18 @@ function drivable(demand: Demand, zones: Zones, network: Network, report: Import
   demand.count.forEach((count, row) => {
     if (count === 0) return;
     const [from, to] = [zones.get(demand.origin[row])!, zones.get(demand.dest[row])!];
-    if (demand.origin[row] === demand.dest[row]) return drop(row, "they start and end in the same zone");
+    if (demand.origin[row] === demand.dest[row])
+      return drop("unsimulated", row, "they start and end in the same zone");
     if (from.length === 0 || to.length === 0)
-      return drop(row, "no link for cars reaches their origin or destination");
+      return drop("unroutable", row, "no link for cars reaches their origin or destination");
     cells.row.push(row);
     cells.origin.push(next(from));
     cells.dest.push(next(to));
   });
-  if (demand.depart) return cells;
+  return cells;
+}
 
+function routable(cells: Cells, network: Network, drop: Drop): Cells {
   const free = new Int32Array(cells.row.length).fill(-1);
   const ends = { origin: Int32Array.from(cells.origin), dest: Int32Array.from(cells.dest) };
   const trips = {
@@ -130,7 +141,8 @@ function drivable(demand: Demand, zones: Zones, network: Network, report: Import
     vehicleClass: new Int32Array(free.length),
   };
   const stranded = new Set(outOfReach(trips, network.tail.length).map(({ agent }) => agent));
-  for (const cell of stranded) drop(cells.row[cell], "no allowed route leads to their destination");
+  for (const cell of stranded)
+    drop("unroutable", cells.row[cell], "no allowed route leads to their destination");
   const keep = (column: number[]): number[] => column.filter((_, cell) => !stranded.has(cell));
   return { row: keep(cells.row), origin: keep(cells.origin), dest: keep(cells.dest) };
 }

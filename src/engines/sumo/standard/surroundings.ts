@@ -1,5 +1,8 @@
 import { xmlFile } from "../../../formats/xml-writer.ts";
 import type { Content } from "../../../hash/digest.ts";
+import type { Instance } from "../../../substrate/types.ts";
+import type { Names } from "../names.ts";
+import { roadOf } from "../road.ts";
 
 /** What a standard replay simulates besides the network and the plans. */
 export interface Surroundings {
@@ -13,7 +16,21 @@ export interface Surroundings {
 }
 
 /** A compiled network has one vehicle type. SUMO's would stay under 200 km/h, and so miss some edges' `fftt`. */
-export function compiledSurroundings(): Surroundings {
+export function compiledSurroundings(instance: Instance, names: Names): Surroundings {
   const type = '<additional><vType id="DEFAULT_VEHTYPE" maxSpeed="1e9" desiredMaxSpeed="1e9"/></additional>';
-  return { definitions: { "type.add.xml": xmlFile([type]) }, traffic: {}, options: [], caveats: [] };
+  const definitions: Record<string, Content> = { "type.add.xml": xmlFile([type]) };
+  const edgeTypes = [...edgeTypeLines(instance, names)];
+  if (edgeTypes.length > 0)
+    definitions["roads.add.xml"] = xmlFile(["<additional>", ...edgeTypes, "</additional>"]);
+  return { definitions, traffic: {}, options: [], caveats: [] };
+}
+
+/** SUMO sets headways by edge type, so an edge with its own has a type of its name. */
+function* edgeTypeLines(instance: Instance, { edges }: Names): Generator<string> {
+  for (const edge of instance.tail.keys()) {
+    const { meso } = roadOf(instance, edge);
+    if (!meso) continue;
+    const attributes = Object.entries(meso).map(([key, value]) => `${key}="${value.toFixed(3)}"`);
+    yield `<type id="${edges.name(edge)}"><meso ${attributes.join(" ")}/></type>`;
+  }
 }

@@ -11,6 +11,7 @@ export interface SumoKeys extends Pick<Config, "network" | "routes" | "additiona
   format: "sumo";
   config?: string;
   via?: "keep" | "ignore";
+  unroutable?: "drop";
 }
 
 /** What a `.sumocfg` says, or SUMO's defaults. Times are in milliseconds. */

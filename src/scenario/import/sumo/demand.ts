@@ -1,5 +1,5 @@
 import { counted, grouped } from "../../../base/text.ts";
-import { refuse, type Element } from "../../../engines/sumo/files/elements.ts";
+import { amount, refuse, type Element } from "../../../engines/sumo/files/elements.ts";
 import type { Network } from "../../../engines/sumo/files/network.ts";
 import type { Sources } from "../../../formats/sources.ts";
 import { LIMITS } from "../../../substrate/limits.ts";
@@ -50,8 +50,16 @@ export class Demand {
       if (ready) this.#addVehicles(element);
       else this.#waiting.push(element);
     } else if (/^(person|container)(Flow)?$/.test(name)) {
-      const count = departuresOf(element, this.options)?.count;
-      this.report.drop(`${name.replace("Flow", "")}s`, "only vehicles are simulated", attributes.id, count);
+      const departures = departuresOf(element, this.options);
+      const [from, to] = departures ? within(element, departures, this.options) : [0, 1];
+      const what = `${name.replace("Flow", "")}s`;
+      const trips = {
+        what,
+        count: to - from,
+        reason: "only vehicles are simulated",
+        example: attributes.id ?? null,
+      };
+      this.report.dropTrips("unsimulated", trips, this.options.scale);
     } else if (name === "interval") {
       for (const flow of flowsIn(element)) this.#add(flow);
     } else this.definitions.add(element);
@@ -61,8 +69,10 @@ export class Demand {
     const { scale } = this.options;
     const counts = this.#counts;
     const departures = departuresOf(element, this.options);
-    if (!departures)
-      return this.#drop(vehicleId(element, 0), "they wait for a passenger or a load to depart");
+    if (!departures) {
+      const count = amount(element, "number") ?? 1;
+      return this.#drop(vehicleId(element, 0), "they wait for a passenger or a load to depart", count, scale);
+    }
     const [from, to] = within(element, departures, this.options);
     const outside = "they depart outside the configuration's begin and end";
     this.report.drop(
@@ -109,9 +119,9 @@ export class Demand {
     }
   }
 
-  #drop(id: string, reason: string): void {
+  #drop(id: string, reason: string, count = 1, scale = 1): void {
     this.left.push(id);
-    this.report.drop("vehicles", reason, id);
+    this.report.dropTrips("unsimulated", { what: "vehicles", count, reason, example: id }, scale);
   }
 
   #note(): void {

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Importer } from "../importer.ts";
+import { unroutable } from "../keys.ts";
 import type { SumoKeys } from "./config.ts";
 
 const path = z.string().min(1);
@@ -17,6 +18,7 @@ const keys = z.strictObject({
     .optional()
     .describe("ignore frees trips from their via edges, so that they are scored"),
   scale: z.number().positive().optional().describe("multiplies the demand"),
+  unroutable,
 });
 
 /** A SUMO network, simulated as it is, with the demand that comes with it. */

@@ -5,7 +5,7 @@ import type { Network } from "../../../engines/sumo/files/network.ts";
 import { NATIVE } from "../../../engines/sumo/native/files.ts";
 import { contentOf } from "../../../hash/digest.ts";
 import type { Imported, LoadContext } from "../importer.ts";
-import type { ImportReport } from "../report.ts";
+import type { Fate, ImportReport } from "../report.ts";
 import { Access } from "./access.ts";
 import { backgroundFile } from "./background.ts";
 import { closingClasses, readConfig, type Config, type SumoKeys } from "./config.ts";
@@ -96,9 +96,9 @@ function sortOut(
   const scored: Journey[] = [];
   const background: Journey[] = [];
   const left: string[] = [];
-  const leave = ({ id }: Journey, reason: string): void => {
+  const leave = (fate: Fate, { id }: Journey, reason: string): void => {
     left.push(id);
-    report.drop("vehicles", reason, id);
+    report.dropTrips(fate, { what: "vehicles", count: 1, reason, example: id });
   };
   const stranded = strandedAmong(
     journeys.filter(({ bound }) => !bound),
@@ -109,14 +109,15 @@ function sortOut(
     if (ends) {
       background.push({ ...journey, from: ends[0], to: ends[1] });
       const reason = `they ${journey.bound!.reason}, so they run as background traffic`;
-      report.drop("vehicles' scores", reason, journey.id);
+      report.dropTrips("background", { what: "vehicles' scores", count: 1, reason, example: journey.id });
     } else if (journey.bound || stranded.has(journey)) {
       leave(
+        "unroutable",
         journey,
         `the mesoscopic network has no way for class ${journey.type.vehicleClass} to make their trip`,
       );
     } else if (typeof journey.from === "string" && journey.from === journey.to) {
-      leave(journey, "they start and end at one junction");
+      leave("unsimulated", journey, "they start and end at one junction");
     } else scored.push(journey);
   }
   return { scored, background, left };
