@@ -1,17 +1,15 @@
 // Real SUMO replays of the built-in solver's plans, for measuring what reads them.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { completeInstance } from "../src/certify/equilibrium/complete.ts";
-import { openTrials } from "../src/certify/equilibrium/trial.ts";
+import { openTrials, type Trial } from "../src/certify/equilibrium/trial.ts";
 import { noMemo } from "../src/certify/workspace.ts";
-import { engineNamed, roleNames } from "../src/engines/registry.ts";
-import { CachingRunner } from "../src/exec/runner.ts";
+import { roleNames } from "../src/engines/registry.ts";
 import type { Outputs, Step } from "../src/exec/step.ts";
 import { Dependencies } from "../src/fetch/dependencies.ts";
 import { Sources } from "../src/formats/sources.ts";
-import { runnerOptionsOf } from "../src/pipeline/builder.ts";
+import { Builder } from "../src/pipeline/builder.ts";
+import { loadInstance } from "../src/pipeline/equilibrium.ts";
 import { readDocument } from "../src/scenario/document.ts";
-import { loadEquilibrium } from "../src/scenario/equilibrium.ts";
 import { solve, solverOrigin } from "../src/solvers/solve.ts";
 import { withStore } from "../src/store/store.ts";
 import type { Instance, Routes, Trace } from "../src/substrate/types.ts";
@@ -23,20 +21,24 @@ export interface Simulated {
   trace: Trace;
 }
 
+/** Opens a scenario file on its engine, with no memos. */
+export function withTrial<T>(path: string, folder: string, use: (trial: Trial) => Promise<T>): Promise<T> {
+  return withStore({ store: folder }, async (store) => {
+    const sources = new Sources();
+    const dependencies = new Dependencies(store, {}, roleNames());
+    const { instance, needs } = await loadInstance(await readDocument(sources, path), sources, dependencies);
+    const builder = new Builder(store, {});
+    const workspace = { ...builder.workspace("use"), memo: noMemo };
+    const [trial] = await openTrials(workspace, instance, await dependencies.toolchains(needs.roles));
+    return use(trial).finally(() => builder.close());
+  });
+}
+
 /** Each iteration of the standard solver on a scenario's `import` keys. Set TABENCH_STORE to keep the runs. */
 export async function simulate(imported: object, iterations: number): Promise<Simulated[]> {
   const path = join(scratch(), "scenario.json");
   writeFileSync(path, JSON.stringify({ name: "bench", engine: "eclipse-sumo", import: imported }));
-  const sources = new Sources();
-  const { draft } = await loadEquilibrium(await readDocument(sources, path), sources);
-  const engine = engineNamed(draft.settings.engine);
-  return withStore({ store: process.env.TABENCH_STORE ?? scratch() }, async (store) => {
-    const toolchains = await new Dependencies(store, {}, roleNames()).toolchains(roleNames(engine));
-    const instance = await completeInstance(draft, toolchains);
-    const running = runnerOptionsOf(store, {});
-    const runner = new CachingRunner(running);
-    const workspace = { objects: store, runner, memo: noMemo, jobs: running.jobs, progress: store.progress };
-    const [trial] = await openTrials(workspace, instance, toolchains);
+  return withTrial(path, process.env.TABENCH_STORE ?? scratch(), async (trial) => {
     const simulator = await trial.simulator();
     const states: Simulated[] = [];
     function replay(routes: Routes, day: Instance): Step<Trace> {
@@ -49,7 +51,7 @@ export async function simulate(imported: object, iterations: number): Promise<Si
       return { ...step, read };
     }
     const watched = { ...trial, simulator: () => Promise.resolve({ ...simulator, replay }) };
-    await solve(watched, solverOrigin(instance.settings, { iterations }));
+    await solve(watched, solverOrigin(trial.instance.settings, { iterations }));
     return states;
   });
 }

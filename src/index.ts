@@ -31,6 +31,14 @@ export {
   type DryRun,
   type SweepResult,
 } from "./pipeline/build.ts";
+export {
+  inputs,
+  simulate,
+  type Inputs,
+  type InputsOptions,
+  type Simulated,
+  type SimulateOptions,
+} from "./pipeline/by-hand.ts";
 export { list, type Listing } from "./results/list.ts";
 export { logs, type ActionLog } from "./results/show.ts";
 export type { BuildOptions } from "./pipeline/options.ts";

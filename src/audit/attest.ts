@@ -4,7 +4,7 @@ import { canonicalJson } from "../hash/json.ts";
 import { withStore } from "../store/store.ts";
 import { withAuditContext } from "./context.ts";
 import { withEvidence } from "./evidence.ts";
-import { checkOutput, writeOutput } from "./output-file.ts";
+import { checkOutput, writeOutput } from "../store/output.ts";
 import { signerFor, statementOf } from "./provenance.ts";
 import { audit, requireComplete, type VerifyOptions } from "./verify.ts";
 

@@ -11,7 +11,7 @@ import { openTrials, type Trial } from "../certify/equilibrium/trial.ts";
 import { engineNamed, roleNames } from "../engines/registry.ts";
 import { evaluationsOf } from "../results/equilibrium/summary.ts";
 import { OUTDATED } from "../results/summary-base.ts";
-import { canSolveAgain } from "../solvers/registry.ts";
+import { canSolveAgain, USER_PROGRAM } from "../solvers/registry.ts";
 import { solve, solveControl, solverOrigin } from "../solvers/solve.ts";
 import { getNode } from "../store/schema.ts";
 import { isOutdated, methodOf } from "../substrate/method.ts";
@@ -68,7 +68,15 @@ export async function remakeEquilibrium({
     ...(isOutdated(instance.settings) ? [`That the gap holds on another day. ${OUTDATED}`] : []),
     ...(draws ? ["That its maker did not try many plans, and keep those whose draws were lucky."] : []),
   ];
-  const solved = [origin.source === "solver" && "the plans", !ownControl && "the negative control's plans"]
+  const byProgram = origin.source === "solver" && origin.solver === USER_PROGRAM;
+  if (byProgram)
+    notProved.push(
+      "How the plans were found, or with how many simulations: they came from a user's program.",
+    );
+  const solved = [
+    origin.source === "solver" && !byProgram && "the plans",
+    !ownControl && "the negative control's plans",
+  ]
     .filter(Boolean)
     .join(" and ");
   if (solvedAgain) proved.push(`The built-in solver gives ${solved} as recorded.`);

@@ -11,7 +11,7 @@ import { withStore, type StoreOptions } from "../store/store.ts";
 import { usedPins, withAuditContext } from "./context.ts";
 import { pinsIn } from "./dependencies.ts";
 import { checkBytes, withBundled, withEvidence } from "./evidence.ts";
-import { checkOutput, writeOutput } from "./output-file.ts";
+import { checkOutput, writeOutput } from "../store/output.ts";
 
 /** The version file, the index and the manifest, which come first. */
 const LAYOUT_FILES = 3;

@@ -14,7 +14,7 @@ import { SUPPLY_DATA, unpinnedRoles, usedPins, withAuditContext, type AuditConte
 import { carriedPin, pinsIn, type UsedToolchain } from "./dependencies.ts";
 import { checkBytes, evidenceIn, withEvidence, type Evidence, type Head } from "./evidence.ts";
 import { publishedResult, type ExpectedResult } from "./expectations.ts";
-import { isFileOfKind } from "./output-file.ts";
+import { isFileOfKind } from "../store/output.ts";
 import { remake, remakeFromRecord } from "./remake.ts";
 import { ReplayingRunner } from "./runners.ts";
 

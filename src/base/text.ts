@@ -52,3 +52,9 @@ export function pythonFloat(value: number): string {
   if (power < -4 || power >= 16) return `${digits}e${exponent[0]}${exponent.slice(1).padStart(2, "0")}`;
   return Number.isInteger(value) ? `${value}.0` : String(value);
 }
+
+/** Writes each match of a global pattern as its UTF-8 bytes, in the manner of a URL: a space becomes `%20`. */
+export function percentEncoded(text: string, unsafe: RegExp): string {
+  const hex = (byte: number): string => `%${byte.toString(16).toUpperCase().padStart(2, "0")}`;
+  return text.replace(unsafe, (match) => Array.from(new TextEncoder().encode(match), hex).join(""));
+}

@@ -1,5 +1,6 @@
 import type { Runner } from "../exec/step.ts";
 import type { ChosenToolchains, Toolchains } from "../fetch/toolchain.ts";
+import type { Content } from "../hash/digest.ts";
 import type { Instance, InstanceData, Settings } from "../substrate/types.ts";
 import type { Simulator } from "./simulator.ts";
 
@@ -50,4 +51,13 @@ export interface Engine {
   check(instance: Instance): Promise<void>;
   /** Checks the engine's version (G0) and compiles the network. `instance` has the one seed to run. */
   open(instance: Instance, toolchains: Toolchains, runner: Runner): Promise<Simulator>;
+  /**
+   * The files, by name, with which the engine's own tools can route the agents. They have the user's ids as far as
+   * the engine allows, and `--plans` must take what those tools write. It simulates nothing.
+   */
+  userFiles(
+    instance: Instance,
+    toolchains: () => Promise<Toolchains>,
+    runner: Runner,
+  ): Promise<Record<string, Content>>;
 }

@@ -1,18 +1,19 @@
 import { setMaxListeners } from "node:events";
+import { resolve } from "node:path";
 import pLimit from "p-limit";
 import type { Progress } from "../base/progress.ts";
 import { roleNames } from "../engines/registry.ts";
 import { Sources } from "../formats/sources.ts";
-import type { Summary } from "../results/summary.ts";
+import { labelled, type Summary } from "../results/summary.ts";
 import { locateScenario } from "../scenario/locate.ts";
 import { despiteDamage } from "../store/retry.ts";
-import { addRoot } from "../store/roots.ts";
+import { addRoot, readRoot } from "../store/roots.ts";
 import { withStore, type Store } from "../store/store.ts";
 import type { Builder, Listeners } from "./builder.ts";
 import { checkOptions, jobsOf, writesToCache, type BuildOptions } from "./options.ts";
 import { recallBuild, rememberBuild, repeatKey, type Finished } from "./repeat.ts";
-import { sourceOf, type BuildSource } from "./request.ts";
-import type { Needs } from "./task.ts";
+import { labelsOf, sourceOf, type BuildSource } from "./request.ts";
+import type { EarlyCensor, Needs } from "./task.ts";
 
 export type BuildResult = Summary & {
   /** The engine processes that this call started. */
@@ -29,6 +30,8 @@ export interface DryRun {
   certificate: null;
   instance_hash: string;
   needs: Needs;
+  /** What a build would censor in the plans or the estimate before it ran anything. Later gates need the engine. */
+  censor: EarlyCensor | null;
   engine_runs: 0;
 }
 
@@ -59,7 +62,7 @@ export function buildAll(
   });
 }
 
-/** Checks a scenario and gives its hash, with no engine. */
+/** Checks a scenario, and any plans or estimate, and gives its hash, with no engine. */
 export function dryRun(scenario: string, options: BuildOptions = {}): Promise<DryRun> {
   return withStore(options, async (store) => {
     checkOptions(options);
@@ -79,6 +82,7 @@ export function dryRun(scenario: string, options: BuildOptions = {}): Promise<Dr
       certificate: null,
       instance_hash: hash,
       needs,
+      censor: await loaded.scenario.censor(),
       engine_runs: 0,
     };
   });
@@ -136,8 +140,20 @@ function buildsIn(store: Store, options: BuildOptions, builder: () => Promise<Bu
     const summary = await despiteDamage(store, async () => {
       const source = sourceOf(path, options);
       const { summary, links } = await finish(source, path, listeners);
-      if (links) await addRoot(store, { name: summary.scenario, origin: "built", ...links, source });
-      return summary;
+      const labels = await labelsOf(options);
+      if (links) {
+        // Building a result again does not take away the label that it was given.
+        labels.label ??= readRoot(store, links.certificate)?.label;
+        const recorded = source ?? { path: resolve(path), partial: true as const };
+        await addRoot(store, {
+          name: summary.scenario,
+          origin: "built",
+          ...links,
+          ...labels,
+          source: recorded,
+        });
+      }
+      return labelled(summary, labels);
     });
     const result: BuildResult = { ...summary, engine_runs: engineRuns };
     if (options.maxGap !== undefined && summary.method === "equilibrium") {

@@ -79,6 +79,20 @@ export class Builder {
     return new CachingRunner({ ...this.#running, progress }, this.cache, mode);
   }
 
+  workspace(mode: CacheMode, progress = this.store.progress): Workspace & { runner: CachingRunner } {
+    const { store, jobs, signal, timeoutSeconds } = this.#running;
+    const memo = mode === "use" ? storeMemo(store, { afresh: writesToCache(this.options) }) : noMemo;
+    return {
+      objects: store,
+      runner: this.runner(mode, progress),
+      memo,
+      jobs,
+      progress,
+      signal,
+      timeoutSeconds,
+    };
+  }
+
   /** Cluster jobs go first: they cost the lab while uploads finish. */
   async close(): Promise<void> {
     await allDone([this.#running.executor.close(), this.jobs.close()]).finally(() => this.cache.close());
@@ -86,16 +100,13 @@ export class Builder {
 
   async #inWorkspace(
     mode: CacheMode,
-    { onRuns, progress = this.store.progress }: Listeners,
+    { onRuns, progress }: Listeners,
     work: (workspace: Workspace) => Promise<Certified>,
   ): Promise<Certified & Pick<Finished, "actions">> {
-    const { store, jobs, signal, timeoutSeconds } = this.#running;
-    const sharing = writesToCache(this.options);
-    const runner = this.runner(mode, progress);
-    const memo = mode === "use" ? storeMemo(store, { afresh: sharing }) : noMemo;
-    const workspace = { objects: store, runner, memo, jobs, progress, signal, timeoutSeconds };
+    const workspace = this.workspace(mode, progress);
+    const { runner } = workspace;
     const certified = await work(workspace).finally(() => onRuns?.(runner.started));
-    return { ...certified, actions: sharing ? [...runner.used] : undefined };
+    return { ...certified, actions: writesToCache(this.options) ? [...runner.used] : undefined };
   }
 }
 

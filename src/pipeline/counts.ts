@@ -6,7 +6,7 @@ import { certifyCounts } from "../certify/counts/certify.ts";
 import type { CountNotesNode, VectorOrigin } from "../certify/counts/nodes.ts";
 import type { Workspace } from "../certify/workspace.ts";
 import { assumedRoutes } from "../engines/sumo/counts/free-flow.ts";
-import { DEFAULT_TIMEOUT_SECONDS, simulate } from "../engines/sumo/counts/simulate.ts";
+import { simulate } from "../engines/sumo/counts/simulate.ts";
 import { sumoPrograms } from "../engines/sumo/program.ts";
 import { BUILT_IN } from "../estimators/built-in.ts";
 import { Session, type Estimator } from "../estimators/session.ts";
@@ -14,6 +14,7 @@ import type { PinnedData } from "../fetch/dependencies.ts";
 import { allSupplied, MissingPins } from "../fetch/missing.ts";
 import type { Toolchain } from "../fetch/toolchain.ts";
 import type { Sources } from "../formats/sources.ts";
+import { feasibilityCensor } from "../results/counts/summary.ts";
 import { bo4mobInstance } from "../scenario/counts/bo4mob.ts";
 import { identify } from "../scenario/counts/identity.ts";
 import { loadCountScenario } from "../scenario/counts/load.ts";
@@ -22,8 +23,8 @@ import { storedFile, type TaskFile } from "../scenario/counts/spec.ts";
 import { flowVector, readFlowRows, zoneLookup } from "../scenario/counts/tables.ts";
 import { putNode } from "../store/objects.ts";
 import type { TrainingTask } from "../substrate/counts/task.ts";
-import { EXEC, type BuildRequest } from "./request.ts";
-import type { Loaded, Task } from "./task.ts";
+import { commandOf, EXEC, type BuildRequest } from "./request.ts";
+import type { EarlyCensor, Loaded, Task } from "./task.ts";
 
 const DEFAULT_BUDGET = 12;
 const MAX_BUDGET = 100_000;
@@ -56,7 +57,9 @@ export const counts: Task<Scenario> = {
     const submitted =
       request.od === undefined ? undefined : await readSubmission(request.od, await visible(), sources);
     const needs = { roles: ROLES, files: scenario.pins };
-    return { name: scenario.name, hash, needs, whole, request, origin, submitted };
+    const censor = async (): Promise<EarlyCensor | null> =>
+      submitted ? feasibilityCensor(submitted.vector, (await visible()).pairs) : null;
+    return { name: scenario.name, hash, needs, censor, whole, request, origin, submitted };
   },
 
   async build({ name, needs, whole, request, origin, submitted }, workspace, dependencies) {
@@ -75,7 +78,7 @@ export const counts: Task<Scenario> = {
       omitted_pairs: submitted?.omitted ?? 0,
     });
     // A command's text does not fix what its program does.
-    return { certificate, notes, holds: request.estimator?.startsWith(EXEC) ? "once" : "always" };
+    return { certificate, notes, holds: commandOf(request.estimator) ? "once" : "always" };
   },
 };
 
@@ -101,7 +104,7 @@ function originOf({ od, estimator, budget }: BuildRequest): VectorOrigin {
     throw new InputError(`--budget is for an estimator. Add --estimator, with ${choices}.`);
   }
   estimator ??= "prior";
-  const program = estimator.startsWith(EXEC) && estimator.slice(EXEC.length).trim() !== "";
+  const program = commandOf(estimator) !== undefined;
   if (!program && !BUILT_IN.has(estimator)) {
     throw new InputError(
       `There is no estimator ${quoted(estimator)}.${didYouMean(estimator, names)} Use ${choices}.`,
@@ -114,14 +117,10 @@ function originOf({ od, estimator, budget }: BuildRequest): VectorOrigin {
 }
 
 function estimatorOf({ estimator = "prior" }: BuildRequest, workspace: Workspace): Estimator {
-  const { progress, signal, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = workspace;
-  return (
-    BUILT_IN.get(estimator) ??
-    (async (session) => {
-      const { runProgram } = await import("../estimators/program.ts");
-      return runProgram(estimator.slice(EXEC.length), session, { timeoutSeconds, progress, signal });
-    })
-  );
+  const command = commandOf(estimator);
+  if (command === undefined) return BUILT_IN.get(estimator)!;
+  return async (session) =>
+    (await import("../estimators/program.ts")).estimateByProgram(command, session, workspace);
 }
 
 async function readSubmission(

@@ -4,26 +4,32 @@ import { grouped } from "../base/text.ts";
 import { certify } from "../certify/equilibrium/certify.ts";
 import { completeInstance } from "../certify/equilibrium/complete.ts";
 import type { PlansOrigin } from "../certify/equilibrium/nodes.ts";
-import { storePlans } from "../certify/equilibrium/plans-node.ts";
+import { inOrderOfAgents, storePlans } from "../certify/equilibrium/plans-node.ts";
 import { openTrials } from "../certify/equilibrium/trial.ts";
-import type { Draft } from "../engines/engine.ts";
 import { engineNamed, roleNames } from "../engines/registry.ts";
+import type { Dependencies } from "../fetch/dependencies.ts";
 import type { Sources } from "../formats/sources.ts";
 import { digestOf } from "../hash/digest.ts";
+import type { ScenarioDocument } from "../scenario/document.ts";
 import { loadEquilibrium } from "../scenario/equilibrium.ts";
 import type { Dropped } from "../scenario/import/report.ts";
 import { equilibriumKeys } from "../scenario/schema.ts";
+import { programSolver } from "../solvers/registry.ts";
 import { solve, solveControl, solverOrigin } from "../solvers/solve.ts";
+import type { Solver } from "../solvers/solver.ts";
 import { checkDemand } from "../substrate/demand-gate.ts";
 import { routesDigest } from "../substrate/draws.ts";
 import { InstanceError } from "../substrate/instance-error.ts";
-import type { Instance, Routes, Submission } from "../substrate/types.ts";
-import type { BuildRequest } from "./request.ts";
+import type { Censor, Instance, Routes, Settings, Submission } from "../substrate/types.ts";
+import { commandOf, type BuildRequest } from "./request.ts";
 import type { Loaded, Task } from "./task.ts";
+
 interface Scenario extends Loaded {
   instance: Instance;
   dropped: Dropped[];
   origin: PlansOrigin;
+  /** The solver, if it is the user's own. */
+  program?: Solver;
   /** For each seed, if the plans are the user's. */
   submissions: Submission[];
   /** For each seed, if the solver is to start from the user's. */
@@ -34,49 +40,69 @@ export const equilibrium: Task<Scenario> = {
   needs: (document) => ({ roles: roleNames(engineNamed(document.parse(equilibriumKeys).engine)), files: [] }),
 
   async load(document, request, sources, dependencies) {
-    const { draft, report, where } = await loadEquilibrium(document, sources);
-    const roles = roleNames(engineNamed(draft.settings.engine));
-    const origin = originOf(request, draft.settings);
-    const instance = await completeInstance(draft, await dependencies.chosen(roles)).catch(
-      (error: unknown) => {
-        throw error instanceof InstanceError
-          ? new InputError(`${where(error.place)}: ${error.message}`)
-          : error;
-      },
-    );
+    const loaded = await loadInstance(document, sources, dependencies);
+    const { instance } = loaded;
+    const { plans, solver, startFrom } = request;
+    const command = commandOf(solver);
+    const program = command === undefined ? undefined : programSolver(instance.settings, command);
+    const origin = originOf(request, instance.settings, program);
     const starts =
-      request.startFrom === undefined ? [] : await readStarts(request.startFrom, instance, sources);
+      startFrom === undefined ? [] : await readRoutes("--start-from", startFrom, instance, sources);
+    const submissions = plans === undefined ? [] : await readSubmissions(plans, instance, sources);
     return {
-      name: instance.settings.name,
-      hash: instance.hash,
-      needs: { roles, files: [] },
-      instance,
-      dropped: report.dropped,
+      ...loaded,
       origin:
         origin.source === "solver" && starts.length > 0
           ? { ...origin, start: digestOf(starts.map(routesDigest).join()) }
           : origin,
+      program,
       starts,
-      submissions: request.plans === undefined ? [] : await readSubmissions(request.plans, instance, sources),
+      submissions,
+      censor: () => Promise.resolve(demandCensor(instance, submissions)),
     };
   },
 
-  async build({ instance, needs, dropped, origin, submissions, starts }, workspace, dependencies) {
+  async build({ instance, needs, dropped, origin, program, submissions, starts }, workspace, dependencies) {
     for (const { what, count, reason } of dropped) {
       workspace.progress({ type: "note", message: `left out: ${grouped(count)} ${what} (${reason})` });
     }
     const trials = await openTrials(workspace, instance, await dependencies.toolchains(needs.roles));
     const scored = trials.map(async (trial, i) =>
       origin.source === "solver"
-        ? solve(trial, origin, starts[i])
+        ? solve(trial, origin, starts[i], program)
         : { digest: await storePlans(workspace.objects, instance, submissions[i]) },
     );
-    return certify(trials, { origin, scored, ...solveControl(trials, origin) });
+    const certified = await certify(trials, { origin, scored, ...solveControl(trials, origin) });
+    // A command's text does not fix what its program does.
+    return program && certified.holds === "always" ? { ...certified, holds: "once" } : certified;
   },
 };
 
+export async function loadInstance(
+  document: ScenarioDocument,
+  sources: Sources,
+  dependencies: Dependencies,
+): Promise<Pick<Scenario, "name" | "hash" | "needs" | "instance" | "dropped">> {
+  const { draft, report, where } = await loadEquilibrium(document, sources);
+  const roles = roleNames(engineNamed(draft.settings.engine));
+  const instance = await completeInstance(draft, await dependencies.chosen(roles)).catch((error: unknown) => {
+    throw error instanceof InstanceError ? new InputError(`${where(error.place)}: ${error.message}`) : error;
+  });
+  const { settings, hash } = instance;
+  return { name: settings.name, hash, needs: { roles, files: [] }, instance, dropped: report.dropped };
+}
+
+/** The first seed's, as in a build. */
+function demandCensor(instance: Instance, submissions: readonly Submission[]): Censor | null {
+  for (const submission of submissions) {
+    const demand = checkDemand(instance, inOrderOfAgents(instance, submission));
+    if ("censor" in demand) return demand.censor;
+  }
+  return null;
+}
+
 /** Where a request's plans come from, as the certificate records it. */
-function originOf(request: BuildRequest, settings: Draft["settings"]): PlansOrigin {
+function originOf(request: BuildRequest, settings: Settings, program?: Solver): PlansOrigin {
   const { plans, solver, startFrom, iterations, maxGap } = request;
   if (maxGap !== undefined && !(maxGap >= 0 && maxGap <= 1)) {
     throw new InputError("--max-gap is a share from 0 to 1. For 2%, write 0.02.");
@@ -86,7 +112,7 @@ function originOf(request: BuildRequest, settings: Draft["settings"]): PlansOrig
       "The published profile's solver always starts from empty roads. Leave out --start-from.",
     );
   }
-  if (plans === undefined) return solverOrigin(settings, request);
+  if (plans === undefined) return solverOrigin(settings, request, program);
   const needless = Object.entries({ solver, "start-from": startFrom, iterations }).find(
     ([, value]) => value !== undefined,
   );
@@ -135,8 +161,9 @@ export async function readSubmissions(
   return given;
 }
 
-/** A solver needs sound routes to start from, so what G2 would censor is refused. */
-async function readStarts(
+/** Plans that are to be driven and not certified. They must be sound, so what G2 would censor is refused. */
+export async function readRoutes(
+  flag: string,
   plans: NonNullable<BuildRequest["plans"]>,
   instance: Instance,
   sources: Sources,
@@ -144,6 +171,6 @@ async function readStarts(
   return (await readSubmissions(plans, instance, sources)).map((submission) => {
     const demand = checkDemand(instance, submission);
     if ("routes" in demand) return demand.routes;
-    throw new InputError(`--start-from: ${demand.censor.message} ${demand.censor.advice}`);
+    throw new InputError(`${flag}: ${demand.censor.message} ${demand.censor.advice}`);
   });
 }

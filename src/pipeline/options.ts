@@ -5,7 +5,7 @@ import { cacheSettings, requireKeys, type CacheOptions } from "../exec/cache/set
 import { sbatchArguments, type SlurmOptions } from "../exec/slurm/settings.ts";
 import type { DependencyOptions } from "../fetch/dependencies.ts";
 import type { StoreOptions } from "../store/store.ts";
-import type { BuildRequest } from "./request.ts";
+import { checkLabel, type BuildRequest } from "./request.ts";
 
 /** Where and how engines run. None of it reaches a digest. */
 export interface RunOptions extends StoreOptions, DependencyOptions, CacheOptions, SlurmOptions {
@@ -49,6 +49,7 @@ export function writesToCache(options: BuildOptions): boolean {
 
 /** Bad options are refused even when the result is cached and they would go unused. */
 export function checkOptions(options: BuildOptions): void {
+  checkLabel(options);
   jobsOf(options);
   timeoutOf(options);
   if (executorOf(options) === "slurm") sbatchArguments(options);

@@ -6,7 +6,9 @@ export function requestShape(spelling: "name" | "key"): Record<string, z.ZodOpti
   return Object.fromEntries(
     REQUEST_OPTIONS.map((option) => {
       const program = z.string().regex(/^[\w-]+$/, `must be a built-in ${option.name}`);
-      const schema = { path: z.string(), integer: z.int(), number: z.number(), program }[option.type];
+      const schema = { path: z.string(), text: z.string(), integer: z.int(), number: z.number(), program }[
+        option.type
+      ];
       return [option[spelling], schema.optional()];
     }),
   );

@@ -1,15 +1,16 @@
 // What a build is asked for, beyond its scenario. The command line, the gate's policy and a root's record all
 // take their options from here. A repeat build loads this file, so it is plain data and needs no schema library.
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { InputError } from "../base/errors.ts";
 import type { Summary } from "../results/summary.ts";
+import type { Labels } from "../store/roots.ts";
 import type { Submission } from "../substrate/types.ts";
 
-/** The options that can change a result. */
+/** The options that can change a result, and its label. */
 export interface BuildRequest {
   /** Plans to certify in place of the solver's: a file, a folder of `seed-N` files, or one submission a seed. */
   plans?: string | Submission | Submission[];
-  /** A built-in solver's name. Default: `swap`, or the published profile's own. */
+  /** A built-in solver's name, or `exec:` and a command. Default: `swap`, or the published profile's own. */
   solver?: string;
   /** Plans for the solver to start from, in any form that `plans` takes. */
   startFrom?: string | Submission | Submission[];
@@ -22,12 +23,15 @@ export interface BuildRequest {
   estimator?: string;
   /** The most simulations that an estimator may ask for. */
   budget?: number;
+  /** Names the result in lists and leaderboards. It moves no digest. */
+  label?: string;
 }
 
 export interface RequestOption {
-  task: Summary["method"];
+  /** Absent if it is for every kind of scenario. */
+  task?: Summary["method"];
   /** A `program` is the name of a built-in one, or `exec:` and a command. */
-  type: "path" | "integer" | "number" | "program";
+  type: "path" | "integer" | "number" | "program" | "text";
   describe: string;
 }
 
@@ -40,7 +44,7 @@ const OPTIONS: Record<keyof BuildRequest, RequestOption> = {
   solver: {
     task: "equilibrium",
     type: "program",
-    describe: "swap, msa, all-or-nothing, gawron, logit or matsim [swap]",
+    describe: "swap, msa, all-or-nothing, gawron, logit, matsim or exec:COMMAND [swap]",
   },
   startFrom: {
     task: "equilibrium",
@@ -60,6 +64,10 @@ const OPTIONS: Record<keyof BuildRequest, RequestOption> = {
     describe: "prior, least-squares, refine, spsa or exec:COMMAND",
   },
   budget: { task: "counts", type: "integer", describe: "Simulations that the estimator may use" },
+  label: {
+    type: "text",
+    describe: "The result's name in lists and leaderboards [the solver's or the file's]",
+  },
 };
 
 /** Each with its three spellings: `maxGap` in the library, `max-gap` as a flag, and `max_gap` in a policy. */
@@ -69,6 +77,14 @@ export const REQUEST_OPTIONS = Object.entries(OPTIONS).map(([name, option]) => {
 });
 
 export const EXEC = "exec:";
+
+/** The command of a `program` that is the user's own. */
+export function commandOf(program: string | undefined): string | undefined {
+  if (!program?.startsWith(EXEC)) return undefined;
+  const command = program.slice(EXEC.length);
+  if (command.trim() !== "") return command;
+  throw new InputError(`Write the command after ${EXEC}, in quotes, as in '${EXEC}python3 mine.py'.`);
+}
 
 /** The request among other options. `locate` rewrites each path in it. */
 export function requestOf(
@@ -86,8 +102,10 @@ export function requestOf(
 }
 
 /** An option that would be ignored is a mistake. */
-export function refuseOtherOptions(request: BuildRequest, task: RequestOption["task"]): void {
-  const other = REQUEST_OPTIONS.find((option) => option.task !== task && request[option.name] !== undefined);
+export function refuseOtherOptions(request: BuildRequest, task: Summary["method"]): void {
+  const other = REQUEST_OPTIONS.find(
+    (option) => (option.task ?? task) !== task && request[option.name] !== undefined,
+  );
   if (!other) return;
   const purpose = other.task === "counts" ? "a count task" : "an equilibrium scenario";
   throw new InputError(`--${other.flag} is for ${purpose}, which this scenario is not. Leave it out.`);
@@ -101,7 +119,7 @@ export interface BuildSource extends BuildRequest {
 
 /** `undefined` if the build cannot be done again from files and built-in code. */
 export function sourceOf(path: string, options: Omit<BuildSource, "path">): BuildSource | undefined {
-  const request = requestOf(options, { locate: resolve });
+  const request = requestOf({ ...options, label: undefined }, { locate: resolve });
   const recordable = REQUEST_OPTIONS.every(({ name, type }) => {
     const value = request[name];
     // A command line may hold a secret, and a repair must not run one that it found in a shared folder.
@@ -109,4 +127,32 @@ export function sourceOf(path: string, options: Omit<BuildSource, "path">): Buil
     return value === undefined || Number.isFinite(value);
   });
   return recordable ? { ...request, path: resolve(path), toolchains: options.toolchains } : undefined;
+}
+
+const MAX_LABEL_LENGTH = 100;
+/** Control characters, line breaks and lone surrogates, and the marks that would reverse the text after a label. */
+const NOT_IN_A_LABEL = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]/gu;
+
+export function checkLabel({ label }: BuildRequest): void {
+  if (label === undefined) return;
+  if (
+    typeof label === "string" &&
+    label.trim() &&
+    label.length <= MAX_LABEL_LENGTH &&
+    label.search(NOT_IN_A_LABEL) < 0
+  )
+    return;
+  throw new InputError(
+    `--label is one line of 1 to ${MAX_LABEL_LENGTH} characters, with no control characters.`,
+  );
+}
+
+/** What a request calls its result. Of a command, which may hold a secret, it takes only the name of the file run. */
+export async function labelsOf({ label, plans, od, solver, estimator }: BuildRequest): Promise<Labels> {
+  const command = commandOf(solver ?? estimator);
+  const file = command ? (await import("../exec/user-program.ts")).programFile(command) : (plans ?? od);
+  return {
+    label,
+    file: typeof file === "string" ? basename(resolve(file)).replace(NOT_IN_A_LABEL, "\ufffd") : undefined,
+  };
 }

@@ -1,6 +1,7 @@
 import type { Certified, Workspace } from "../certify/workspace.ts";
 import { Dependencies } from "../fetch/dependencies.ts";
 import { Sources } from "../formats/sources.ts";
+import type { Summary } from "../results/summary.ts";
 import type { ScenarioDocument } from "../scenario/document.ts";
 import type { BuildRequest } from "./request.ts";
 
@@ -16,7 +17,11 @@ export interface Loaded {
   /** The instance's hash, or the count task's. */
   hash: string;
   needs: Needs;
+  /** What a build would censor in the user's plans or estimate, as far as that is known with no engine. */
+  censor(): Promise<EarlyCensor | null>;
 }
+
+export type EarlyCensor = NonNullable<Summary["censor"]>;
 
 /** One kind of scenario. equilibrium.ts and counts.ts are the two. */
 export interface Task<Scenario extends Loaded = Loaded> {

@@ -1,6 +1,6 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { checkOutput, writeOutput } from "../audit/output-file.ts";
+import { checkOutput, writeOutput } from "../store/output.ts";
 import { utf8, type Digest } from "../hash/digest.ts";
 import type { RunOptions } from "../pipeline/options.ts";
 import { withStore, type StoreOptions } from "../store/store.ts";

@@ -4,7 +4,7 @@ import { byCodePoint } from "../base/text.ts";
 import { shortDigest, type Digest } from "../hash/digest.ts";
 import type { RunOptions } from "../pipeline/options.ts";
 import { isScenarioFile, resolveRef, withSoundNotes } from "../results/refs.ts";
-import { summarise, type Summary } from "../results/summary.ts";
+import { labelled, summarise, type Summary } from "../results/summary.ts";
 import { closure, getAnyNode, type ObjectSource, type Reached } from "../store/objects.ts";
 import { listRoots, type Root } from "../store/roots.ts";
 import type { Store } from "../store/store.ts";
@@ -95,7 +95,7 @@ function unreportable(certificate: Digest, reason: string): CheckError {
   );
 }
 
-type Origin = Pick<Root, "origin" | "notes">;
+type Origin = Pick<Root, "origin" | "notes" | "label" | "file">;
 
 async function load(
   objects: ObjectSource,
@@ -111,7 +111,7 @@ async function load(
     const { objects: source, notes } = made;
     return {
       digest,
-      summary: await summarise(source, digest, notes),
+      summary: labelled(await summarise(source, digest, notes), root),
       source,
       notes,
       imported: root?.origin === "imported",

@@ -1,16 +1,23 @@
 import * as z from "zod";
+import { countCertificateSchema } from "../certify/counts/nodes.ts";
+import { instanceSchema } from "../certify/equilibrium/instance-node.ts";
+import { certificateSchema } from "../certify/equilibrium/nodes.ts";
 import { Sources } from "../formats/sources.ts";
 import type { Digest } from "../hash/digest.ts";
 import { readDocument } from "../scenario/document.ts";
 import { builtinNames, locateScenario } from "../scenario/locate.ts";
-import { DamagedObject, getAnyNode } from "../store/objects.ts";
+import { solverName } from "../solvers/registry.ts";
+import { DamagedObject, getAnyNode, type GraphNode } from "../store/objects.ts";
 import { listRoots, type Root } from "../store/roots.ts";
+import { getNode } from "../store/schema.ts";
 import { withStore, type Store, type StoreOptions } from "../store/store.ts";
 import type { Metrics } from "../substrate/metrics.ts";
 import { qualifiersOf, type Qualifiers } from "./qualifiers.ts";
+import { labelled, type Summary } from "./summary.ts";
 
 export interface ListedResult extends Qualifiers {
   scenario: string;
+  label: Summary["label"];
   certificate: Digest;
   origin: Root["origin"];
   status: "certified" | "censored" | "damaged";
@@ -31,7 +38,8 @@ export function list(options: StoreOptions = {}): Promise<Listing> {
       const document = await readDocument(new Sources(), locateScenario(name));
       listing.scenarios.push({ name, ...document.parse(z.object({ description: z.string() })) });
     }
-    for (const root of await listRoots(store)) listing.results.push(await resultOf(store, root));
+    for (const root of await listRoots(store))
+      listing.results.push(labelled(await resultOf(store, root), root));
     return listing;
   });
 }
@@ -41,9 +49,19 @@ async function resultOf(store: Store, { name, certificate, origin }: Root): Prom
   try {
     const node = await getAnyNode(store, certificate);
     const { status = "damaged", metrics = {} } = node as Partial<ListedResult>;
-    return { ...known, status, metrics, ...(await qualifiersOf(store, certificate)) };
+    const label = await makerOf(store, node);
+    return { ...known, label, status, metrics, ...(await qualifiersOf(store, certificate)) };
   } catch (error) {
     if (!(error instanceof DamagedObject)) throw error;
-    return { ...known, status: "damaged", metrics: {}, outdated: false, trips: null };
+    return { ...known, label: null, status: "damaged", metrics: {}, outdated: false, trips: null };
   }
+}
+
+/** The solver or the estimator that a certificate names. */
+async function makerOf(store: Store, node: GraphNode): Promise<string | null> {
+  const solved = certificateSchema.safeParse(node).data;
+  if (solved)
+    return solverName((await getNode(store, solved.links.instance, instanceSchema)).settings, solved.plans);
+  const origin = countCertificateSchema.safeParse(node).data?.origin;
+  return origin?.source === "estimator" ? origin.estimator : null;
 }

@@ -8,7 +8,7 @@ import { withStore, type Store, type StoreOptions } from "../store/store.ts";
 import type { Submission } from "../substrate/types.ts";
 import { evaluationsOf } from "./equilibrium/summary.ts";
 import { resolveRef } from "./refs.ts";
-import { summarise, type Summary } from "./summary.ts";
+import { labelled, summarise, type Summary } from "./summary.ts";
 
 export interface ShownObject {
   digest: Digest;
@@ -22,7 +22,9 @@ export function show(ref: string, options: StoreOptions = {}): Promise<Summary |
   return withStore(options, async (working) => {
     const { store, digest, root } = await resolveRef(working, ref);
     const object = await describe(store, digest);
-    return object.node?.kind === "certificate" ? summarise(store, digest, root?.notes ?? null) : object;
+    return object.node?.kind === "certificate"
+      ? labelled(await summarise(store, digest, root?.notes ?? null), root)
+      : object;
   });
 }
 

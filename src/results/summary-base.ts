@@ -4,6 +4,8 @@ import type { Metrics } from "../substrate/metrics.ts";
 /** What every kind of result has. */
 export interface SummaryBase {
   scenario: string;
+  /** `--label`; or the name of the user's file; or that of the solver or estimator. Only the last is in a certificate. */
+  label: string | null;
   status: "certified" | "censored";
   certificate: Digest | null;
   instance_hash: string;

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { InputError } from "../base/errors.ts";
 import { getOrInsert } from "../base/maps.ts";
+import { inUserIds } from "../engines/sumo/names.ts";
 import type { Sources } from "../formats/sources.ts";
 import { csvText } from "../formats/table-writer.ts";
 import { readTable } from "../formats/table.ts";
@@ -30,7 +31,7 @@ export async function readPlans(sources: Sources, path: string, instance: Instan
   }
   if (!/<(population|plans)[\s>]/.test(start.replace(/<!--[^]*?(-->|$)/g, ""))) {
     const { readRoutes } = await import("./import/sumo/plans.ts");
-    return readRoutes(sources, path, instance.data.native);
+    return inUserIds(await readRoutes(sources, path, instance.data.native), instance);
   }
   const { MalformedXml } = await import("../formats/xml-reader.ts");
   try {
@@ -74,7 +75,7 @@ export function writePlansCsv({ agent, depart, route }: Submission): string {
 }
 
 /** A route in one CSV cell: edge ids with spaces between them, and quotes around an id that holds one. */
-function routeText(route: readonly string[]): string {
+export function routeText(route: readonly string[]): string {
   return route.map((id) => (/\s|^"/.test(id) ? `"${id.replaceAll('"', '""')}"` : id)).join(" ");
 }
 

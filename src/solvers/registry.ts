@@ -66,6 +66,25 @@ const SOLVERS: readonly Solver[] = [
   },
 ];
 
+/** A user's program, as a certificate names it. It has no revision, because no audit can run it again. */
+export const USER_PROGRAM = "exec";
+
+export function programSolver({ profile }: Pick<Settings, "profile">, command: string): Solver {
+  if (profile !== "standard")
+    throw new InputError(
+      "Your own solver runs only in the standard profile. Here, hand in its routes with --plans.",
+    );
+  return {
+    name: USER_PROGRAM,
+    profile,
+    iterations: { ...USUAL, least: 0 },
+    async load() {
+      const { solveByProgram } = await import("./program.ts");
+      return { solve: (trial, brief) => solveByProgram(command, trial, brief) };
+    },
+  };
+}
+
 /** Those that can run on an instance, its default first. */
 export function solversFor({ profile, engine }: Pick<Settings, "profile" | "engine">): Solver[] {
   return SOLVERS.filter((solver) => solver.profile === profile && (solver.engine ?? engine) === engine);
@@ -79,7 +98,13 @@ export function solverFor(settings: Pick<Settings, "profile" | "engine">, name?:
   const problem = SOLVERS.some((other) => other.name === name)
     ? `The solver ${name} does not run in the ${settings.profile} profile on ${settings.engine}.`
     : `There is no solver ${quoted(name!)}.${didYouMean(name!, names)}`;
-  throw new InputError(`${problem} Use ${names.join(", ")}.`);
+  const own = settings.profile === "standard" ? ` or ${USER_PROGRAM}:COMMAND` : "";
+  throw new InputError(`${problem} Use ${names.join(", ")}${own}.`);
+}
+
+/** The solver that a certificate's plans are said to come from. One that names none had its profile's default. */
+export function solverName(settings: Settings, origin: PlansOrigin): string | null {
+  return origin.source === "solver" ? (origin.solver ?? solversFor(settings).at(0)?.name ?? null) : null;
 }
 
 /** Whether this release can give a certificate's plans again, by the solver that they are said to come from. */

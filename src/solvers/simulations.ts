@@ -6,7 +6,7 @@ import type { Trial } from "../certify/equilibrium/trial.ts";
 import { freeFlowRoutes } from "../certify/reroute.ts";
 import { submissionOf } from "../substrate/demand-gate.ts";
 import { drawnDay, uniform } from "../substrate/draws.ts";
-import type { Routes, Trace } from "../substrate/types.ts";
+import type { Censor, Routes, Trace } from "../substrate/types.ts";
 import type { Brief, Solution } from "./solver.ts";
 
 /** The stream of `uniform` that gives a solver's days their seeds. */
@@ -61,14 +61,18 @@ export class Simulations {
 
   /** Scores a simulation as a certificate would score that day, and adds it to the curve. */
   async score({ number, trace, ...driving }: Simulation): Promise<Verdict> {
+    const verdict = await judge(this.trial.workspace, driving, trace, { exempt: false });
+    this.record(number, verdict.metrics.rg_d1 ?? null, verdict.censor);
+    return verdict;
+  }
+
+  /** Adds a simulation to the curve, with its gap or else its censor. */
+  record(number: number, gap: number | null, censor: Censor | null): void {
     const { instance, workspace } = this.trial;
-    const verdict = await judge(workspace, driving, trace, { exempt: false });
-    const { censor, metrics } = verdict;
-    this.#curve.push({ iteration: number, rg_d1: metrics.rg_d1 ?? null, censored_by: censor?.gate ?? null });
-    const result = censor ? `no gap (${censor.gate} fails)` : `gap ${percent(metrics.rg_d1!)}`;
+    this.#curve.push({ iteration: number, rg_d1: gap, censored_by: censor?.gate ?? null });
+    const result = censor ? `no gap (${censor.gate} fails)` : `gap ${percent(gap!)}`;
     const which = instance.settings.seed_list.length > 0 ? `seed ${instance.settings.seed}, ` : "";
     workspace.progress({ type: "note", message: `${which}iteration ${number}: ${result}` });
-    return verdict;
   }
 
   solution(routes: Routes): Solution {

@@ -5,11 +5,12 @@ import type { PlansOrigin, SolverOrigin } from "../certify/equilibrium/nodes.ts"
 import { storePlans } from "../certify/equilibrium/plans-node.ts";
 import type { Plans } from "../certify/equilibrium/state.ts";
 import type { Trial } from "../certify/equilibrium/trial.ts";
+import { noMemo, type Memo } from "../certify/workspace.ts";
 import { routesDigest } from "../substrate/draws.ts";
 import { methodOf } from "../substrate/method.ts";
 import type { Routes, Settings } from "../substrate/types.ts";
 import { solverFor } from "./registry.ts";
-import type { Solution, SolverCode } from "./solver.ts";
+import type { Solution, Solver } from "./solver.ts";
 
 const MAX_ITERATIONS = 10_000;
 
@@ -17,8 +18,9 @@ const MAX_ITERATIONS = 10_000;
 export function solverOrigin(
   settings: Pick<Settings, "profile" | "engine">,
   { solver, iterations, maxGap }: { solver?: string; iterations?: number; maxGap?: number | null },
+  program?: Solver,
 ): SolverOrigin {
-  const { name, revision, iterations: range } = solverFor(settings, solver);
+  const { name, revision, iterations: range } = program ?? solverFor(settings, solver);
   iterations ??= range.default;
   if (!Number.isInteger(iterations) || iterations < range.least || iterations > MAX_ITERATIONS) {
     throw new InputError(
@@ -29,14 +31,22 @@ export function solverOrigin(
   if (settings.profile === "published") return { source: "solver", iterations, max_gap: null };
   // A budget that a solver cannot spend is not recorded, so that it cannot move the digest.
   if (range.default === 0) [iterations, maxGap] = [0, null];
-  return { source: "solver", solver: name, revision, iterations, max_gap: maxGap ?? null };
+  return {
+    source: "solver",
+    solver: name,
+    ...(revision && { revision }),
+    iterations,
+    max_gap: maxGap ?? null,
+  };
 }
 
-/** `start` has passed G2. */
-export function solve(trial: Trial, origin: SolverOrigin, start?: Routes): Promise<Plans> {
+/** `start` has passed G2. A user's `program` runs every time, since its command does not fix what it does. */
+export function solve(trial: Trial, origin: SolverOrigin, start?: Routes, program?: Solver): Promise<Plans> {
   const brief = { iterations: origin.iterations, maxGap: origin.max_gap, start };
   const key = { step: "solve", ...origin, start: start && routesDigest(start) };
-  return remembered(trial, key, origin.solver, (solver) => solver.solve(trial, brief));
+  const solver = program ?? solverFor(trial.instance.settings, origin.solver);
+  const memo = program ? noMemo : trial.workspace.memo;
+  return remembered(trial, memo, key, async () => (await solver.load()).solve(trial, brief));
 }
 
 /** The negative control's plans. One that only labels is held against the scored plans, and so needs no solve. */
@@ -48,8 +58,8 @@ export function solveControl(
   const control = methodOf(settings).ownControl
     ? undefined
     : trials.map((trial) =>
-        remembered(trial, { step: "control" }, undefined, async (solver) => ({
-          plans: await solver.allOrNothing!(trial),
+        remembered(trial, trial.workspace.memo, { step: "control" }, async () => ({
+          plans: await (await solverFor(settings).load()).allOrNothing!(trial),
           curve: [],
         })),
       );
@@ -60,13 +70,13 @@ export function solveControl(
 
 async function remembered(
   trial: Trial,
+  memo: Memo,
   key: object,
-  name: string | undefined,
-  find: (solver: SolverCode) => Promise<Solution>,
+  find: () => Promise<Solution>,
 ): Promise<Plans> {
   const { workspace, instance } = trial;
-  const { links, curve } = await workspace.memo({ on: trial.key, ...key }, async () => {
-    const { plans, curve } = await find(await solverFor(instance.settings, name).load());
+  const { links, curve } = await memo({ on: trial.key, ...key }, async () => {
+    const { plans, curve } = await find();
     const links = { plans: await storePlans(workspace.objects, instance, plans) };
     return { kind: "solution", version: 1, curve, links };
   });

@@ -9,16 +9,24 @@ import { closure } from "./objects.ts";
 import { sweepScratch } from "./scratch.ts";
 import type { Store } from "./store.ts";
 
+/** What the user calls a result. No digest depends on it, and no bundle carries it. */
+export interface Labels {
+  /** `--label`. */
+  label?: string;
+  /** The name of the user's file of plans, estimate or program, which stands in for a label. */
+  file?: string;
+}
+
 /** A certificate that the store keeps until the user removes it. */
-export interface Root {
+export interface Root extends Labels {
   /** Empty if the root's file is damaged. */
   name: string;
   certificate: Digest;
   origin: "built" | "imported";
   /** A node of what the build learned beside the certificate, such as the gap by iteration. */
   notes: Digest | null;
-  /** What was built, and how, for a repair to do again. */
-  source?: { path: unknown };
+  /** What was built, and how, for a repair to do again. It is `partial` if the path is all that could be kept. */
+  source?: { path: unknown; partial?: true };
 }
 
 export function rootPath(store: Store, certificate: Digest): string {
@@ -58,6 +66,11 @@ export async function addRoot(store: Store, root: Root, { keepTime = false } = {
   await allDone([dirname(path), store.folder].map(syncFolder));
 }
 
+export function readRoot(store: Store, certificate: Digest): Root | undefined {
+  const text = readSmall(rootPath(store, certificate));
+  return text === undefined ? undefined : parseRoot(certificate, text);
+}
+
 /** Every root, the most recently built first. */
 export function listRoots(store: Store): Promise<Root[]> {
   const folder = join(store.folder, "roots");
@@ -65,18 +78,19 @@ export function listRoots(store: Store): Promise<Root[]> {
   for (const name of namesIn(folder)) {
     const certificate = `sha256:${name.slice(0, -".json".length)}`;
     if (!name.endsWith(".json") || !isDigest(certificate)) continue;
-    const text = readSmall(join(folder, name));
+    const root = readRoot(store, certificate);
     const time = ifThere(() => statSync(join(folder, name)).mtimeMs);
-    if (text !== undefined && time !== undefined) found.push({ root: parseRoot(certificate, text), time });
+    if (root && time !== undefined) found.push({ root, time });
   }
   return Promise.resolve(found.sort((a, b) => b.time - a.time).map(({ root }) => root));
 }
 
-/** The file's name alone keeps the certificate, so a damaged root loses only its label. */
+/** The file's name alone keeps the certificate, so a damaged root loses only its names. */
 function parseRoot(certificate: Digest, text: string): Root {
-  const { name, origin, notes, source } = { ...tolerantly(() => parseJson(utf8(text)) as Root) };
+  const { name, origin, notes, source, label, file } = { ...tolerantly(() => parseJson(utf8(text)) as Root) };
   const known = origin === "built" || origin === "imported";
+  const labels = { ...(typeof label === "string" && { label }), ...(typeof file === "string" && { file }) };
   if (typeof name === "string" && known && (notes === null || isDigest(notes)))
-    return { name, certificate, origin, notes, ...(source === undefined ? {} : { source }) };
+    return { name, certificate, origin, notes, ...labels, ...(source === undefined ? {} : { source }) };
   return { name: "", certificate, origin: "imported", notes: null };
 }

@@ -213,6 +213,7 @@ const sourceSchema: z.ZodType<BuildSource> = z.object({
   path: z.string(),
   ...requestShape("name"),
   toolchains: z.array(z.string()).optional(),
+  partial: z.never().optional(),
 });
 
 /** Builds a result again from the files and options that built it, if they are unchanged. No root is touched. */

@@ -208,7 +208,7 @@ describe("the reference diamond", { skip: withoutSumo }, () => {
         "3",
         "unranked",
       ]);
-      await page.click("text=Solver, 4 iterations");
+      await page.click("text=4 iterations");
       assert.equal(await page.getAttribute("article:visible", "data-certificate"), early.certificate);
     });
     assert.deepEqual(

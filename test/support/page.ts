@@ -18,12 +18,18 @@ export function pageCommands(page) {
   );
 }
 
+/** The page's Python blocks that begin with a file name, as in `# mine.py`. */
+function pageFiles(page) {
+  const blocks = readFileSync(join(REPO, page), "utf8").matchAll(/^```python\n(# (\S+\.py)\n[^]*?)^```/gm);
+  return Object.fromEntries([...blocks].map(([, text, name]) => [name, text]));
+}
+
 /**
- * Runs a page's commands in order, in a new folder that holds `examples`, with a store of its own. Each must
- * exit with 0, or as its `# exits N` says, and print what the page shows, in order. There, … is any text.
+ * Runs a page's commands in order, in a new folder that holds `examples` and the page's files, with a store of its
+ * own. Each must exit with 0, or as its `# exits N` says, and print what the page shows, in order. There, … is any text.
  */
 export function runPage(page, { files = {}, env = {} } = {}) {
-  const [cwd, bin] = [folder(files), folder()];
+  const [cwd, bin] = [folder({ ...pageFiles(page), ...files }), folder()];
   cpSync(join(REPO, "examples"), join(cwd, "examples"), { recursive: true });
   symlinkSync(BIN, join(bin, "tabench"));
   const PATH = bin + delimiter + process.env.PATH;

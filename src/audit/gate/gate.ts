@@ -17,7 +17,7 @@ import {
   type Expectations,
   type ExpectedResult,
 } from "../expectations.ts";
-import { checkOutput, writeOutput } from "../output-file.ts";
+import { checkOutput, writeOutput } from "../../store/output.ts";
 import { verify } from "../verify.ts";
 import {
   compareResult,

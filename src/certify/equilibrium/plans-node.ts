@@ -17,39 +17,45 @@ const tableSchema = z.strictObject({
   experienced: z.strictObject({ arrival: numbers, time: numbers, delay: numbers }).optional(),
 });
 
-/** Stores plans in the instance's order of agents, so the order and format of their file do not matter. */
+/** Plans as they are stored and judged, so that the order of their file does not matter. Unknown agents come last. */
+export function inOrderOfAgents(
+  { agentIndex }: Instance,
+  { agent, depart, route, experienced }: Submission,
+): Submission {
+  const rank = agent.map((id) => agentIndex.get(id) ?? agentIndex.size);
+  const order = rank.map((_, i) => i).sort((a, b) => rank[a] - rank[b]);
+  const sorted = <T>(column: T[]): T[] => order.map((i) => column[i]);
+  return {
+    agent: sorted(agent),
+    depart: sorted(depart),
+    route: sorted(route),
+    experienced: experienced && {
+      arrival: sorted(experienced.arrival),
+      time: sorted(experienced.time),
+      delay: sorted(experienced.delay),
+    },
+  };
+}
+
 export async function storePlans(
   objects: Objects,
   instance: Instance,
   submission: Submission,
 ): Promise<Digest> {
-  const rank = submission.agent.map((id) => instance.agentIndex.get(id) ?? instance.agentIndex.size);
-  const order = rank.map((_, i) => i).sort((a, b) => rank[a] - rank[b]);
-  const sorted = <T>(column: T[]): T[] => order.map((i) => column[i]);
-
+  const { route: walks, ...columns } = inOrderOfAgents(instance, submission);
   const edges = new Map<string, number>();
-  const routes = new Int32Array(submission.route.reduce((size, route) => size + 1 + route.length, 0));
+  const routes = new Int32Array(walks.reduce((size, route) => size + 1 + route.length, 0));
   let at = 0;
-  for (const i of order) {
-    routes[at++] = submission.route[i].length;
-    for (const edge of submission.route[i]) {
+  for (const walk of walks) {
+    routes[at++] = walk.length;
+    for (const edge of walk) {
       let number = edges.get(edge);
       if (number === undefined) edges.set(edge, (number = edges.size));
       routes[at++] = number;
     }
   }
-  const claimed = submission.experienced;
   const [table, stored] = await allDone([
-    putJsonBlob(objects, {
-      agent: sorted(submission.agent),
-      depart: sorted(submission.depart),
-      edge: [...edges.keys()],
-      experienced: claimed && {
-        arrival: sorted(claimed.arrival),
-        time: sorted(claimed.time),
-        delay: sorted(claimed.delay),
-      },
-    }),
+    putJsonBlob(objects, { ...columns, edge: [...edges.keys()] }),
     objects.put(new Uint8Array(routes.buffer)),
   ]);
   return putNode(objects, { kind: "plans", version: 1, blobs: { table, routes: stored.digest } });

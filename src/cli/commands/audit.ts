@@ -148,7 +148,7 @@ const sbomCommand = defineCommand({
     const bill = await (await import("../../audit/sbom.ts")).sbom({ lock });
     const text = JSON.stringify(bill, null, 2);
     if (output === undefined) return terminal.print(bill, () => text);
-    const { checkOutput, writeOutput } = await import("../../audit/output-file.ts");
+    const { checkOutput, writeOutput } = await import("../../store/output.ts");
     checkOutput(output, "bill of materials");
     await writeOutput(output, [Buffer.from(`${text}\n`)]);
     const components = bill.components.length;

@@ -1,7 +1,7 @@
 // The commands that take scenarios: build and new.
 import type { Options } from "yargs";
 import { canonicalEngineName, ENGINES } from "../../engines/registry.ts";
-import type { BuildResult } from "../../pipeline/build.ts";
+import type { BuildResult, DryRun } from "../../pipeline/build.ts";
 import type { NewScenarioOptions } from "../../pipeline/new-scenario.ts";
 import type { BuildOptions } from "../../pipeline/options.ts";
 import { REQUEST_OPTIONS, type RequestOption } from "../../pipeline/request.ts";
@@ -25,6 +25,7 @@ const buildCommand = defineCommand({
   examples: [
     ["build sumo-duaiterate-ref", "Solve, replay and certify"],
     ["build city.yaml --plans routes.rou.xml", "Certify your own solver's routes"],
+    ["build city.yaml --solver 'exec:python3 mine.py'", "Solve with your own program"],
     ["build bo4mob-1ramp --estimator refine", "Estimate demand, and score it"],
     ["build sweep/*.yaml --executor slurm", "Build many, with the engines on a cluster"],
   ],
@@ -34,7 +35,10 @@ const buildCommand = defineCommand({
       .options({
         ...Object.fromEntries(REQUEST_OPTIONS.map((option) => [option.flag, flagOf(option)])),
         check: { type: "boolean", describe: "Build again with no cache, and compare" },
-        "dry-run": { type: "boolean", describe: "Check the scenario and print its hash; run nothing" },
+        "dry-run": {
+          type: "boolean",
+          describe: "Check the scenario and any plans, and print its hash; run nothing",
+        },
       }),
   async run(args, terminal) {
     const { buildAll, dryRun } = await import("../../pipeline/build.ts");
@@ -55,11 +59,10 @@ const buildCommand = defineCommand({
     if (args.dryRun) {
       for (const scenario of args.scenario) {
         await dryRun(scenario, options).then(
-          (result) =>
-            terminal.print(
-              result,
-              () => `${result.scenario}: sound; nothing was run\n  instance hash  ${result.instance_hash}`,
-            ),
+          (result) => {
+            codes.push(result.censor ? 3 : 0);
+            return terminal.print(result, () => dryRunText(result));
+          },
           (error: unknown) => failed(scenario, error),
         );
       }
@@ -80,13 +83,21 @@ const buildCommand = defineCommand({
   },
 });
 
+function dryRunText({ scenario, censor, instance_hash }: DryRun): string {
+  return [
+    `${scenario}: ${censor ? `a build would be censored by ${censor.gate}` : "sound"}; nothing was run`,
+    ...(censor ? [censor.message, censor.advice] : []),
+    `instance hash  ${instance_hash}`,
+  ].join("\n  ");
+}
+
 function exitCodeOf(result: BuildResult): number {
   if (result.status === "censored") return 3;
   return result.max_gap_met === false ? 1 : 0;
 }
 
 function flagOf({ task, type, describe }: RequestOption): Options {
-  const group = task === "counts" ? "Count tasks:" : "Equilibrium scenarios:";
+  const group = task && { counts: "Count tasks:", equilibrium: "Equilibrium scenarios:" }[task];
   return { ...(type === "integer" || type === "number" ? NUMBER : TEXT), describe, group };
 }
 

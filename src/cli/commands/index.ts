@@ -1,6 +1,7 @@
 import type { Command } from "../command.ts";
 import { auditCommands } from "./audit.ts";
 import { buildCommands } from "./build.ts";
+import { byHandCommands } from "./by-hand.ts";
 import { pinsCommands } from "./pins.ts";
 import { resultsCommands } from "./results.ts";
 import { storeCommands } from "./store.ts";
@@ -9,6 +10,7 @@ import { toolchainCommand } from "./toolchain.ts";
 /** In the order of `--help`. */
 export const commands: Command[] = [
   buildCommands,
+  byHandCommands,
   resultsCommands,
   auditCommands,
   pinsCommands,

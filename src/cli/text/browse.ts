@@ -16,7 +16,7 @@ export function listingText({ scenarios, results }: Listing): string {
     shortDigest(result.certificate),
     result.status,
     headline(result),
-    result.origin === "imported" ? "imported" : "",
+    [result.label, result.origin === "imported" && "(imported)"].filter(Boolean).join(" "),
   ]);
   return [
     style("bold", "Built-in scenarios"),

@@ -8,12 +8,13 @@ import { factsFor, type Fact, type Text } from "../../results/view.ts";
 import { columns, fact, style } from "../style.ts";
 
 export function summaryText(summary: Summary): string {
-  const { scenario, status, caveats, instance_hash, certificate } = summary;
+  const { scenario, label, status, caveats, instance_hash, certificate } = summary;
   const view = summary.method === "counts" ? countView(summary) : equilibriumView(summary);
   const { censor, subject } = view;
   return [
     `${style("bold", scenario)}: ${style(status === "certified" ? "green" : "red", status)}`,
     "",
+    ...(label === null ? [] : [fact("Label", label)]),
     ...(censor ? [factText({ label: "No score", lines: [censor.message, censor.advice] })] : []),
     ...factsFor("terminal", view).map(factText),
     ...(caveats.length > 0 ? [fact("Note", ...caveats)] : []),

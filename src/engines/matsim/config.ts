@@ -8,7 +8,11 @@ import { engineTime } from "./notation.ts";
 type Parameters = Readonly<Record<string, string | number | boolean>>;
 
 /** The whole configuration: none of it ever comes from a solver. */
-export function configFile(settings: Settings, lastIteration: number): Content {
+export function configFile(
+  settings: Settings,
+  lastIteration: number,
+  overwriteFiles = "deleteDirectoryIfExists",
+): Content {
   const model = MODELS[settings.profile];
   const factor = settings.capacity_factor;
   const scoring = [
@@ -34,7 +38,7 @@ export function configFile(settings: Settings, lastIteration: number): Content {
       outputDirectory: "out",
       firstIteration: REPLAY_ITERATION,
       lastIteration,
-      overwriteFiles: "deleteDirectoryIfExists",
+      overwriteFiles,
       writeEventsInterval: 1,
       // The standard solver's routes are read from its events, and its plans only at the end.
       writePlansInterval: settings.profile === "published" ? 1 : 0,

@@ -19,4 +19,5 @@ export const matsim: Engine = {
   identify: async (...given) => (await import("./toolchains.ts")).identify(...given),
   check: async (instance) => (await import("./check.ts")).checkInstance(instance),
   open: async (...given) => (await import("./simulator.ts")).openSimulator(...given),
+  userFiles: async (instance) => (await import("./simulator.ts")).userFiles(instance),
 };

@@ -1,5 +1,5 @@
 // How ids and times are written for MATSim, and read back.
-import { utf8 } from "../../hash/digest.ts";
+import { percentEncoded } from "../../base/text.ts";
 
 /** All but the printable ASCII that needs no quoting in XML or JSON, and a start like that of our own ids. */
 const UNSAFE = /[^!#$(-;=?-[\]-~]|^_(?=_)/gu;
@@ -9,9 +9,7 @@ const UNSAFE = /[^!#$(-;=?-[\]-~]|^_(?=_)/gu;
  * stay distinct, and none starts with `__`, which marks the nodes and links that we add.
  */
 export function engineId(id: string): string {
-  return id.replace(UNSAFE, (character) =>
-    Array.from(utf8(character), (byte) => `%${byte.toString(16).toUpperCase().padStart(2, "0")}`).join(""),
-  );
+  return percentEncoded(id, UNSAFE);
 }
 
 /** The position of each id in a list, by its engine id. */

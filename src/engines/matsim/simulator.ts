@@ -62,6 +62,17 @@ export async function openSimulator(
   };
 }
 
+/** One iteration of agents with no routes, in which MATSim routes them. */
+export function userFiles(instance: Instance): Record<string, Content> {
+  const network = roadNetwork(instance);
+  return {
+    "network.xml": networkFile(instance.settings.name, network),
+    "plans.xml": plansFile(instance, network),
+    // A replay's setting would delete any folder named `out` that the user has there.
+    "config.xml": configFile(instance.settings, REPLAY_ITERATION, "failIfDirectoryExists"),
+  };
+}
+
 /**
  * MATSim has no separate router to ask. But the visits that make the field come from vehicles' link events,
  * and trip times from persons' events, so the one must add up to the other.

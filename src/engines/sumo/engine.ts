@@ -19,4 +19,5 @@ export const sumo: Engine = {
   identify: async (draft, { sumo }) => (await import("./version.ts")).identify(draft, sumo),
   check: async (instance) => (await import("./check.ts")).checkForSumo(instance),
   open: async (...given) => (await import("./simulator.ts")).openSimulator(...given),
+  userFiles: async (...given) => (await import("./user-files.ts")).userFiles(...given),
 };

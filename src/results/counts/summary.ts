@@ -80,6 +80,7 @@ export async function summariseCounts(
   const data = await readData(source, task);
   return {
     scenario: name,
+    label: origin.source === "estimator" ? origin.estimator : null,
     method: "counts",
     status,
     certificate: digest,
@@ -87,7 +88,7 @@ export async function summariseCounts(
     heldout_digest: task.heldout_digest,
     metrics,
     origin,
-    censor: censorOf(vector, data?.pairs),
+    censor: feasibilityCensor(vector, data?.pairs),
     caveats: explainCaveats(caveats),
     settings: task.settings,
     identifiability: {
@@ -147,7 +148,7 @@ function sensorsOf(data: TaskData, counts: Record<string, number>, settings: Cou
   });
 }
 
-function censorOf(vector: Float64Array, pairs: Pair[] | undefined): CountSummary["censor"] {
+export function feasibilityCensor(vector: Float64Array, pairs: Pair[] | undefined): CountSummary["censor"] {
   const checked = feasibleFlows(vector);
   if ("flows" in checked) return null;
   const pair = pairs?.[checked.offender];

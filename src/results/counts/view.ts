@@ -27,6 +27,7 @@ export function countView(summary: CountSummary): View {
       ? "submitted estimate"
       : (origin.estimator === "exec" ? "a user’s estimator" : `estimator ${origin.estimator}`) +
         (origin.budget > 0 ? `, up to ${counted(origin.budget, "simulation")}` : "");
+  const named = summary.label !== (origin.source === "estimator" ? origin.estimator : null);
   return {
     verdict: censor
       ? text`This estimate has ${strong("no score")}: it is not feasible.`
@@ -38,7 +39,7 @@ export function countView(summary: CountSummary): View {
     standing: {
       engine: "Scored on held-out counts",
       measure: "Held-out NRMSE",
-      entrant: maker.replace(/^./, (first) => first.toUpperCase()),
+      entrant: named ? `${summary.label} (${maker})` : maker.replace(/^./, (first) => first.toUpperCase()),
       score,
       atFloor: false,
       shown: score === null ? "censored" : nrmseText(score),

@@ -16,6 +16,7 @@ import {
 } from "../../certify/equilibrium/nodes.ts";
 import type { Digest } from "../../hash/digest.ts";
 import { parseJson } from "../../hash/json.ts";
+import { solverName } from "../../solvers/registry.ts";
 import { readObject, type ObjectSource } from "../../store/objects.ts";
 import { getNode } from "../../store/schema.ts";
 import { judgeControl } from "../../substrate/control.ts";
@@ -98,6 +99,7 @@ export async function summariseEquilibrium(
     : null;
   return {
     scenario: name,
+    label: solverName(settings, plans),
     method: "equilibrium",
     version,
     outdated,

@@ -79,7 +79,21 @@ function plansText({ plans }: EquilibriumSummary): string {
   const iterations = counted(plans.iterations, "iteration");
   const budget =
     plans.max_gap === null ? iterations : `up to ${iterations}, stopping at ${percent(plans.max_gap)}`;
-  return [plans.solver, budget, plans.start && "from given plans"].filter(Boolean).join(", ");
+  return [
+    plans.solver === "exec" ? "a user’s solver" : plans.solver,
+    budget,
+    plans.start && "from given plans",
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+function entrant(summary: EquilibriumSummary): string {
+  const { label, plans } = summary;
+  if (label === null) return "Submitted plans";
+  return plans.source === "solver" && label === plans.solver
+    ? plansText(summary)
+    : `${label} (${plansText(summary)})`;
 }
 
 function verdict({ gap, metrics, censor, gates, seeds, control }: EquilibriumSummary): Text {
@@ -276,7 +290,7 @@ function breakdownFacts(summary: EquilibriumSummary): View["facts"] {
 }
 
 function standing(summary: EquilibriumSummary, engine: string): Standing {
-  const { gap, metrics, censor, ranked, plans } = summary;
+  const { gap, metrics, censor, ranked } = summary;
   const { floor_gap = null, sub_floor = null } = metrics;
   const atFloor = Boolean(sub_floor);
   const interval = intervalOf(summary);
@@ -300,10 +314,7 @@ function standing(summary: EquilibriumSummary, engine: string): Standing {
   return {
     engine,
     measure: byExcess ? "Excess" : "Gap",
-    entrant:
-      plans.source === "solver"
-        ? `${plans.solver ? "" : "Solver, "}${plansText(summary)}`
-        : "Submitted plans",
+    entrant: entrant(summary),
     score: ranked ? score : null,
     margin: score !== null && hi !== null ? hi - score : undefined,
     atFloor,

@@ -167,7 +167,7 @@ describe("a user's own count task", { skip: withoutSumo }, () => {
       [{ od: [1e12, 2, 3] }, /over the limit of 5,000,000/],
       [{ od: [1, 2, 3], estimator: "refine" }, /--od replaces the estimator/],
       [{ estimator: "refien" }, /Did you mean "refine"/],
-      [{ estimator: "exec: " }, /no estimator/],
+      [{ estimator: "exec: " }, /Write the command/],
       [{ estimator: "spsa", budget: 1.5 }, /--budget is a whole number/],
       [{ budget: 3 }, /--budget is for an estimator/],
       [{ iterations: 3 }, /--iterations is for an equilibrium scenario/],

@@ -98,7 +98,7 @@ describe("a user's estimator", { skip: withoutSumo }, () => {
     const crash = run(`${ask([10, 20, 30])}; echo 'out of luck' >&2; exit 7`);
     await assert.rejects(crash, {
       exitCode: 2,
-      message: /exited with code 7 before it gave an estimate[^]*out of luck/,
+      message: /exited with code 7 before it gave its estimate[^]*out of luck/,
     });
     const overspend = run(`${ask([11, 20, 30])}; ${say({ simulate: [1, 1, 1] })}`, { budget: 1 });
     await assert.rejects(overspend, {
