@@ -34,11 +34,16 @@ export function withTrial<T>(path: string, folder: string, use: (trial: Trial) =
   });
 }
 
-/** Each iteration of the standard solver on a scenario's `import` keys. Set TABENCH_STORE to keep the runs. */
-export async function simulate(imported: object, iterations: number): Promise<Simulated[]> {
+/** Opens a SUMO scenario with these keys. Set TABENCH_STORE to keep the runs. */
+export function withScenario<T>(keys: object, use: (trial: Trial) => Promise<T>): Promise<T> {
   const path = join(scratch(), "scenario.json");
-  writeFileSync(path, JSON.stringify({ name: "bench", engine: "eclipse-sumo", import: imported }));
-  return withTrial(path, process.env.TABENCH_STORE ?? scratch(), async (trial) => {
+  writeFileSync(path, JSON.stringify({ name: "bench", engine: "eclipse-sumo", ...keys }));
+  return withTrial(path, process.env.TABENCH_STORE ?? scratch(), use);
+}
+
+/** Each iteration of the standard solver on a scenario's `import` keys. */
+export function simulate(imported: object, iterations: number): Promise<Simulated[]> {
+  return withScenario({ import: imported }, async (trial) => {
     const simulator = await trial.simulator();
     const states: Simulated[] = [];
     function replay(routes: Routes, day: Instance): Step<Trace> {

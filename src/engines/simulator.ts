@@ -19,4 +19,6 @@ export interface CrossCheck {
   runs: RunDigest[];
   /** For each agent, the absolute disagreement in seconds. */
   errors: Float64Array;
+  /** How many agents were checked, if not all. The others have no error. */
+  checked?: number;
 }

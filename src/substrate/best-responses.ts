@@ -3,10 +3,12 @@ import { TOLERANCE } from "./limits.ts";
 import { endEdges, targetOf, type Trips } from "./reach.ts";
 import { groupBy, sortedBy } from "./rows.ts";
 import { BestWalk } from "./search/best-walk.ts";
-import { cellAt, costTable, type CostTable } from "./search/cost-table.ts";
+import { costTable, EdgePrices, type CostTable } from "./search/cost-table.ts";
 import { Goal } from "./search/goal.ts";
 import { searchGraph, type SearchGraph } from "./search/graph.ts";
+import type { Prices } from "./search/prices.ts";
 import { Trip } from "./search/trip.ts";
+import { TurnPrices, turnTable, type TurnTable } from "./search/turn-prices.ts";
 import type { FrozenField, Instance, Measurements, Routes } from "./types.ts";
 import { intervalOf } from "./visits.ts";
 
@@ -24,7 +26,7 @@ export interface Problem {
   /** The agents, with those of one class and destination together. */
   order: Int32Array;
   graphs: SearchGraph[];
-  table: CostTable;
+  table: CostTable | TurnTable;
   /** In the field's own cells; empty where the convention charges no wait. */
   waits: { dt: number; n_intervals: number; cells: Float64Array };
   walkBound: number;
@@ -67,6 +69,7 @@ export function problemOf(
     driven[agent] = routeArrival(instance, field, routes, agent, enter);
     targets[agent] = targetOf(trips, agent);
   }
+  const { driving } = field;
   const byTarget = groupBy(targets, instance.nodeIds.length + head.length).items;
   return {
     trips,
@@ -74,8 +77,8 @@ export function problemOf(
     routes,
     driven,
     order: sortedBy(byTarget, vehicleClass, instance.successors.length),
-    graphs: instance.successors.map((successors) => searchGraph(head, successors)),
-    table: costTable(instance, field.cost, measurements.travelTime),
+    graphs: instance.successors.map((successors) => searchGraph(head, successors, { byEdge: !!driving })),
+    table: driving ? turnTable(driving, measurements.travelTime) : costTable(instance, field.cost, measurements.travelTime),
     waits,
     walkBound: settings.walk_bound,
     budget: settings.walk_count_bound,
@@ -109,6 +112,7 @@ export class Responder {
   readonly findings: Findings = { hops: 0, measuredHops: 0, gains: [] };
   private readonly problem: Problem;
   private readonly brackets: Brackets;
+  private readonly prices: Prices;
   private readonly trip: Trip;
   private readonly onWalk?: (agent: number, trip: Trip) => void;
   private current?: { graph: SearchGraph; goal: Goal; bestWalk: BestWalk };
@@ -118,6 +122,8 @@ export class Responder {
     this.onWalk = onWalk;
     this.problem = problem;
     this.brackets = brackets;
+    const { table } = problem;
+    this.prices = "driving" in table ? new TurnPrices(table.driving, table.measured) : new EdgePrices(table);
     this.trip = new Trip(problem.walkBound);
   }
 
@@ -137,7 +143,7 @@ export class Responder {
     const { trips, graphs, table, driven, depart, budget } = this.problem;
     const graph = graphs[trips.vehicleClass[agents[0]]];
     if (this.current?.graph !== graph) {
-      const goal = new Goal(graph, table);
+      const goal = new Goal(graph, this.prices, table.cheapest);
       this.current = { graph, goal, bestWalk: new BestWalk(goal, this.trip, budget) };
     }
     const { goal, bestWalk } = this.current;
@@ -158,6 +164,7 @@ export class Responder {
     const { start, items } = trips.outEdges;
     const fixed = trips.firstEdge[agent];
     const origin = trips.origin[agent];
+    this.prices.setAgent(agent);
     trip.firstCount = 0;
     for (let at = start[origin]; at < start[origin + 1]; at++) {
       if (fixed >= 0 && items[at] !== fixed) continue;
@@ -172,17 +179,12 @@ export class Responder {
 
   private record(agent: number): void {
     const { trip, findings } = this;
-    const { table, driven } = this.problem;
+    const { driven } = this.problem;
     this.onWalk?.(agent, trip);
     this.brackets.lower[agent] = trip.lower;
     this.brackets.upper[agent] = trip.upper;
 
-    let time = trip.entryOf(trip.walk[0]);
-    for (let hop = 0; hop < trip.hops; hop++) {
-      const cell = cellAt(table, trip.walk[hop], time);
-      findings.measuredHops += table.measured[cell];
-      time += table.prices[2 * cell];
-    }
+    findings.measuredHops += this.prices.measuredHops(trip.walk, trip.hops, trip.entryOf(trip.walk[0]));
     findings.hops += trip.hops;
 
     const gain = driven[agent] - trip.upper;

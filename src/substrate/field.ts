@@ -1,4 +1,7 @@
+import { completedDriving } from "./delays.ts";
 import { horizonOf } from "./horizon.ts";
+import { rowOf } from "./rows.ts";
+import { TurnPrices } from "./search/turn-prices.ts";
 import type { FrozenField, Instance, Measurements, Routes, Trace } from "./types.ts";
 import { intervalOf } from "./visits.ts";
 
@@ -7,6 +10,7 @@ export function frozenField(instance: Instance, routes: Routes, trace: Trace): F
   return {
     cost: completedCosts(instance, trace.measurements),
     originWait: originWaits(instance, routes, trace),
+    ...(trace.driving && { driving: completedDriving(instance.settings, trace.measurements, trace.driving) }),
   };
 }
 
@@ -60,6 +64,12 @@ export function routeArrival(
   enter: number,
   atLeastFreeFlow = false,
 ): number {
+  if (field.driving) {
+    const prices = new TurnPrices(field.driving);
+    const route = rowOf(routes, agent);
+    prices.setAgent(agent);
+    return prices.arrival(route, route.length, enter);
+  }
   let time = enter;
   for (let at = routes.start[agent]; at < routes.start[agent + 1]; at++) {
     const edge = routes.items[at];

@@ -15,6 +15,8 @@ export interface Method {
   draws: boolean;
   /** Whether a replay ends once a vehicle has been stuck for long. If not, it goes on to the horizon. */
   stopsAtGridlock: boolean;
+  /** Whether each driver is priced by its own speed and the lights that it meets. If not, all pay an edge's mean time. */
+  pricesDrivers: boolean;
 }
 
 const PUBLISHED: Method = {
@@ -24,6 +26,7 @@ const PUBLISHED: Method = {
   ownControl: false,
   draws: false,
   stopsAtGridlock: false,
+  pricesDrivers: false,
 };
 const STANDARD_1: Method = { ...PUBLISHED, keepsQueues: true, exemptsControl: true };
 const STANDARD_2: Method = {
@@ -32,6 +35,7 @@ const STANDARD_2: Method = {
   ownControl: true,
   draws: true,
   stopsAtGridlock: true,
+  pricesDrivers: true,
 };
 
 export function methodOf({ profile, method_version }: Pick<Settings, "profile" | "method_version">): Method {

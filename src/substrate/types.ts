@@ -1,4 +1,5 @@
 import type { Content, Digest } from "../hash/digest.ts";
+import type { Driving, MeasuredDriving } from "./delays.ts";
 
 /** An instance's scalar fields, under the names that scenario files and the method use. */
 export interface Settings {
@@ -161,6 +162,8 @@ export interface Trace {
   /** The sum of each agent's visits, or NaN if they are not contiguous, where the field is built from visits. */
   visitTime?: Float64Array;
   measurements: Measurements;
+  /** Present where vehicles differ or meet signals, and the method prices each driver. */
+  driving?: MeasuredDriving;
 }
 
 /** Why plans get no score. It is a returned value, never thrown, and holds no log text. */
@@ -177,6 +180,8 @@ export interface Censor {
 export interface FrozenField {
   cost: Float64Array;
   originWait: Float64Array;
+  /** If present, it prices the routes, and `cost` is only the mean over all vehicles. */
+  driving?: Driving;
 }
 
 /** Where the gap comes from. It is reported beside a certificate and never gates. */

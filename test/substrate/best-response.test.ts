@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { checkDemand, submissionOf } from "../../src/substrate/demand-gate.ts";
 import { frozenField } from "../../src/substrate/field.ts";
 import { buildInstance } from "../../src/substrate/instance.ts";
+import { END, limitsFrom, NO_SIGNAL, signalsFrom } from "../../src/substrate/roads.ts";
 import { rowsFrom } from "../../src/substrate/rows.ts";
 import { emptyMeasurements } from "../../src/substrate/visits.ts";
 import { allWalks, earliestArrival } from "../support/enumerator.ts";
@@ -50,8 +51,60 @@ test("the enumerator and the search both give the reference's float on every vec
   assert.ok(searched > 800);
 });
 
+/** Roads with signs, signals and penalties for two classes, and delays that are far from FIFO. */
+function randomDriving(edges, { dt, n_intervals }, random) {
+  const below = (count) => Math.floor(random() * count);
+  const several = (count, make) => Array.from({ length: count }, (_, i) => make(i));
+  // Round figures make walks tie, and land on the ends of greens and intervals.
+  const grain = [1, 500, 2500][below(3)];
+  const span = (seconds) => grain * below((1000 * seconds) / grain);
+  const speed = () => (grain > 1 ? 5 * below(5) : 20 * random());
+  const limits = several(4, () => {
+    let from = 0;
+    return several(1 + below(4), (i) => ({
+      from: i === 0 ? -Infinity : (from += span(80)),
+      speed: speed(),
+      cap: random() < 0.2 ? speed() : Infinity,
+    }));
+  });
+  const signals = several(3, () => {
+    let time = -1;
+    const greens = several(below(12), () => [(time += 1 + span(40)), (time += span(25))]);
+    return [...greens, [time + 1 + span(40), Infinity]];
+  });
+  const turns = rowsFrom(
+    edges.map((from) => [END, ...[...edges.keys()].filter((to) => edges[to][1] === from[2])]),
+  );
+  const byTurn = (make) => turns.items.map(make);
+  const roads = {
+    step: [1000, 100][below(2)],
+    minSpeed: 2,
+    turns,
+    segments: Int32Array.from(edges, () => 1 + below(3)),
+    segmentLength: Float64Array.from(edges, () => 10 * (1 + below(8))),
+    classes: several(2, () => ({
+      approachLimit: byTurn(() => below(limits.length)),
+      lastLimit: byTurn(() => below(limits.length)),
+      penalty: byTurn(() => (random() < 0.2 ? span(5) : 0)),
+      signal: byTurn((next) => (next === END || random() < 0.5 ? NO_SIGNAL : below(signals.length))),
+    })),
+    limits: limitsFrom(limits),
+    signals: signalsFrom(signals),
+  };
+  const cells = new Int32Array(turns.items.length * n_intervals);
+  let clear = 0;
+  return {
+    roads,
+    dt,
+    n_intervals,
+    row: byTurn((_, turn) => turn * n_intervals),
+    delays: cells.map(() => (random() < 0.5 ? span(random() < 0.5 ? 300 : 10) : 0)),
+    clearAt: cells.map((_, cell) => (clear = cell % n_intervals === 0 ? 0 : clear + span(2 * dt))),
+  };
+}
+
 /** A small network with cycles, any mix of the rules on walks, and a field that is far from FIFO. */
-function randomCase(seed, walk_count_bound) {
+function randomCase(seed, walk_count_bound, byDriver) {
   let state = seed;
   const random = () => ((state = (Math.imul(state, 1664525) + 1013904223) >>> 0) + 0.5) / 2 ** 32;
   const below = (count) => Math.floor(random() * count);
@@ -118,7 +171,17 @@ function randomCase(seed, walk_count_bound) {
       agents: Object.fromEntries(columns),
     });
   };
-  for (const agent of candidates) agent.walks = allWalks(dataFor([agent]), field, 0);
+  const driving = byDriver && randomDriving(edges, shape.settings, random);
+  const fieldFor = (agents) => {
+    if (!driving) return field;
+    const vehicles = {
+      class: Int32Array.from(agents, (agent) => (agent.vehicleClass ??= below(2))),
+      speedFactor: Float64Array.from(agents, (agent) => (agent.speedFactor ??= pick([1, 0.5 + random()]))),
+      topSpeed: Float64Array.from(agents, (agent) => (agent.topSpeed ??= pick([8, 50]))),
+    };
+    return { ...field, driving: { ...driving, vehicles } };
+  };
+  for (const agent of candidates) agent.walks = allWalks(dataFor([agent]), fieldFor([agent]), 0);
   const agents = candidates.filter((agent) => agent.walks.length > 0);
   // The runner-up is the hardest route to beat.
   const runnerUp = (walks) => {
@@ -126,52 +189,59 @@ function randomCase(seed, walk_count_bound) {
     return walks.toSorted((a, b) => a.arrival - b.arrival).find(({ arrival }) => arrival > best) ?? walks[0];
   };
   const routes = rowsFrom(agents.map(({ walks }) => pick([pick, runnerUp])(walks).walk));
-  return { candidates, agents, dataFor, field, routes };
+  return { candidates, agents, dataFor, field: fieldFor(agents), routes };
 }
 
-function forCases(numRuns, budget, check) {
+function forCases(numRuns, budget, check, byDriver = false) {
   const property = fc.property(fc.noShrink(fc.noBias(fc.nat())), (seed) => {
-    const drawn = randomCase(seed, budget(seed));
+    const drawn = randomCase(seed, budget(seed), byDriver);
     if (drawn.agents.length > 0) check(drawn, buildInstance(drawn.dataFor(drawn.agents)));
   });
   fc.assert(property, { seed: 7, numRuns });
 }
 
-test("the search gives the enumerator's float under turn bans, centroids, classes and fixed edges", () => {
-  let circling = 0;
-  forCases(
-    2500,
-    () => 200000,
-    ({ agents, field, routes }, instance) => {
-      const { lower, upper, findings } = respond(instance, routes, field);
-      const exact = Float64Array.from(agents, (agent) => earliestArrival(agent.walks));
-      assert.deepEqual({ lower, upper }, { lower: exact, upper: exact });
-      for (const { agent, walk } of findings.gains) {
-        const same = agents[agent].walks.find((other) => other.walk.join() === walk.join());
-        assert.equal(same?.arrival, exact[agent], "the route shown is legal and costs what is claimed");
-        if (new Set(walk.map((edge) => instance.tail[edge])).size < walk.length) circling++;
-      }
-    },
-  );
-  assert.ok(circling > 100, `only ${circling} best walks went round a loop, so the fields are too tame`);
-});
+for (const [prices, byDriver] of [
+  ["mean times", false],
+  ["each driver's prices", true],
+]) {
+  test(`${prices}: the search gives the enumerator's float under turn bans, centroids, classes and fixed edges`, () => {
+    let circling = 0;
+    forCases(
+      2500,
+      () => 200000,
+      ({ agents, field, routes }, instance) => {
+        const { lower, upper, findings } = respond(instance, routes, field);
+        const exact = Float64Array.from(agents, (agent) => earliestArrival(agent.walks));
+        assert.deepEqual({ lower, upper }, { lower: exact, upper: exact });
+        for (const { agent, walk } of findings.gains) {
+          const same = agents[agent].walks.find((other) => other.walk.join() === walk.join());
+          assert.equal(same?.arrival, exact[agent], "the route shown is legal and costs what is claimed");
+          if (new Set(walk.map((edge) => instance.tail[edge])).size < walk.length) circling++;
+        }
+      },
+      byDriver,
+    );
+    assert.ok(circling > 100, `only ${circling} best walks went round a loop, so the fields are too tame`);
+  });
 
-test("a search that runs out of work keeps a bracket around the enumerator's float", () => {
-  let unresolved = 0;
-  forCases(
-    1500,
-    (seed) => 1 + (seed % 12),
-    ({ agents, field, routes }, instance) => {
-      const { lower, upper } = respond(instance, routes, field);
-      agents.forEach(({ walks }, agent) => {
-        assert.ok(lower[agent] <= earliestArrival(walks));
-        assert.ok(walks.some(({ arrival }) => arrival === upper[agent]));
-        if (lower[agent] < upper[agent]) unresolved++;
-      });
-    },
-  );
-  assert.ok(unresolved > 100, `only ${unresolved} searches were capped`);
-});
+  test(`${prices}: a search that runs out of work keeps a bracket around the enumerator's float`, () => {
+    let unresolved = 0;
+    forCases(
+      1500,
+      (seed) => 1 + (seed % 12),
+      ({ agents, field, routes }, instance) => {
+        const { lower, upper } = respond(instance, routes, field);
+        agents.forEach(({ walks }, agent) => {
+          assert.ok(lower[agent] <= earliestArrival(walks));
+          assert.ok(walks.some(({ arrival }) => arrival === upper[agent]));
+          if (lower[agent] < upper[agent]) unresolved++;
+        });
+      },
+      byDriver,
+    );
+    assert.ok(unresolved > 100, `only ${unresolved} searches were capped`);
+  });
+}
 
 test("construction and G2 accept just the trips and walks that the enumerator knows", () => {
   forCases(

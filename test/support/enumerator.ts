@@ -16,11 +16,14 @@ export function allWalks(data, field, agent) {
   const ends = (edge) => (last ? edges.id[edge] === last : edges.head[edge] === agents.dest[agent]);
 
   const walks = [];
-  const drive = (before, edge, enter) => {
+  const arrivalOf = (walk, enter) =>
+    field.driving
+      ? driverArrival(field.driving, agent, walk, enter)
+      : walk.reduce((time, edge) => time + field.cost[cell(edge, time)], enter);
+  const drive = (before, edge, start) => {
     const walk = [...before, edge];
-    const arrival = enter + field.cost[cell(edge, enter)];
-    if (ends(edge)) walks.push({ walk, arrival });
-    else if (walk.length < settings.walk_bound) for (const to of next[edge]) drive(walk, to, arrival);
+    if (ends(edge)) walks.push({ walk, arrival: arrivalOf(walk, start) });
+    else if (walk.length < settings.walk_bound) for (const to of next[edge]) drive(walk, to, start);
   };
   const depart = agents.depart[agent];
   for (const edge of numbers) {
@@ -29,6 +32,44 @@ export function allWalks(data, field, agent) {
     drive([], edge, depart + wait);
   }
   return walks;
+}
+
+/** A walk's arrival where each driver is priced, worked out in milliseconds with none of the search's short cuts. */
+function driverArrival({ roads, vehicles, dt, n_intervals, row, delays, clearAt }, agent, walk, enter) {
+  const { turns, limits, signals } = roads;
+  const rules = roads.classes[vehicles.class[agent]];
+  const entries = ({ start }, i) => Array.from({ length: start[i + 1] - start[i] }, (_, k) => start[i] + k);
+
+  const driveSegment = (limit, metres, time) => {
+    const periods = entries(limits, limit);
+    const now = periods.findLast((period) => limits.from[period] <= time);
+    const wanted = limits.speed[now] * vehicles.speedFactor[agent];
+    const speed = Math.max(roads.minSpeed, Math.min(wanted, limits.cap[now], vehicles.topSpeed[agent]));
+    const change = now === periods.at(-1) ? Infinity : limits.from[now + 1];
+    const end = time + Math.round((metres / speed) * 1000);
+    if (end <= change) return end;
+    return driveSegment(limit, Math.max(0, metres - (speed * (change - time)) / 1000), change);
+  };
+  const afterGreen = (signal, time, needed) => {
+    if (signal < 0) return time + needed;
+    for (const green of entries(signals, signal)) {
+      const from = Math.max(time, signals.opens[green]);
+      if (from + needed <= signals.closes[green]) return from + needed;
+      needed -= Math.max(0, signals.closes[green] - from);
+    }
+  };
+
+  let time = Math.round(enter * 1000);
+  walk.forEach((edge, hop) => {
+    const turn = entries(turns, edge).find((at) => turns.items[at] === (walk[hop + 1] ?? -1));
+    const cell = row[turn] + Math.min(n_intervals - 1, Math.floor(time / 1000 / dt));
+    for (let left = roads.segments[edge]; left > 0; left--) {
+      time = driveSegment((left > 1 ? rules.approachLimit : rules.lastLimit)[turn], roads.segmentLength[edge], time);
+    }
+    time = afterGreen(rules.signal[turn], time + rules.penalty[turn], delays[cell]);
+    time = afterGreen(rules.signal[turn], Math.max(time, clearAt[cell]), 0);
+  });
+  return (Math.ceil(time / roads.step) * roads.step) / 1000;
 }
 
 export function earliestArrival(walks) {

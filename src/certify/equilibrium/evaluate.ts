@@ -153,7 +153,7 @@ function recorded(censor: Censor | null): EvaluationNode["censor"] {
 function crossCheckNode(
   { instance }: Trial,
   evaluation: Digest,
-  { runs, errors }: CrossCheck,
+  { runs, errors, checked = errors.length }: CrossCheck,
 ): CrossCheckNode {
   const tolerance = instance.settings.r3_tolerance_s;
   const offender = errors.findIndex((error) => !(error <= tolerance));
@@ -166,7 +166,7 @@ function crossCheckNode(
   return {
     kind: "cross-check",
     version: 1,
-    r3_mean_s: errors.reduce((sum, error) => sum + error, 0) / errors.length,
+    r3_mean_s: errors.reduce((sum, error) => sum + error, 0) / Math.max(1, checked),
     r3_max_s: errors.reduce((most, error) => Math.max(most, error), 0),
     links: { evaluation, runs },
   };

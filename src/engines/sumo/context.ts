@@ -3,6 +3,7 @@ import type { Content } from "../../hash/digest.ts";
 import type { Instance, Routes } from "../../substrate/types.ts";
 import type { Names } from "./names.ts";
 import type { SumoPrograms } from "./program.ts";
+import type { Surroundings } from "./standard/surroundings.ts";
 
 /** What the steps of one instance share. */
 export interface Context {
@@ -26,19 +27,20 @@ export function routeText({ names }: Context, routes: Routes, agent: number): st
   return text;
 }
 
-/** The lines of a route file. `typeOf` gives an agent's vehicle type, or "" for SUMO's default. */
+/** The lines of a route file. */
 export function* planLines(
   context: Context,
   routes: Routes,
-  typeOf: (agent: number) => string = () => "",
+  { typeOf, speedFactorOf }: Pick<Surroundings, "typeOf" | "speedFactorOf"> = {},
 ): Generator<string> {
   const { depart } = context.instance.data.agents;
   yield "<routes>";
   for (const agent of context.order) {
-    const type = typeOf(agent);
+    const type = typeOf?.(agent) ?? "";
+    const factor = speedFactorOf ? ` speedFactor="${speedFactorOf(agent)}"` : "";
     const start = `id="${context.names.agents.name(agent)}" depart="${depart[agent].toFixed(2)}"`;
     const route = `<route edges="${routeText(context, routes, agent)}"/>`;
-    yield `<vehicle ${start}${type && ` type="${type}"`}>${route}</vehicle>`;
+    yield `<vehicle ${start}${type && ` type="${type}"`}${factor}>${route}</vehicle>`;
   }
   yield "</routes>";
 }

@@ -54,7 +54,11 @@ export async function openSimulator(
     },
     hashSurface: (outputs) =>
       Object.fromEntries(Object.entries(outputs).filter(([name]) => onSumoSurface(name))),
-    crossCheck: (routes, trace, field) => crossCheck(context, routes, trace, field),
+    async crossCheck(routes, trace, field) {
+      if (!field.driving) return crossCheck(context, routes, trace, field);
+      const { checkLoneDrives } = await import("./native/lone-drives.ts");
+      return checkLoneDrives(context, around, routes, trace, field.driving);
+    },
   };
 }
 

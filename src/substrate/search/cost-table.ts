@@ -2,6 +2,7 @@ import { FaultError } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
 import type { Instance } from "../types.ts";
 import { intervalOf } from "../visits.ts";
+import type { Prices } from "./prices.ts";
 
 /**
  * The frozen field, laid out for searching: by interval first, since a search reads many edges at one
@@ -60,6 +61,60 @@ function liveIntervals(cost: Float64Array, travelTime: Float64Array, full: numbe
   return kept;
 }
 
-export function cellAt(table: CostTable, edge: number, time: number): number {
-  return intervalOf(table, time) * table.edgeCount + edge;
+/** One travel time for all who enter an edge in an interval. A place's time is when the edge before it is left. */
+export class EdgePrices implements Prices {
+  private readonly table: CostTable;
+
+  constructor(table: CostTable) {
+    this.table = table;
+  }
+
+  setAgent(): void {
+    // Every agent pays the same.
+  }
+
+  next(_place: number, edge: number, _ends: boolean, time: number): number {
+    return time + this.table.prices[2 * this.cellAt(edge, time)];
+  }
+
+  soonest(_place: number, edge: number, _ends: boolean, time: number): number {
+    const { prices } = this.table;
+    const at = 2 * this.cellAt(edge, time);
+    const exit = time + prices[at];
+    return prices[at + 1] < exit ? prices[at + 1] : exit;
+  }
+
+  latest(_place: number, edge: number, _ends: boolean, by: number, notBefore: number, rounding: number): number {
+    const { table } = this;
+    const { dt, prices, edgeCount } = table;
+    const first = intervalOf(table, notBefore);
+    let end = by;
+    for (let interval = intervalOf(table, by); interval >= first; interval--) {
+      const cost = prices[2 * (interval * edgeCount + edge)];
+      if (interval * dt + cost <= by) return Math.min(by - cost + rounding, end);
+      end = interval * dt;
+    }
+    return -Infinity;
+  }
+
+  arrival(walk: ArrayLike<number>, hops: number, enter: number): number {
+    let time = enter;
+    for (let hop = 0; hop < hops; hop++) time += this.table.prices[2 * this.cellAt(walk[hop], time)];
+    return time;
+  }
+
+  measuredHops(walk: ArrayLike<number>, hops: number, enter: number): number {
+    const { prices, measured } = this.table;
+    let count = 0;
+    for (let hop = 0, time = enter; hop < hops; hop++) {
+      const cell = this.cellAt(walk[hop], time);
+      count += measured[cell];
+      time += prices[2 * cell];
+    }
+    return count;
+  }
+
+  private cellAt(edge: number, time: number): number {
+    return intervalOf(this.table, time) * this.table.edgeCount + edge;
+  }
 }

@@ -1,10 +1,9 @@
-import { intervalOf } from "../visits.ts";
 import type { Goal } from "./goal.ts";
 import { Heap } from "./heap.ts";
 import { Labels } from "./labels.ts";
 import type { Trip } from "./trip.ts";
 
-/** Dijkstra backward from the goal: a time for each place, after which no walk from it arrives by a target. */
+/** Dijkstra backward from the goal: a time for each place, after which no walk from it arrives before a target. */
 export class Deadlines {
   readonly labels: Labels;
   private readonly goal: Goal;
@@ -37,30 +36,17 @@ export class Deadlines {
   }
 
   private relax(edge: number, exitBy: number): void {
-    const { labels, earliest } = this;
-    const { start, items } = this.goal.graph.placesBefore;
+    const { goal, labels, earliest } = this;
+    const { start, items } = goal.graph.placesBefore;
+    const ends = goal.placeAfter[edge] === goal.place;
     for (let at = start[edge]; at < start[edge + 1]; at++) {
       const place = items[at];
       const notBefore = Math.max(earliest[place], labels.time[place]);
       if (notBefore > exitBy) continue;
-      const deadline = this.latestEntry(edge, exitBy, notBefore);
+      const deadline = goal.prices.latest(place, edge, ends, exitBy, notBefore, this.trip.rounding);
       if (deadline < earliest[place] || deadline <= labels.time[place]) continue;
       labels.set(place, deadline);
       this.heap.push(-deadline, place);
     }
-  }
-
-  /** At least the last time to enter an edge and leave it by `exitBy`, if that is not before `notBefore`. */
-  private latestEntry(edge: number, exitBy: number, notBefore: number): number {
-    const { table } = this.goal;
-    const { dt, prices, edgeCount } = table;
-    const first = intervalOf(table, notBefore);
-    let end = exitBy;
-    for (let interval = intervalOf(table, exitBy); interval >= first; interval--) {
-      const cost = prices[2 * (interval * edgeCount + edge)];
-      if (interval * dt + cost <= exitBy) return Math.min(exitBy - cost + this.trip.rounding, end);
-      end = interval * dt;
-    }
-    return -Infinity;
   }
 }

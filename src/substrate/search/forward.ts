@@ -1,8 +1,7 @@
-import { intervalOf } from "../visits.ts";
-import { cellAt } from "./cost-table.ts";
 import type { Goal } from "./goal.ts";
 import { Heap } from "./heap.ts";
 import { Labels } from "./labels.ts";
+import { START } from "./prices.ts";
 import type { Trip } from "./trip.ts";
 
 /**
@@ -33,14 +32,10 @@ export class ForwardSearch {
   /** Returns the arrival at the goal, and offers the trip the walk that led there. */
   run(): number {
     const { trip, goal } = this;
-    const { table } = goal;
     this.labels.clear();
     this.heap.size = 0;
     const limit = trip.upper + trip.slack;
-    for (let i = 0; i < trip.firstCount; i++) {
-      const time = trip.firstEntries[i];
-      this.relax(-1, trip.firstEdges[i], time, intervalOf(table, time) * table.edgeCount, limit);
-    }
+    for (let i = 0; i < trip.firstCount; i++) this.relax(START, trip.firstEdges[i], trip.firstEntries[i], limit);
     this.expand(true);
     const arrival = this.labels.time[goal.place];
     if (arrival < trip.upper) this.offerWalk();
@@ -54,7 +49,7 @@ export class ForwardSearch {
 
   private expand(stopAtGoal: boolean): void {
     const { heap, goal } = this;
-    const { table, timeLeft } = goal;
+    const { timeLeft } = goal;
     const { start, items } = goal.graph.exits;
     const { time: arrivals } = this.labels;
     const { slack } = this.trip;
@@ -65,38 +60,35 @@ export class ForwardSearch {
       const place = heap.pop();
       const time = arrivals[place];
       if (key > time + timeLeft[place]) continue;
-      const row = intervalOf(table, time) * table.edgeCount;
-      for (let at = start[place]; at < start[place + 1]; at++) this.relax(place, items[at], time, row, limit);
+      for (let at = start[place]; at < start[place + 1]; at++) this.relax(place, items[at], time, limit);
     }
   }
 
-  private relax(from: number, edge: number, time: number, row: number, limit: number): void {
+  private relax(from: number, edge: number, time: number, limit: number): void {
     const { goal } = this;
-    const { prices } = goal.table;
-    const cell = 2 * (row + edge);
-    let exit = time + prices[cell];
-    if (this.mayWait && prices[cell + 1] < exit) exit = prices[cell + 1];
+    const { prices } = goal;
     const place = goal.placeAfter[edge];
+    const ends = place === goal.place;
+    const exit = this.mayWait ? prices.soonest(from, edge, ends, time) : prices.next(from, edge, ends, time);
     if (exit >= this.labels.time[place]) return;
     const key = exit + goal.timeLeft[place];
     if (key > limit) return;
     this.labels.set(place, exit);
     this.viaEdge[place] = edge;
     this.viaPlace[place] = from;
-    if (place !== goal.place) this.heap.push(key, place);
+    if (!ends) this.heap.push(key, place);
   }
 
   /** Drives the path to the goal with no waiting, and keeps it if it is the best so far. */
   private offerWalk(): void {
     const { trip, path, viaEdge, viaPlace } = this;
-    const { table, place: end } = this.goal;
+    const { prices, place: end } = this.goal;
     let hops = 0;
     for (let place = end; place >= 0; place = viaPlace[place]) hops++;
     if (hops > trip.walkBound) return;
     while (path.length < hops) path.push(0);
     for (let place = end, hop = hops; place >= 0; place = viaPlace[place]) path[--hop] = viaEdge[place];
-    let time = trip.entryOf(path[0]);
-    for (let hop = 0; hop < hops; hop++) time += table.prices[2 * cellAt(table, path[hop], time)];
+    const time = prices.arrival(path, hops, trip.entryOf(path[0]));
     if (time < trip.upper) trip.improve(path, hops, time);
   }
 }

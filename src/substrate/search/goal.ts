@@ -1,8 +1,8 @@
 import { UNREACHABLE } from "../reach.ts";
 import { rowOf } from "../rows.ts";
-import type { CostTable } from "./cost-table.ts";
 import type { SearchGraph } from "./graph.ts";
 import { Heap } from "./heap.ts";
+import type { Prices } from "./prices.ts";
 
 /** Keeps the sum of least costs under any float sum of real ones. */
 const DEFLATION = 1 - 1e-6;
@@ -10,7 +10,7 @@ const DEFLATION = 1 - 1e-6;
 /** A destination, and lower bounds on what it takes to get there. Its arrays are reused for the next one. */
 export class Goal {
   readonly graph: SearchGraph;
-  readonly table: CostTable;
+  readonly prices: Prices;
   /** The place of having arrived, numbered after the graph's. It has no exits. */
   readonly place: number;
   /** The graph's `placeAfter`, but for the edges that end the walk, which lead to `place`. */
@@ -18,13 +18,16 @@ export class Goal {
   /** By place: seconds that no walk from there can beat; infinite if beyond the radius. */
   readonly timeLeft: Float64Array;
   endEdges: Int32Array = new Int32Array(0);
+  private readonly cheapest: Float64Array;
   private readonly hops: Int32Array;
   private hopsAreCurrent = false;
   private readonly heap = new Heap();
 
-  constructor(graph: SearchGraph, table: CostTable) {
+  /** `cheapest` is each edge's least cost at any time. */
+  constructor(graph: SearchGraph, prices: Prices, cheapest: Float64Array) {
     this.graph = graph;
-    this.table = table;
+    this.prices = prices;
+    this.cheapest = cheapest;
     this.place = graph.exits.start.length - 1;
     this.placeAfter = graph.placeAfter.slice();
     this.timeLeft = new Float64Array(this.place + 1);
@@ -74,7 +77,7 @@ export class Goal {
   }
 
   private relax(edge: number, leftAfter: number, radius: number): void {
-    const left = leftAfter + this.table.cheapest[edge] * DEFLATION;
+    const left = leftAfter + this.cheapest[edge] * DEFLATION;
     if (left > radius) return;
     const { start, items } = this.graph.placesBefore;
     for (let at = start[edge]; at < start[edge + 1]; at++) {

@@ -16,12 +16,13 @@ export interface SearchGraph {
   placesBefore: Rows;
 }
 
-export function searchGraph(head: Int32Array, successors: Rows): SearchGraph {
+/** With `byEdge`, no edges share a place, and each place has the number of its edge. */
+export function searchGraph(head: Int32Array, successors: Rows, { byEdge }: { byEdge: boolean }): SearchGraph {
   const placeByKey = new Map<string, number>();
   const exitLists: Int32Array[] = [];
   const placeAfter = head.map((node, edge) => {
     const exits = rowOf(successors, edge);
-    const key = `${node}:${exits.join()}`;
+    const key = byEdge ? String(edge) : `${node}:${exits.join()}`;
     return getOrInsert(placeByKey, key, () => exitLists.push(exits) - 1);
   });
   const exits = rowsFrom(exitLists);

@@ -1,5 +1,5 @@
-import { intervalOf } from "../visits.ts";
 import type { Goal } from "./goal.ts";
+import { START } from "./prices.ts";
 import type { Trip } from "./trip.ts";
 
 const MAX_SEEN_BITS = 18;
@@ -12,7 +12,7 @@ export class WalkSearch {
   private readonly goal: Goal;
   private readonly trip: Trip;
   private readonly deadlines: Float64Array;
-  /** Walks still to extend: the last edge, when it is left, and the number of edges. */
+  /** Walks still to extend: the last edge, the time at its place, and the number of edges. */
   private readonly openEdge: number[] = [];
   private readonly openTime: number[] = [];
   private readonly openHops: number[] = [];
@@ -31,7 +31,7 @@ export class WalkSearch {
   /** Improves the trip's walk. True if it tried every walk inside the deadlines within `cap` expansions. */
   run(cap: number): boolean {
     const { trip, goal, path } = this;
-    const { table, placeAfter } = goal;
+    const { placeAfter } = goal;
     const { start, items } = goal.graph.exits;
     const hopsLeft = goal.hopsLeft();
     const shift = Math.max(32 - MAX_SEEN_BITS, Math.clz32(cap) - 1);
@@ -40,8 +40,7 @@ export class WalkSearch {
     this.searches++;
     this.open = 0;
     for (let i = 0; i < trip.firstCount; i++) {
-      const time = trip.firstEntries[i];
-      this.extend(trip.firstEdges[i], time, intervalOf(table, time) * table.edgeCount, 1, hopsLeft);
+      this.extend(START, trip.firstEdges[i], trip.firstEntries[i], 1, hopsLeft);
     }
     while (this.open > 0 && trip.upper > trip.lower) {
       if (trip.work >= lastWork) return false;
@@ -51,17 +50,16 @@ export class WalkSearch {
       const place = placeAfter[(path[hops - 1] = this.openEdge[top])];
       if (!this.isNew(place, time, hops, shift)) continue;
       trip.work++;
-      const row = intervalOf(table, time) * table.edgeCount;
       for (let at = start[place]; at < start[place + 1]; at++)
-        this.extend(items[at], time, row, hops + 1, hopsLeft);
+        this.extend(place, items[at], time, hops + 1, hopsLeft);
     }
     return true;
   }
 
-  private extend(edge: number, time: number, row: number, hops: number, hopsLeft: Int32Array): void {
+  private extend(from: number, edge: number, time: number, hops: number, hopsLeft: Int32Array): void {
     const { trip, goal } = this;
-    const exit = time + goal.table.prices[2 * (row + edge)];
     const place = goal.placeAfter[edge];
+    const exit = goal.prices.next(from, edge, place === goal.place, time);
     if (place === goal.place) {
       if (exit >= trip.upper) return;
       this.path[hops - 1] = edge;

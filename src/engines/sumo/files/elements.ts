@@ -69,6 +69,12 @@ export function list(element: Element, key: string): string[] {
   return text(element, key)?.split(/[ \t\r\n]+/) ?? [];
 }
 
+/** A boolean, in any of SUMO's spellings. */
+export function flag(element: Element, key: string): boolean | undefined {
+  const written = text(element, key);
+  return written === undefined ? undefined : /^(true|yes|on|1|x|t)$/i.test(written);
+}
+
 /** A number that is not negative. */
 export function amount(element: Element, key: string): number | undefined {
   const written = text(element, key);

@@ -20,6 +20,7 @@ import {
 export type Permission = (vehicleClass: string) => boolean;
 
 export interface Lane {
+  id: string;
   speed: number;
   allows: Permission;
 }
@@ -28,6 +29,8 @@ export interface Edge {
   id: string;
   from: string;
   to: string;
+  /** The id of its edge type, or "". */
+  type: string;
   length: number;
   lanes: Lane[];
   line: number;
@@ -38,6 +41,11 @@ export interface Connection {
   from: number;
   to: number;
   parts: Permission[];
+  fromLane: number;
+  /** SUMO's letter for its right of way, which is a capital if it has priority. */
+  state: string;
+  /** The traffic light that controls it, and its place in that light's states. */
+  signal?: { id: string; link: number };
 }
 
 /** A `.net.xml`, without the insides of its junctions. */
@@ -93,8 +101,9 @@ export async function readNetwork(
       id,
       from: required(element, "from"),
       to: required(element, "to"),
+      type: text(element, "type") ?? "",
       length: measure(lanes[0], "length"),
-      lanes: lanes.map((lane) => ({ speed: measure(lane, "speed"), allows: permissionOf(lane, closing) })),
+      lanes: lanes.map((lane) => ({ id: required(lane, "id"), speed: measure(lane, "speed"), allows: permissionOf(lane, closing) })),
       line: element.line,
     });
   };
@@ -109,7 +118,17 @@ export async function readNetwork(
       edges[edge].lanes[Number(required(element, key))]?.allows ??
       refuse(element, `has a ${key} that its edge lacks. Build the network with netconvert.`);
     const inside = innerLanes.get(text(element, "via") ?? "") ?? permissionOf(element, closing);
-    connections.push({ from, to, parts: [lane(from, "fromLane"), inside, lane(to, "toLane")] });
+    const signal = text(element, "tl");
+    const link = Number(text(element, "linkIndex"));
+    connections.push({
+      from,
+      to,
+      parts: [lane(from, "fromLane"), inside, lane(to, "toLane")],
+      fromLane: Number(text(element, "fromLane")),
+      state: text(element, "state") ?? "M",
+      // A link that a light leaves uncontrolled has the index -1.
+      signal: signal !== undefined && link >= 0 ? { id: signal, link } : undefined,
+    });
   };
 
   const each = (element: Element, root: Element): void => {

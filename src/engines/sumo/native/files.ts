@@ -22,6 +22,12 @@ export const KEPT_OPTION =
   /^(meso-(edgelength|tau(ff|fj|jf|jj)|jam-threshold|multi-queue|lane-queue|ignore-lanes-by-vclass|junction-control\.limited|tls-penalty|tls-flow-penalty|minor-penalty|overtaking|recheck)|default\.speeddev|step-length|tls\.all-off)$/;
 export const OPTION_VALUE = /^[\w.,:+ -]+$/;
 
+/** The classes whose own lanes the mesoscopic model leaves out, if one of the options names them. */
+export function closingClasses(options: readonly string[]): string[] | undefined {
+  const given = options.find((option) => option.includes("meso-ignore-lanes-by-vclass="));
+  return given?.split("=")[1].split(/[ ,]+/);
+}
+
 const words = (text: string): ReadonlySet<string> => new Set(text.split(/\s+/));
 
 /**

@@ -2,6 +2,7 @@ import { InputError } from "../../../base/errors.ts";
 import { quoted } from "../../../base/text.ts";
 import { escapeXml } from "../../../formats/xml-writer.ts";
 import { collect, type Content } from "../../../hash/digest.ts";
+import { methodOf } from "../../../substrate/method.ts";
 import type { Instance } from "../../../substrate/types.ts";
 import type { Surroundings } from "../standard/surroundings.ts";
 import { KEPT_OPTION, NATIVE, OPTION_VALUE, PERMITTED_ELEMENTS, reachesOutside } from "./files.ts";
@@ -31,12 +32,14 @@ export async function nativeSurroundings({ data, settings }: Instance): Promise<
     refuse(NATIVE.options, `has the option ${quoted(option)}`);
   }
 
+  const signals = / tl="/.test(network);
   const signalsIgnored = !settings.junction_control && network.includes("<tlLogic ");
   return {
     definitions: { [NATIVE.definitions]: file(NATIVE.definitions) },
     traffic: background ? { [NATIVE.background]: file(NATIVE.background) } : {},
     options: options.map((option) => `--${option}`),
     typeOf: (agent) => types[agent],
+    ...(methodOf(settings).pricesDrivers && { driving: { signals } }),
     caveats: [...(signalsIgnored ? ["signals ignored"] : []), ...(background ? ["background traffic"] : [])],
   };
 }

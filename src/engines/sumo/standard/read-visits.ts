@@ -1,18 +1,33 @@
+import type { Attributes } from "../../../formats/xml-reader.ts";
 import type { Content } from "../../../hash/digest.ts";
+import { DelayLog } from "../../../substrate/delays.ts";
+import { END, type Vehicles } from "../../../substrate/roads.ts";
 import type { Routes, Trace } from "../../../substrate/types.ts";
 import { VisitLog } from "../../../substrate/visits.ts";
 import { routeText, type Context } from "../context.ts";
 import { MEASURED, UNMEASURED } from "../native/files.ts";
+import type { NativeRoads } from "../native/roads.ts";
 import { indexIn, numberIn, readOutput } from "../output.ts";
 
-/** Reads `vehroute-output`: when each vehicle got onto the network, and when it left each edge. */
-export async function readVisits(context: Context, routes: Routes, file: Content): Promise<Trace> {
+/**
+ * Reads `vehroute-output`: when each vehicle got onto the network, and when it left each edge. With `native`, it
+ * also gives each agent's speeds, and the delay that other traffic caused.
+ */
+export async function readVisits(context: Context, routes: Routes, file: Content, native?: NativeRoads): Promise<Trace> {
   const { instance, names } = context;
   const depart = Float64Array.from(instance.data.agents.depart);
   const never = (): Float64Array => new Float64Array(depart.length).fill(NaN);
   const [delay, arrival, experienced] = [never(), never(), never()];
   const stuckOn = new Int32Array(depart.length).fill(-1);
   const log = new VisitLog(instance);
+  const delays = native && new DelayLog(instance.settings, native.roads);
+  const count = native ? depart.length : 0;
+  // An agent that never started is priced as one that keeps to the limits.
+  const vehicles: Vehicles = {
+    class: new Int32Array(count),
+    speedFactor: new Float64Array(count).fill(1),
+    topSpeed: new Float64Array(count).fill(Infinity),
+  };
   const exits = new ExitTimes();
   let vehicle = "";
   let agent = -1;
@@ -23,6 +38,11 @@ export async function readVisits(context: Context, routes: Routes, file: Content
     for (let at = first; at < end; at++) {
       const exit = exits.next();
       if (edges[at] >= 0) log.add(agent, edges[at], enter, exit);
+      // Background traffic may turn onto an edge that the instance lacks, and no agent takes that turn.
+      const known = edges[at] >= 0 && (at + 1 === end || edges[at + 1] >= 0);
+      if (known && (agent >= 0 || !Number.isNaN(exit))) {
+        delays?.add(edges[at], at + 1 < end ? edges[at + 1] : END, enter, exit);
+      }
       if (Number.isNaN(exit)) {
         if (agent >= 0) stuckOn[agent] = edges[at];
         return;
@@ -31,12 +51,24 @@ export async function readVisits(context: Context, routes: Routes, file: Content
     }
   };
 
+  const follow = (attributes: Attributes): void => {
+    if (!native || !delays) return;
+    const speedFactor = numberIn(attributes, "speedFactor");
+    const { class: vehicleClass, topSpeed } = native.vehicle(attributes.type, speedFactor);
+    delays.follow(vehicleClass, speedFactor, topSpeed);
+    if (agent < 0) return;
+    vehicles.class[agent] = vehicleClass;
+    vehicles.speedFactor[agent] = speedFactor;
+    vehicles.topSpeed[agent] = topSpeed;
+  };
+
   await readOutput(file, (element, attributes) => {
     if (element === "vehicle") {
       vehicle = attributes.id ?? "";
       start = numberIn(attributes, "depart");
       const background = vehicle.startsWith(MEASURED) || vehicle.startsWith(UNMEASURED);
       agent = background ? -1 : indexIn(names.agents, vehicle, "vehicle");
+      if (start >= 0) follow(attributes);
       if (agent < 0 || start < 0) return;
       if (!Number.isNaN(delay[agent])) throw new Error(`it lists vehicle "${vehicle}" twice`);
       delay[agent] = start - depart[agent];
@@ -57,7 +89,8 @@ export async function readVisits(context: Context, routes: Routes, file: Content
     }
   });
   const measurements = log.measurements();
-  return { depart, delay, arrival, experienced, stuckOn, visitTime: log.visitTime(), measurements };
+  const trace = { depart, delay, arrival, experienced, stuckOn, visitTime: log.visitTime(), measurements };
+  return native && delays ? { ...trace, driving: { roads: native.roads, vehicles, tallies: delays.tallies } } : trace;
 }
 
 /** Steps through an `exitTimes` list with no string a number: a million agents have twenty million. */

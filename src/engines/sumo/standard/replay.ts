@@ -3,6 +3,7 @@ import { xmlFile } from "../../../formats/xml-writer.ts";
 import type { Routes, Trace } from "../../../substrate/types.ts";
 import { NETWORK } from "../compile.ts";
 import { planLines, PLANS, type Context } from "../context.ts";
+import { SIGNAL_RECORDER, SIGNAL_STATES } from "../native/signals.ts";
 import { replayArguments } from "../options.ts";
 import { readVisits } from "./read-visits.ts";
 import type { Surroundings } from "./surroundings.ts";
@@ -11,25 +12,34 @@ const VISITS = "vehroute.xml";
 
 /** The field comes from each vehicle's exit times: SUMO's own edge means report 100,000 s in a jam. */
 export function standardReplay(context: Context, around: Surroundings, routes: Routes): Step<Trace> {
+  const { driving } = around;
+  const definitions = { ...around.definitions, ...(driving?.signals && SIGNAL_RECORDER) };
   const step = context.programs("sumo", {
     label: "replay",
     arguments: [
       ...["--net-file", NETWORK, "--route-files", [PLANS, ...Object.keys(around.traffic)].join(",")],
-      ...["--additional-files", Object.keys(around.definitions).join(",")],
+      ...["--additional-files", Object.keys(definitions).join(",")],
       ...["--vehroute-output", VISITS, "--vehroute-output.exit-times", "--vehroute-output.write-unfinished"],
       "--vehroute-output.last-route",
+      ...(driving ? ["--vehroute-output.speedfactor"] : []),
       ...replayArguments(context.instance),
       ...around.options,
     ],
     inputs: {
       [NETWORK]: context.network,
-      [PLANS]: xmlFile(planLines(context, routes, around.typeOf)),
-      ...around.definitions,
+      [PLANS]: xmlFile(planLines(context, routes, around)),
+      ...definitions,
       ...around.traffic,
     },
-    outputs: [VISITS],
+    outputs: driving?.signals ? [VISITS, SIGNAL_STATES] : [VISITS],
     deadlineSeconds: context.instance.settings.replay_deadline_s,
-    read: (outputs) => readVisits(context, routes, outputs[VISITS]),
+    async read(outputs) {
+      if (!driving) return readVisits(context, routes, outputs[VISITS]);
+      // Loaded late, with the XML parser.
+      const { nativeRoads } = await import("../native/roads.ts");
+      const roads = await nativeRoads(context.instance, around.options, outputs[SIGNAL_STATES]);
+      return readVisits(context, routes, outputs[VISITS], roads);
+    },
   });
   return context.instance.data.native ? blamingNativeFiles(step) : step;
 }

@@ -12,6 +12,10 @@ export interface Surroundings {
   options: string[];
   /** An agent's vehicle type, or "" for SUMO's default. */
   typeOf?: (agent: number) => string;
+  /** An agent's speed factor, where SUMO is not to draw one. */
+  speedFactorOf?: (agent: number) => number;
+  /** Present if each driver is priced, so that a replay must record speed factors, and any traffic lights. */
+  driving?: { signals: boolean };
   caveats: string[];
 }
 

@@ -1,6 +1,6 @@
 import { dirname, isAbsolute, join } from "node:path";
 import { unescape } from "node:querystring";
-import { amount, milliseconds, refuse, text, type Element } from "../../../engines/sumo/files/elements.ts";
+import { amount, flag, milliseconds, refuse, text, type Element } from "../../../engines/sumo/files/elements.ts";
 import { KEPT_OPTION, OPTION_VALUE } from "../../../engines/sumo/native/files.ts";
 import type { Sources } from "../../../formats/sources.ts";
 import type { ImportReport } from "../report.ts";
@@ -73,9 +73,7 @@ export async function readConfig(sources: Sources, path: string, report: ImportR
     ),
     scale: take("scale", amount),
     seed: take("seed", amount),
-    junctionControl: take("meso-junction-control", (element, key) =>
-      /^(true|yes|on|1|x|t)$/i.test(text(element, key)!),
-    ),
+    junctionControl: take("meso-junction-control", flag),
     options: [],
   };
   given.delete("mesosim");
@@ -91,12 +89,6 @@ export async function readConfig(sources: Sources, path: string, report: ImportR
   }
   config.options.sort();
   return config;
-}
-
-/** The classes whose own lanes the mesoscopic model leaves out, if the configuration names them. */
-export function closingClasses({ options }: Config): string[] | undefined {
-  const given = options.find((option) => option.startsWith("meso-ignore-lanes-by-vclass="));
-  return given?.split("=")[1].split(/[ ,]+/);
 }
 
 /** A file that a configuration names. It may have been gzipped since, or written on Windows. */

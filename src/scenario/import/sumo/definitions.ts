@@ -10,6 +10,7 @@ import {
   type Element,
 } from "../../../engines/sumo/files/elements.ts";
 import { className, type Network } from "../../../engines/sumo/files/network.ts";
+import { BUILT_IN_CLASSES, DEFAULT_TYPE } from "../../../engines/sumo/files/vehicle-types.ts";
 import { xmlFile } from "../../../formats/xml-writer.ts";
 import type { Content } from "../../../hash/digest.ts";
 import type { ImportReport } from "../report.ts";
@@ -21,15 +22,6 @@ export interface VehicleType {
   id: string;
   vehicleClass: string;
 }
-
-const DEFAULT_TYPE = "DEFAULT_VEHTYPE";
-const BUILT_IN_CLASSES = {
-  [DEFAULT_TYPE]: "passenger",
-  DEFAULT_BIKETYPE: "bicycle",
-  DEFAULT_TAXITYPE: "taxi",
-  DEFAULT_RAILTYPE: "rail",
-  DEFAULT_PEDTYPE: "pedestrian",
-};
 
 export const STOPPING_PLACES = ["busStop", "trainStop", "containerStop", "parkingArea", "chargingStation"];
 

@@ -2,13 +2,13 @@ import { InputError } from "../../../base/errors.ts";
 import { counted, grouped } from "../../../base/text.ts";
 import { whereIs } from "../../../engines/sumo/files/elements.ts";
 import type { Network } from "../../../engines/sumo/files/network.ts";
-import { NATIVE } from "../../../engines/sumo/native/files.ts";
+import { closingClasses, NATIVE } from "../../../engines/sumo/native/files.ts";
 import { contentOf } from "../../../hash/digest.ts";
 import type { Imported, LoadContext } from "../importer.ts";
 import type { Fate, ImportReport } from "../report.ts";
 import { Access } from "./access.ts";
 import { backgroundFile } from "./background.ts";
-import { closingClasses, readConfig, type Config, type SumoKeys } from "./config.ts";
+import { readConfig, type Config, type SumoKeys } from "./config.ts";
 import { readUserNetwork } from "./confine.ts";
 import { Definitions } from "./definitions.ts";
 import { Demand } from "./demand.ts";
@@ -29,7 +29,7 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
       `${whereKey("format")}: there is no network. Add network, or a config with a net-file.`,
     );
   }
-  const { network, content } = await readUserNetwork(sources, networkFile, closingClasses(config), report);
+  const { network, content } = await readUserNetwork(sources, networkFile, closingClasses(config.options), report);
   const definitions = new Definitions(network, report);
   const access = new Access(network);
   const demand = new Demand(

@@ -1,0 +1,48 @@
+// Whether the savings that a score promises on native SUMO networks are real.
+import { grouped } from "../../src/base/text.ts";
+import { drivePlans, gapsOfRandomScenario, moveImprovers } from "../moves.ts";
+import { withTrial } from "../simulated.ts";
+import { sharedPath, type Figure } from "../support.ts";
+
+const NETWORKS = 60;
+const MOVERS = 30;
+
+async function randomNetworks(): Promise<Figure[]> {
+  const misses: number[] = [];
+  let crossCheck = 0;
+  for (let seed = 0; seed < NETWORKS; seed++) {
+    const gaps = await gapsOfRandomScenario(seed);
+    misses.push(100 * Math.abs(gaps.scored - gaps.simulated));
+    crossCheck = Math.max(crossCheck, gaps.crossCheck);
+  }
+  const mean = misses.reduce((a, b) => a + b) / NETWORKS;
+  const over = misses.filter((miss) => miss > 1).length;
+  return [
+    {
+      what: `${NETWORKS} random networks: points from the simulated gap, at worst`,
+      value: Math.max(...misses),
+      atMost: 1,
+      detail: `${mean.toFixed(2)} on average; ${over} over 1`,
+    },
+    { what: `${NETWORKS} random networks: R3's largest error, s`, value: crossCheck, atMost: 15 },
+  ];
+}
+
+function bologna(scale: number, samples: number, atLeast?: number): Promise<Figure[]> {
+  const file = (name: string): string => sharedPath("networks", "bologna-acosta", name);
+  const keys = { junction_control: true, import: { format: "sumo", config: file("run.sumocfg"), scale } };
+  return withTrial(keys, async (trial) => {
+    const driven = await drivePlans(trial, file("acosta.rou.xml.gz"));
+    const figures: Figure[] = [];
+    for (let seed = 1; seed <= samples; seed++) {
+      const { promised, saved } = await moveImprovers(trial, driven, MOVERS, seed);
+      const what = `Bologna at ${scale}, sample ${seed}: share of the promise that ${MOVERS} movers save`;
+      figures.push({ what, value: saved / promised, atLeast, detail: `${grouped(saved)} s of ${grouped(promised)} s` });
+    }
+    return figures;
+  });
+}
+
+export default async function prices(): Promise<Figure[]> {
+  return [...(await randomNetworks()), ...(await bologna(0.05, 5, 0.8)), ...(await bologna(0.5, 2)), ...(await bologna(1, 2))];
+}

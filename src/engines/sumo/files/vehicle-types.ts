@@ -1,0 +1,46 @@
+// SUMO's vehicle types, as far as they decide how fast a vehicle drives.
+import { amount, text, type Element } from "./elements.ts";
+import { className } from "./network.ts";
+
+export const DEFAULT_TYPE = "DEFAULT_VEHTYPE";
+
+/** The class of each type that SUMO knows without being told. */
+export const BUILT_IN_CLASSES = {
+  [DEFAULT_TYPE]: "passenger",
+  DEFAULT_BIKETYPE: "bicycle",
+  DEFAULT_TAXITYPE: "taxi",
+  DEFAULT_RAILTYPE: "rail",
+  DEFAULT_PEDTYPE: "pedestrian",
+};
+
+/** In metres a second. A driver's speed factor scales `desiredMaxSpeed`, and not `maxSpeed`. */
+export interface TypeSpeeds {
+  vehicleClass: string;
+  maxSpeed: number;
+  desiredMaxSpeed: number;
+}
+
+/** SUMO's defaults for the classes that can be scored or measured. Trains, bicycles and the like are neither. */
+const MAX_KMH = new Map([
+  ["bus", 100],
+  ["coach", 100],
+  ["truck", 130],
+  ["trailer", 130],
+]);
+const OTHER_MAX_KMH = 200;
+const DESIRED_MAX_KMH = 10_000;
+
+/** SUMO takes nothing from the type that a `refId` names. */
+export function typeSpeeds(type: Element): TypeSpeeds {
+  const defaults = classSpeeds(className(text(type, "vClass") ?? "passenger"));
+  return {
+    vehicleClass: defaults.vehicleClass,
+    maxSpeed: amount(type, "maxSpeed") ?? defaults.maxSpeed,
+    desiredMaxSpeed: amount(type, "desiredMaxSpeed") ?? defaults.desiredMaxSpeed,
+  };
+}
+
+export function classSpeeds(vehicleClass: string): TypeSpeeds {
+  const maxSpeed = (MAX_KMH.get(vehicleClass) ?? OTHER_MAX_KMH) / 3.6;
+  return { vehicleClass, maxSpeed, desiredMaxSpeed: DESIRED_MAX_KMH / 3.6 };
+}

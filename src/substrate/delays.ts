@@ -1,0 +1,156 @@
+// The delay that other traffic causes: what is left of a visit once the vehicle's own running time and the red
+// lights are taken out. It is counted in milliseconds of green, since a queue moves only then.
+import { getOrInsert } from "../base/maps.ts";
+import { horizonOf } from "./horizon.ts";
+import { Driver, ORDER, toMilliseconds, type Roads, type Vehicles } from "./roads.ts";
+import type { Measurements, Settings } from "./types.ts";
+import { intervalOf } from "./visits.ts";
+
+/** By interval of entry, for the vehicles that took one turn: their delays, and when the first and last left. */
+interface Tally {
+  total: Float64Array;
+  count: Int32Array;
+  firstExit: Int32Array;
+  lastExit: Int32Array;
+}
+
+/** Later than any horizon, in milliseconds. */
+const NEVER = 2 ** 31 - 1;
+
+/** What a replay shows of how each vehicle is driven. `tallies` has the turns that were taken. */
+export interface MeasuredDriving {
+  roads: Roads;
+  vehicles: Vehicles;
+  tallies: ReadonlyMap<number, Tally>;
+}
+
+/** All that prices a turn for an agent. An interval of entry has the cell `row[turn] + interval`. */
+export interface Driving {
+  roads: Roads;
+  vehicles: Vehicles;
+  dt: number;
+  n_intervals: number;
+  row: Int32Array;
+  delays: Int32Array;
+  /** When the vehicles ahead have left. It never falls from one interval to the next. */
+  clearAt: Int32Array;
+}
+
+/** Measures delays from vehicles' visits to edges, one vehicle after another. */
+export class DelayLog {
+  readonly tallies = new Map<number, Tally>();
+  readonly #settings: Settings;
+  readonly #driver: Driver;
+  /** When the vehicle's last visit ended: in seconds as recorded, and in milliseconds as near as we can tell. */
+  #lastExit = NaN;
+  #clock = 0;
+
+  constructor(settings: Settings, roads: Roads) {
+    this.#settings = settings;
+    this.#driver = new Driver(roads);
+  }
+
+  /** The visits that follow are this vehicle's. */
+  follow(vehicleClass: number, speedFactor: number, topSpeed: number): void {
+    this.#driver.setVehicle(vehicleClass, speedFactor, topSpeed);
+    this.#lastExit = NaN;
+  }
+
+  /**
+   * `exit` is NaN for a vehicle that never left. Recorded times are rounded up to a step, which would show as
+   * a delay on every other edge. So the vehicle is taken to drive freely for as long as the record allows it.
+   */
+  add(edge: number, next: number, enter: number, exit: number): void {
+    const driver = this.#driver;
+    const { step } = driver.roads;
+    const turn = driver.turnOf(edge, next);
+    if (turn < 0) return;
+    const entered = enter === this.#lastExit ? this.#clock : toMilliseconds(enter);
+    const recorded = toMilliseconds(Number.isNaN(exit) ? horizonOf(this.#settings) : exit);
+    const arrive = driver.atStopLine(edge, turn, entered);
+    const free = driver.cross(turn, arrive, 0);
+    const heldUp = free <= recorded - step;
+    const left = heldUp ? recorded - (step >> 1) : Math.min(free, recorded);
+
+    const { n_intervals } = this.#settings;
+    const { total, count, firstExit, lastExit } = getOrInsert(this.tallies, turn, () => ({
+      total: new Float64Array(n_intervals),
+      count: new Int32Array(n_intervals),
+      firstExit: new Int32Array(n_intervals).fill(NEVER),
+      lastExit: new Int32Array(n_intervals),
+    }));
+    const interval = intervalOf(this.#settings, entered / 1000);
+    // The extra millisecond tells the first to go at a green from the last to go at the green before.
+    if (heldUp) total[interval] += driver.greenClock(turn, left) - driver.greenClock(turn, arrive) + 1;
+    count[interval]++;
+    firstExit[interval] = Math.min(firstExit[interval], left);
+    lastExit[interval] = Math.max(lastExit[interval], left);
+    this.#lastExit = exit;
+    this.#clock = left;
+  }
+}
+
+/** A turn that nobody took in an interval has the delay of its edge. */
+export function completedDriving(
+  { dt, n_intervals }: Settings,
+  { occupancy }: Measurements,
+  { roads, vehicles, tallies }: MeasuredDriving,
+): Driving {
+  const { start, items } = roads.turns;
+  const row = new Int32Array(items.length);
+  // Edges that nobody drove on share the first row, which holds nobody up.
+  const none = new Int32Array(n_intervals);
+  const rows: { delays: Int32Array; clearAt: Int32Array }[] = [{ delays: none, clearAt: none }];
+  const addRow = (delays: Int32Array, clearAt: Int32Array): number => (rows.push({ delays, clearAt }) - 1) * n_intervals;
+  roads.order.forEach((order, edge) => {
+    const turns = Array.from({ length: start[edge + 1] - start[edge] }, (_, i) => start[edge] + i);
+    const taken = turns.flatMap((turn) => tallies.get(turn) ?? []);
+    if (taken.length === 0) return;
+    const ofEdge = edgeDelays(taken, occupancy.subarray(edge * n_intervals, (edge + 1) * n_intervals));
+    const edgeClearAt = order === ORDER.all ? clearTimes(taken) : none;
+    row.fill(addRow(ofEdge, edgeClearAt), start[edge], start[edge + 1]);
+    for (const turn of turns) {
+      const tally = tallies.get(turn);
+      if (!tally) continue;
+      const { total, count } = tally;
+      const delays = ofEdge.map((delay, i) => (count[i] > 0 ? Math.round(total[i] / count[i]) : delay));
+      row[turn] = addRow(delays, order === ORDER.byTurn ? clearTimes([tally]) : edgeClearAt);
+    }
+  });
+  const joined = (key: "delays" | "clearAt"): Int32Array => {
+    const cells = new Int32Array(rows.length * n_intervals);
+    rows.forEach((values, i) => cells.set(values[key], i * n_intervals));
+    return cells;
+  };
+  return { roads, vehicles, dt, n_intervals, row, delays: joined("delays"), clearAt: joined("clearAt") };
+}
+
+/** If nobody entered the edge, the last measurement holds only while it is occupied, as for travel times. */
+function edgeDelays(taken: readonly Tally[], occupancy: Float32Array): Int32Array {
+  const delays = new Int32Array(occupancy.length);
+  for (let interval = 0, last = 0; interval < delays.length; interval++) {
+    let total = 0;
+    let count = 0;
+    for (const tally of taken) {
+      total += tally.total[interval];
+      count += tally.count[interval];
+    }
+    if (count > 0) delays[interval] = last = Math.round(total / count);
+    else if (occupancy[interval] > 0) delays[interval] = last;
+  }
+  return delays;
+}
+
+/** The last exit of those who entered in earlier intervals, unless one who entered later got out before it. */
+function clearTimes(taken: readonly Tally[]): Int32Array {
+  const clearAt = new Int32Array(taken[0].count.length);
+  for (let interval = 1, last = 0; interval < clearAt.length; interval++) {
+    for (const { lastExit } of taken) last = Math.max(last, lastExit[interval - 1]);
+    clearAt[interval] = last;
+  }
+  for (let interval = clearAt.length - 1, first = NEVER; interval >= 0; interval--) {
+    for (const { firstExit } of taken) first = Math.min(first, firstExit[interval]);
+    clearAt[interval] = Math.min(clearAt[interval], first);
+  }
+  return clearAt;
+}

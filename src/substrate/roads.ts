@@ -1,0 +1,252 @@
+// How an engine moves one vehicle over an empty network. Times here are whole milliseconds, as the engine keeps
+// them, so no rounding can let a later entry leave sooner.
+import type { Rows } from "./types.ts";
+
+/** The next edge of a vehicle whose trip ends. */
+export const END = -1;
+export const NO_SIGNAL = -1;
+
+/** Which vehicles leave an edge in the order in which they entered it: none, those of one turn, or all. */
+export const ORDER = { none: 0, byTurn: 1, all: 2 } as const;
+
+/** A turn is an edge together with what follows it. Its number is its place in `turns.items`. */
+export interface Roads {
+  /** The engine records each event at the end of the step in which it happens. */
+  step: number;
+  /** No limit or vehicle is slower than this, in metres a second. */
+  minSpeed: number;
+  /** By edge: `END`, and then the edges that may follow it. */
+  turns: Rows;
+  /** By edge: the number of equal segments that it is driven in, and the metres of each. */
+  segments: Int32Array;
+  segmentLength: Float64Array;
+  /** By edge, one of `ORDER`. */
+  order: Uint8Array;
+  classes: ClassTurns[];
+  limits: Limits;
+  signals: Signals;
+}
+
+/** What one vehicle class meets on each turn. */
+export interface ClassTurns {
+  /** The limit on all segments but the last, and the limit on the last, where the turn decides the lane. */
+  approachLimit: Int32Array;
+  lastLimit: Int32Array;
+  /** A fixed time that the junction costs. */
+  penalty: Int32Array;
+  signal: Int32Array;
+}
+
+/** Limit `i` has the periods `start[i]` up to `start[i + 1]`, in order. The first has always held. */
+export interface Limits {
+  start: Int32Array;
+  from: Float64Array;
+  /** A driver multiplies `speed` by its speed factor, but never goes faster than `cap`. */
+  speed: Float64Array;
+  cap: Float64Array;
+}
+
+/** Signal `i` has the greens `start[i]` up to `start[i + 1]`, in order, with both ends. The last never closes. */
+export interface Signals {
+  start: Int32Array;
+  opens: Float64Array;
+  closes: Float64Array;
+  /** The total length of the signal's earlier greens. */
+  greenBefore: Float64Array;
+}
+
+/** By agent. `class` is an index into the roads' `classes`, and `topSpeed` is in metres a second. */
+export interface Vehicles {
+  class: Int32Array;
+  speedFactor: Float64Array;
+  topSpeed: Float64Array;
+}
+
+export interface LimitPeriod {
+  from: number;
+  speed: number;
+  cap: number;
+}
+
+export type Green = [opens: number, closes: number];
+
+export function limitsFrom(limits: readonly (readonly LimitPeriod[])[]): Limits {
+  const periods = limits.flat();
+  const column = (key: keyof LimitPeriod): Float64Array => Float64Array.from(periods, (period) => period[key]);
+  return { start: startsOf(limits), from: column("from"), speed: column("speed"), cap: column("cap") };
+}
+
+export function signalsFrom(signals: readonly (readonly Green[])[]): Signals {
+  const start = startsOf(signals);
+  const [opens, closes, greenBefore] = [0, 1, 2].map(() => new Float64Array(start[signals.length]));
+  let at = 0;
+  for (const greens of signals) {
+    let total = 0;
+    for (const green of greens) {
+      [opens[at], closes[at]] = green;
+      greenBefore[at++] = total;
+      total += green[1] - green[0];
+    }
+  }
+  return { start, opens, closes, greenBefore };
+}
+
+function startsOf(lists: readonly (readonly unknown[])[]): Int32Array {
+  const start = new Int32Array(lists.length + 1);
+  lists.forEach((list, i) => (start[i + 1] = start[i] + list.length));
+  return start;
+}
+
+export function toMilliseconds(seconds: number): number {
+  return Math.round(seconds * 1000);
+}
+
+/** One vehicle at a time on the roads. Every time that it gives rises, or stays, with the times that it is given. */
+export class Driver {
+  readonly roads: Roads;
+  private turns: ClassTurns;
+  private speedFactor = 1;
+  private topSpeed = Infinity;
+
+  constructor(roads: Roads) {
+    this.roads = roads;
+    this.turns = roads.classes[0];
+  }
+
+  setVehicle(vehicleClass: number, speedFactor: number, topSpeed: number): void {
+    this.turns = this.roads.classes[vehicleClass];
+    this.speedFactor = speedFactor;
+    this.topSpeed = topSpeed;
+  }
+
+  setAgent(vehicles: Vehicles, agent: number): void {
+    this.setVehicle(vehicles.class[agent], vehicles.speedFactor[agent], vehicles.topSpeed[agent]);
+  }
+
+  /** -1 if `next` does not follow `edge`. */
+  turnOf(edge: number, next: number): number {
+    const { start, items } = this.roads.turns;
+    for (let turn = start[edge]; turn < start[edge + 1]; turn++) if (items[turn] === next) return turn;
+    return -1;
+  }
+
+  hasSignal(turn: number): boolean {
+    return this.turns.signal[turn] !== NO_SIGNAL;
+  }
+
+  /** When the vehicle reaches the end of an edge that it enters at `enter`, if nothing holds it up. */
+  atStopLine(edge: number, turn: number, enter: number): number {
+    const { approachLimit, lastLimit, penalty } = this.turns;
+    const length = this.roads.segmentLength[edge];
+    const atLast = this.drive(approachLimit[turn], length, this.roads.segments[edge] - 1, enter);
+    return this.drive(lastLimit[turn], length, 1, atLast) + penalty[turn];
+  }
+
+  /** At most the time to the stop line, on any drive that lies between `from` and `until`. */
+  leastRunningTime(edge: number, turn: number, from: number, until: number): number {
+    const { approachLimit, lastLimit, penalty } = this.turns;
+    const length = this.roads.segmentLength[edge];
+    const approach = this.leastOnSegment(approachLimit[turn], length, from, until);
+    const last = this.leastOnSegment(lastLimit[turn], length, from, until);
+    return (this.roads.segments[edge] - 1) * approach + last + penalty[turn];
+  }
+
+  /** Whether a limit of the turn changes after `from` and by `until`. */
+  limitChanges(turn: number, from: number, until: number): boolean {
+    return [this.turns.approachLimit[turn], this.turns.lastLimit[turn]].some(
+      (limit) => this.periodAt(limit, from) !== this.periodAt(limit, until),
+    );
+  }
+
+  /** When the vehicle crosses the stop line, if it gets there at `arrive` and then needs `delay` of green. */
+  cross(turn: number, arrive: number, delay: number): number {
+    const signal = this.turns.signal[turn];
+    if (signal === NO_SIGNAL) return arrive + delay;
+    const { opens, closes } = this.roads.signals;
+    let green = this.greenAt(signal, arrive);
+    let time = Math.max(arrive, opens[green]) + delay;
+    for (; time > closes[green]; green++) time += opens[green + 1] - closes[green];
+    return time;
+  }
+
+  /** The latest `arrive` for which `cross` is at most `by`. */
+  latestAtStopLine(turn: number, by: number, delay: number): number {
+    const signal = this.turns.signal[turn];
+    if (signal === NO_SIGNAL) return by - delay;
+    const { start, opens, closes } = this.roads.signals;
+    let green = this.greenAt(signal, by);
+    if (by < opens[green] && --green < start[signal]) return -Infinity;
+    let time = Math.min(by, closes[green]) - delay;
+    for (; time < opens[green]; green--) {
+      if (green === start[signal]) return -Infinity;
+      time -= opens[green] - closes[green - 1];
+    }
+    return time;
+  }
+
+  /** A clock that runs only while the turn may be taken. */
+  greenClock(turn: number, time: number): number {
+    const signal = this.turns.signal[turn];
+    if (signal === NO_SIGNAL) return time;
+    const { opens, greenBefore } = this.roads.signals;
+    const green = this.greenAt(signal, time);
+    return greenBefore[green] + Math.max(0, time - opens[green]);
+  }
+
+  /** The first green that has not closed. */
+  private greenAt(signal: number, time: number): number {
+    const { start, closes } = this.roads.signals;
+    return firstAtLeast(closes, start[signal], start[signal + 1], time);
+  }
+
+  private periodAt(limit: number, time: number): number {
+    const { start, from } = this.roads.limits;
+    return firstAtLeast(from, start[limit] + 1, start[limit + 1], time + 1) - 1;
+  }
+
+  private speedIn(period: number): number {
+    const { speed, cap } = this.roads.limits;
+    const wanted = Math.min(this.topSpeed, cap[period], speed[period] * this.speedFactor);
+    return Math.max(this.roads.minSpeed, wanted);
+  }
+
+  /** The engine rounds the time of each segment. A limit that changes holds from that moment on. */
+  private drive(limit: number, length: number, segments: number, enter: number): number {
+    const { start, from } = this.roads.limits;
+    const last = start[limit + 1] - 1;
+    if (last === start[limit]) return enter + segments * toMilliseconds(length / this.speedIn(last));
+    let time = enter;
+    let period = this.periodAt(limit, time);
+    for (let segment = 0; segment < segments; segment++) {
+      for (let left = length; ; time = from[++period]) {
+        const speed = this.speedIn(period);
+        const end = time + toMilliseconds(left / speed);
+        if (period === last || end <= from[period + 1]) {
+          time = end;
+          break;
+        }
+        left = Math.max(0, left - (speed * (from[period + 1] - time)) / 1000);
+      }
+    }
+    return time;
+  }
+
+  private leastOnSegment(limit: number, length: number, from: number, until: number): number {
+    const first = this.periodAt(limit, from);
+    const last = this.periodAt(limit, until);
+    let fastest = this.speedIn(first);
+    for (let period = first + 1; period <= last; period++) fastest = Math.max(fastest, this.speedIn(period));
+    // A segment that is driven at two speeds may round the other way.
+    return Math.max(0, toMilliseconds(length / fastest) - Number(last > first));
+  }
+}
+
+/** The first index from `low` up to `high` whose value is at least `value`, or else `high`. The values rise. */
+function firstAtLeast(values: Float64Array, low: number, high: number, value: number): number {
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (values[middle] >= value) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
