@@ -24,7 +24,7 @@ export interface Driven {
 }
 
 async function replay(trial: Trial, routes: Routes): Promise<Trace> {
-  return (await trial.workspace.runner.run((await trial.simulator()).replay(routes))).value;
+  return (await trial.workspace.runner.run((await trial.simulator()).replay(routes, trial.instance))).value;
 }
 
 /** Replays and scores the routes of a plans file. */
@@ -52,7 +52,10 @@ export async function moveImprovers(
   seed: number,
 ): Promise<{ promised: number; saved: number }> {
   const { instance } = trial;
-  const best = await reroute(instance, routes, field, trace.measurements, { looks: () => true, takes: () => true });
+  const best = await reroute(instance, routes, field, trace.measurements, {
+    looks: () => true,
+    takes: () => true,
+  });
   const arrival = (taken: Routes, agent: number): number =>
     routeArrival(instance, field, taken, agent, trace.depart[agent] + trace.delay[agent]);
   const gains = trace.arrival.map((_, agent) => arrival(routes, agent) - arrival(best, agent));
@@ -94,7 +97,8 @@ export interface Gaps {
  */
 export async function gapsOfRandomScenario(seed: number): Promise<Gaps> {
   const folder = scratch();
-  for (const [name, text] of Object.entries(await randomScenario(seed))) writeFileSync(join(folder, name), text);
+  for (const [name, text] of Object.entries(await randomScenario(seed)))
+    writeFileSync(join(folder, name), text);
   const keys = { junction_control: true, import: { format: "sumo", config: join(folder, "run.sumocfg") } };
   return withTrial(keys, async (trial) => {
     const { routes, trace, field, metrics } = await drivePlans(trial, join(folder, "demand.rou.xml"));

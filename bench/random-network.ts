@@ -59,8 +59,18 @@ export async function randomScenario(seed: number): Promise<Record<string, strin
 }
 
 async function randomNetwork(dice: Dice): Promise<string> {
-  const junctions = ["traffic_light", "traffic_light", "traffic_light", "priority", "priority_stop", "allway_stop"];
-  const nodes = [`<node id="in" x="-300" y="0"/>`, `<node id="out" x="${400 * SIDE}" y="${400 * (SIDE - 1)}"/>`];
+  const junctions = [
+    "traffic_light",
+    "traffic_light",
+    "traffic_light",
+    "priority",
+    "priority_stop",
+    "allway_stop",
+  ];
+  const nodes = [
+    `<node id="in" x="-300" y="0"/>`,
+    `<node id="out" x="${400 * SIDE}" y="${400 * (SIDE - 1)}"/>`,
+  ];
   const edges: string[] = [];
   const addEdge = (from: string, to: string): void => {
     const lanes = Array.from({ length: dice.pick([1, 2, 2, 3]) }, (_, lane) =>
@@ -83,7 +93,9 @@ async function randomNetwork(dice: Dice): Promise<string> {
   }
   addEdge("in", "00");
   addEdge(`${SIDE - 1}${SIDE - 1}`, "out");
-  const limits = ["truck", "bus"].map((name) => `<restriction vClass="${name}" speed="${dice.between(7, 20)}"/>`);
+  const limits = ["truck", "bus"].map(
+    (name) => `<restriction vClass="${name}" speed="${dice.between(7, 20)}"/>`,
+  );
   return netconvert(nodes.join(""), edges.join(""), `<type id="restricted">${limits.join("")}</type>`);
 }
 
@@ -120,7 +132,10 @@ function randomSigns(dice: Dice, network: string): string {
   const signs = [...network.matchAll(/<lane id="([^:"]+)"/g)].map(([, lane]) => {
     const times = [0, 0, 0].map(() => dice.between(0, WAVES * WAVE_SECONDS)).sort((a, b) => a - b);
     const steps = times.map((time) => `<step time="${time}" speed="${dice.pick([-1, 6, 9, 15, 33])}"/>`);
-    return dice.maybe(0.2, `<variableSpeedSign id="${lane}" lanes="${lane}">${steps.join("")}</variableSpeedSign>`);
+    return dice.maybe(
+      0.2,
+      `<variableSpeedSign id="${lane}" lanes="${lane}">${steps.join("")}</variableSpeedSign>`,
+    );
   });
   return signs.join("");
 }
@@ -141,7 +156,8 @@ function randomDemand(dice: Dice): string {
       else y++;
     }
     const edges = stops.map((from, i) => `${from}-${stops[i + 1] ?? "out"}`).join(" ");
-    const depart = Math.floor(agent / WAVE_SIZE) * WAVE_SECONDS + (agent % WAVE_SIZE) * 60 + dice.between(0, 20);
+    const depart =
+      Math.floor(agent / WAVE_SIZE) * WAVE_SECONDS + (agent % WAVE_SIZE) * 60 + dice.between(0, 20);
     const vehicle = `id="v${agent}" type="${dice.pick(Object.keys(types))}" depart="${depart}"`;
     lines.push(`<vehicle ${vehicle}><route edges="${edges}"/></vehicle>`);
   }

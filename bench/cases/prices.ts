@@ -37,12 +37,22 @@ function bologna(scale: number, samples: number, atLeast?: number): Promise<Figu
     for (let seed = 1; seed <= samples; seed++) {
       const { promised, saved } = await moveImprovers(trial, driven, MOVERS, seed);
       const what = `Bologna at ${scale}, sample ${seed}: share of the promise that ${MOVERS} movers save`;
-      figures.push({ what, value: saved / promised, atLeast, detail: `${grouped(saved)} s of ${grouped(promised)} s` });
+      figures.push({
+        what,
+        value: saved / promised,
+        atLeast,
+        detail: `${grouped(saved)} s of ${grouped(promised)} s`,
+      });
     }
     return figures;
   });
 }
 
 export default async function prices(): Promise<Figure[]> {
-  return [...(await randomNetworks()), ...(await bologna(0.05, 5, 0.8)), ...(await bologna(0.5, 2)), ...(await bologna(1, 2))];
+  return [
+    ...(await randomNetworks()),
+    ...(await bologna(0.05, 5, 0.8)),
+    ...(await bologna(0.5, 2)),
+    ...(await bologna(1, 2)),
+  ];
 }

@@ -84,10 +84,7 @@ export function withDefaults(
   };
 }
 
-/**
- * A minute's mean cannot tell a red light from a green one. On a grid of signals it misses each trip by 20 s,
- * which fails the resolution gate on honest plans; intervals of 10 s miss by 5 s.
- */
+/** Queues at a light change within a minute. On Bologna, intervals of 10 s miss a trip by 13 s, and a minute's by 23 s. */
 function defaultInterval(junctionControl: boolean | undefined, edgeSeconds: number): number {
   return junctionControl && edgeSeconds / 10 <= FINE_FIELD_CELLS ? 10 : 60;
 }

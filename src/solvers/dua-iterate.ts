@@ -57,7 +57,7 @@ async function duaIterate(
   const route = async (step: number, inputs: Record<string, Content>): Promise<Routed> =>
     (await runner.run(routingStep(simulator, choice, inputs, `route ${step}/${simulations + 1}`))).value;
 
-  const given = start && xmlFile(planLines(context, start, surroundings.typeOf));
+  const given = start && xmlFile(planLines(context, start, surroundings));
   let routed = given
     ? { routes: given, alternatives: given }
     : await route(1, { [DEMAND]: xmlFile(tripLines(simulator)) });

@@ -78,7 +78,9 @@ export function problemOf(
     driven,
     order: sortedBy(byTarget, vehicleClass, instance.successors.length),
     graphs: instance.successors.map((successors) => searchGraph(head, successors, { byEdge: !!driving })),
-    table: driving ? turnTable(driving, measurements.travelTime) : costTable(instance, field.cost, measurements.travelTime),
+    table: driving
+      ? turnTable(driving, measurements.travelTime)
+      : costTable(instance, field.cost, measurements.travelTime),
     waits,
     walkBound: settings.walk_bound,
     budget: settings.walk_count_bound,

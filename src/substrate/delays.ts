@@ -101,7 +101,8 @@ export function completedDriving(
   // Edges that nobody drove on share the first row, which holds nobody up.
   const none = new Int32Array(n_intervals);
   const rows: { delays: Int32Array; clearAt: Int32Array }[] = [{ delays: none, clearAt: none }];
-  const addRow = (delays: Int32Array, clearAt: Int32Array): number => (rows.push({ delays, clearAt }) - 1) * n_intervals;
+  const addRow = (delays: Int32Array, clearAt: Int32Array): number =>
+    (rows.push({ delays, clearAt }) - 1) * n_intervals;
   roads.order.forEach((order, edge) => {
     const turns = Array.from({ length: start[edge + 1] - start[edge] }, (_, i) => start[edge] + i);
     const taken = turns.flatMap((turn) => tallies.get(turn) ?? []);

@@ -72,7 +72,8 @@ export type Green = [opens: number, closes: number];
 
 export function limitsFrom(limits: readonly (readonly LimitPeriod[])[]): Limits {
   const periods = limits.flat();
-  const column = (key: keyof LimitPeriod): Float64Array => Float64Array.from(periods, (period) => period[key]);
+  const column = (key: keyof LimitPeriod): Float64Array =>
+    Float64Array.from(periods, (period) => period[key]);
   return { start: startsOf(limits), from: column("from"), speed: column("speed"), cap: column("cap") };
 }
 

@@ -20,7 +20,9 @@ function priced(visits, order = ORDER.none) {
     ["left", "A", "D", 50],
     ["right", "A", "D", 50],
   ];
-  const instance = buildInstance(dataOf({ edges, trips: [["O", "D", 0]], settings: { ...STANDARD, dt: 10, n_intervals: 100 } }));
+  const instance = buildInstance(
+    dataOf({ edges, trips: [["O", "D", 0]], settings: { ...STANDARD, dt: 10, n_intervals: 100 } }),
+  );
   const turns = rowsFrom([[END, LEFT, RIGHT], [END], [END]]);
   const zeros = turns.items.map(() => 0);
   const signal = turns.items.map((next) => (next === LEFT ? 0 : NO_SIGNAL));
@@ -45,7 +47,11 @@ function priced(visits, order = ORDER.none) {
   return (next, topSpeed, enter) => {
     const routes = rowsFrom([[FORK, next]]);
     const vehicles = { class: [0], speedFactor: [1], topSpeed: [topSpeed] };
-    const trace = { delay: [0], measurements: log.measurements(), driving: { roads, vehicles, tallies: delays.tallies } };
+    const trace = {
+      delay: [0],
+      measurements: log.measurements(),
+      driving: { roads, vehicles, tallies: delays.tallies },
+    };
     return routeArrival(instance, frozenField(instance, routes, trace), routes, 0, enter) - enter;
   };
 }
@@ -65,7 +71,10 @@ test("a time that is only rounded up to the step is no delay", () => {
 
 test("one driver's red light is no delay for another, who pays for its own", () => {
   const time = priced([[LEFT, 50, 0, 100]]);
-  assert.deepEqual([time(RIGHT, 50, 5), time(LEFT, 50, 5), time(LEFT, 50, 60), time(LEFT, 50, 81)], [50, 95, 50, 119]);
+  assert.deepEqual(
+    [time(RIGHT, 50, 5), time(LEFT, 50, 5), time(LEFT, 50, 60), time(LEFT, 50, 81)],
+    [50, 95, 50, 119],
+  );
 });
 
 test("a queue at a light moves only while it is green", () => {
@@ -86,7 +95,8 @@ test("a turn has its own delay if anyone took it, and else its edge's while that
 
 test("a car leaves after the lorry ahead of it, where it cannot pass", () => {
   const lorry = [RIGHT, 5, 0, 200];
-  const times = (order, ...more) => [RIGHT, LEFT].map((next) => priced([lorry, ...more], order)(next, 50, 60));
+  const times = (order, ...more) =>
+    [RIGHT, LEFT].map((next) => priced([lorry, ...more], order)(next, 50, 60));
   assert.deepEqual(times(ORDER.all), [140, 140]);
   assert.deepEqual(times(ORDER.byTurn), [140, 50]);
   assert.deepEqual(times(ORDER.none), [50, 50]);

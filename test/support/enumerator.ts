@@ -64,7 +64,11 @@ function driverArrival({ roads, vehicles, dt, n_intervals, row, delays, clearAt 
     const turn = entries(turns, edge).find((at) => turns.items[at] === (walk[hop + 1] ?? -1));
     const cell = row[turn] + Math.min(n_intervals - 1, Math.floor(time / 1000 / dt));
     for (let left = roads.segments[edge]; left > 0; left--) {
-      time = driveSegment((left > 1 ? rules.approachLimit : rules.lastLimit)[turn], roads.segmentLength[edge], time);
+      time = driveSegment(
+        (left > 1 ? rules.approachLimit : rules.lastLimit)[turn],
+        roads.segmentLength[edge],
+        time,
+      );
     }
     time = afterGreen(rules.signal[turn], time + rules.penalty[turn], delays[cell]);
     time = afterGreen(rules.signal[turn], Math.max(time, clearAt[cell]), 0);

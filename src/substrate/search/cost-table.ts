@@ -84,7 +84,14 @@ export class EdgePrices implements Prices {
     return prices[at + 1] < exit ? prices[at + 1] : exit;
   }
 
-  latest(_place: number, edge: number, _ends: boolean, by: number, notBefore: number, rounding: number): number {
+  latest(
+    _place: number,
+    edge: number,
+    _ends: boolean,
+    by: number,
+    notBefore: number,
+    rounding: number,
+  ): number {
     const { table } = this;
     const { dt, prices, edgeCount } = table;
     const first = intervalOf(table, notBefore);

@@ -35,7 +35,8 @@ export class ForwardSearch {
     this.labels.clear();
     this.heap.size = 0;
     const limit = trip.upper + trip.slack;
-    for (let i = 0; i < trip.firstCount; i++) this.relax(START, trip.firstEdges[i], trip.firstEntries[i], limit);
+    for (let i = 0; i < trip.firstCount; i++)
+      this.relax(START, trip.firstEdges[i], trip.firstEntries[i], limit);
     this.expand(true);
     const arrival = this.labels.time[goal.place];
     if (arrival < trip.upper) this.offerWalk();

@@ -17,7 +17,11 @@ export interface SearchGraph {
 }
 
 /** With `byEdge`, no edges share a place, and each place has the number of its edge. */
-export function searchGraph(head: Int32Array, successors: Rows, { byEdge }: { byEdge: boolean }): SearchGraph {
+export function searchGraph(
+  head: Int32Array,
+  successors: Rows,
+  { byEdge }: { byEdge: boolean },
+): SearchGraph {
   const placeByKey = new Map<string, number>();
   const exitLists: Int32Array[] = [];
   const placeAfter = head.map((node, edge) => {

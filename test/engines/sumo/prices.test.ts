@@ -84,10 +84,16 @@ async function withLoneVehicles({ additional = STAGES, options = {}, junction_co
   const lines = [
     ...Object.entries(TYPES).map(([id, attributes]) => `<vType id="${id}" ${attributes}/>`),
     ...trips.map(
-      ({ type, edges }, i) => `<vehicle id="v${i}" type="${type}" depart="${1000 * i}"><route edges="${edges}"/></vehicle>`,
+      ({ type, edges }, i) =>
+        `<vehicle id="v${i}" type="${type}" depart="${1000 * i}"><route edges="${edges}"/></vehicle>`,
     ),
   ];
-  const given = { "net-file": "n.net.xml", "route-files": "d.rou.xml", "additional-files": "a.add.xml", ...options };
+  const given = {
+    "net-file": "n.net.xml",
+    "route-files": "d.rou.xml",
+    "additional-files": "a.add.xml",
+    ...options,
+  };
   const settings = Object.entries(given).map(([name, value]) => `<${name} value="${value}"/>`);
   const path = folder({
     "n.net.xml": await network(),
@@ -99,55 +105,62 @@ async function withLoneVehicles({ additional = STAGES, options = {}, junction_co
   return withTrial(keys, async (trial) => use(trial, await drivePlans(trial, join(path, "d.rou.xml"))));
 }
 
-describe("a lone vehicle is priced as SUMO drives it, with no help from measurements", { skip: withoutSumo }, () => {
-  const switching =
-    program("night", 0, [70, "rrr"], [15, "GGG"]) +
-    '<WAUT id="w" refTime="0" startProg="own"><wautSwitch time="15500" to="night"/></WAUT>' +
-    '<wautJunction wautID="w" junctionID="B"/>';
-  const variants = {
-    "a light for each lane, and signs to stop and give way": {},
-    "junction control off": { junction_control: false },
-    "an actuated light": { additional: STAGES.replace("static", "actuated") },
-    "a switch between programs": { additional: STAGES + switching },
-    "all lights off": { options: { "tls.all-off": true } },
-    "limited junction control": { options: { "meso-junction-control.limited": true } },
-    "a penalty in place of the light": { options: { "meso-tls-penalty": 1.5 } },
-    "a penalty for a light with two reds": {
-      additional: program("own", 0, [10, "GGG"], [30, "rrr"], [10, "GGG"], [50, "rrr"]),
-      options: { "meso-tls-penalty": 1 },
-    },
-    "a penalty for giving way": { options: { "meso-minor-penalty": 7 }, junction_control: false },
-    "a queue for each lane": { options: { "meso-lane-queue": true } },
-    "one queue for all lanes": { options: { "meso-multi-queue": false } },
-    "short steps and long segments": { options: { "step-length": 0.25, "meso-edgelength": 200 } },
-    "an edge type's own model": {
-      additional: `${STAGES}<type id="main"><meso junctionControl="false" edgeLength="400"/></type>`,
-    },
-    "an edge type's limit in an additional file": {
-      additional: `${STAGES}<type id="main"><restriction vClass="bus" speed="4"/></type>`,
-    },
-    "speed signs": {
-      additional:
-        STAGES +
-        sign("AB_2 CD_0", [4900, 5], [19900, -1]) +
-        sign("BC_0", [900, 4], [11900, 30], [21900, 8], [31900, -1]) +
-        sign("DE_1", [0, 3]),
-    },
-  };
-  for (const [name, variant] of Object.entries(variants)) {
-    test(name, () =>
-      withLoneVehicles(variant, ({ instance }, { routes, trace, field }) => {
-        field.driving.delays.fill(0);
-        field.driving.clearAt.fill(0);
-        trace.arrival.forEach((arrival, agent) => {
-          const priced = routeArrival(instance, field, routes, agent, trace.depart[agent]);
-          // A vehicle that waited goes anywhere in the first second of green.
-          assert.ok(Math.abs(priced - arrival) <= 1, `v${agent} is priced ${priced}, and arrives at ${arrival}`);
-        });
-      }),
-    );
-  }
-});
+describe(
+  "a lone vehicle is priced as SUMO drives it, with no help from measurements",
+  { skip: withoutSumo },
+  () => {
+    const switching =
+      program("night", 0, [70, "rrr"], [15, "GGG"]) +
+      '<WAUT id="w" refTime="0" startProg="own"><wautSwitch time="15500" to="night"/></WAUT>' +
+      '<wautJunction wautID="w" junctionID="B"/>';
+    const variants = {
+      "a light for each lane, and signs to stop and give way": {},
+      "junction control off": { junction_control: false },
+      "an actuated light": { additional: STAGES.replace("static", "actuated") },
+      "a switch between programs": { additional: STAGES + switching },
+      "all lights off": { options: { "tls.all-off": true } },
+      "limited junction control": { options: { "meso-junction-control.limited": true } },
+      "a penalty in place of the light": { options: { "meso-tls-penalty": 1.5 } },
+      "a penalty for a light with two reds": {
+        additional: program("own", 0, [10, "GGG"], [30, "rrr"], [10, "GGG"], [50, "rrr"]),
+        options: { "meso-tls-penalty": 1 },
+      },
+      "a penalty for giving way": { options: { "meso-minor-penalty": 7 }, junction_control: false },
+      "a queue for each lane": { options: { "meso-lane-queue": true } },
+      "one queue for all lanes": { options: { "meso-multi-queue": false } },
+      "short steps and long segments": { options: { "step-length": 0.25, "meso-edgelength": 200 } },
+      "an edge type's own model": {
+        additional: `${STAGES}<type id="main"><meso junctionControl="false" edgeLength="400"/></type>`,
+      },
+      "an edge type's limit in an additional file": {
+        additional: `${STAGES}<type id="main"><restriction vClass="bus" speed="4"/></type>`,
+      },
+      "speed signs": {
+        additional:
+          STAGES +
+          sign("AB_2 CD_0", [4900, 5], [19900, -1]) +
+          sign("BC_0", [900, 4], [11900, 30], [21900, 8], [31900, -1]) +
+          sign("DE_1", [0, 3]),
+      },
+    };
+    for (const [name, variant] of Object.entries(variants)) {
+      test(name, () =>
+        withLoneVehicles(variant, ({ instance }, { routes, trace, field }) => {
+          field.driving.delays.fill(0);
+          field.driving.clearAt.fill(0);
+          trace.arrival.forEach((arrival, agent) => {
+            const priced = routeArrival(instance, field, routes, agent, trace.depart[agent]);
+            // A vehicle that waited goes anywhere in the first second of green.
+            assert.ok(
+              Math.abs(priced - arrival) <= 1,
+              `v${agent} is priced ${priced}, and arrives at ${arrival}`,
+            );
+          });
+        }),
+      );
+    }
+  },
+);
 
 describe("prices against the simulator", { skip: withoutSumo }, () => {
   test("R3 passes the true prices, and fails a wrong limit or top speed", () =>
@@ -181,9 +194,17 @@ describe("prices against the simulator", { skip: withoutSumo }, () => {
 
   test("on Bologna at 5%, 30 improvers save 80% of what they are promised", { skip: withoutShared }, () => {
     const file = (name) => join(SHARED, "networks/bologna-acosta", name);
-    const keys = { junction_control: true, import: { format: "sumo", config: file("run.sumocfg"), scale: 0.05 } };
+    const keys = {
+      junction_control: true,
+      import: { format: "sumo", config: file("run.sumocfg"), scale: 0.05 },
+    };
     return withTrial(keys, async (trial) => {
-      const { promised, saved } = await moveImprovers(trial, await drivePlans(trial, file("acosta.rou.xml.gz")), 30, 1);
+      const { promised, saved } = await moveImprovers(
+        trial,
+        await drivePlans(trial, file("acosta.rou.xml.gz")),
+        30,
+        1,
+      );
       assert.ok(saved >= 0.8 * promised, `${saved} s of ${promised} s`);
     });
   });

@@ -103,7 +103,11 @@ export async function readNetwork(
       to: required(element, "to"),
       type: text(element, "type") ?? "",
       length: measure(lanes[0], "length"),
-      lanes: lanes.map((lane) => ({ id: required(lane, "id"), speed: measure(lane, "speed"), allows: permissionOf(lane, closing) })),
+      lanes: lanes.map((lane) => ({
+        id: required(lane, "id"),
+        speed: measure(lane, "speed"),
+        allows: permissionOf(lane, closing),
+      })),
       line: element.line,
     });
   };

@@ -33,7 +33,12 @@ export async function checkLoneDrives(
   let checked = 0;
   for (const agent of order) {
     driver.setAgent(vehicles, agent);
-    const range = arrivalRange(driver, rowOf(routes, agent), toMilliseconds(lone.depart[agent] + lone.delay[agent]), margin);
+    const range = arrivalRange(
+      driver,
+      rowOf(routes, agent),
+      toMilliseconds(lone.depart[agent] + lone.delay[agent]),
+      margin,
+    );
     if (!range) continue;
     const arrival = toMilliseconds(lone.arrival[agent]);
     errors[agent] = Math.max(0, range[0] - arrival, arrival - range[1]) / 1000;
@@ -61,7 +66,12 @@ function agentsApart({ instance, order }: Context, routes: Routes, { depart, arr
  * between this green and the next. There is none if a sign changes on the way: SUMO then ignores the speed
  * factor and top speed of a vehicle until the end of its segment.
  */
-function arrivalRange(driver: Driver, route: Int32Array, enter: number, atSignals: number): [number, number] | undefined {
+function arrivalRange(
+  driver: Driver,
+  route: Int32Array,
+  enter: number,
+  atSignals: number,
+): [number, number] | undefined {
   const { step } = driver.roads;
   let [first, last] = [enter, enter];
   for (const [hop, edge] of route.entries()) {

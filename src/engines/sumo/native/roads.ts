@@ -74,12 +74,17 @@ class RoadsBuilder {
   build(classNames: readonly string[]): Roads {
     const { network, step } = this.rules;
     const roads = this.#roads();
-    const inInstance = (edge: number): number | undefined => this.instance.edgeIndex.get(network.edges[edge].id);
-    const nextEdges = roads.map(({ links }) => [...links.keys()].filter((to) => inInstance(to) !== undefined));
+    const inInstance = (edge: number): number | undefined =>
+      this.instance.edgeIndex.get(network.edges[edge].id);
+    const nextEdges = roads.map(({ links }) =>
+      [...links.keys()].filter((to) => inInstance(to) !== undefined),
+    );
     const turns = rowsFrom(nextEdges.map((next) => [END, ...next.map((to) => inInstance(to)!)]));
 
     const classes = classNames.map((vehicleClass): ClassTurns => {
-      const [approachLimit, lastLimit, penalty, signal] = [0, 1, 2, 3].map(() => new Int32Array(turns.items.length));
+      const [approachLimit, lastLimit, penalty, signal] = [0, 1, 2, 3].map(
+        () => new Int32Array(turns.items.length),
+      );
       let turn = 0;
       roads.forEach((road, edge) => {
         const approachLane = this.rules.laneQueue ? firstLane(road, vehicleClass, undefined) : 0;

@@ -49,12 +49,17 @@ export interface TrafficRules {
 const known = new WeakMap<object, Promise<TrafficRules>>();
 
 /** The files are read once, however many seeds and replays share them. `options` are `--NAME=VALUE`. */
-export function trafficRules(native: Record<string, Content>, options: readonly string[]): Promise<TrafficRules> {
+export function trafficRules(
+  native: Record<string, Content>,
+  options: readonly string[],
+): Promise<TrafficRules> {
   return getOrInsert(known, native, () => readRules(native, options));
 }
 
 async function readRules(native: Record<string, Content>, options: readonly string[]): Promise<TrafficRules> {
-  const attributes = Object.fromEntries(options.map((option) => option.slice(2).split("=") as [string, string]));
+  const attributes = Object.fromEntries(
+    options.map((option) => option.slice(2).split("=") as [string, string]),
+  );
   const given: Element = { name: "options", attributes, children: [], file: NATIVE.options, line: 1 };
   const defaults: EdgeRules = {
     segmentLength: amount(given, "meso-edgelength") ?? 98,

@@ -13,7 +13,12 @@ import { indexIn, numberIn, readOutput } from "../output.ts";
  * Reads `vehroute-output`: when each vehicle got onto the network, and when it left each edge. With `native`, it
  * also gives each agent's speeds, and the delay that other traffic caused.
  */
-export async function readVisits(context: Context, routes: Routes, file: Content, native?: NativeRoads): Promise<Trace> {
+export async function readVisits(
+  context: Context,
+  routes: Routes,
+  file: Content,
+  native?: NativeRoads,
+): Promise<Trace> {
   const { instance, names } = context;
   const depart = Float64Array.from(instance.data.agents.depart);
   const never = (): Float64Array => new Float64Array(depart.length).fill(NaN);
@@ -90,7 +95,9 @@ export async function readVisits(context: Context, routes: Routes, file: Content
   });
   const measurements = log.measurements();
   const trace = { depart, delay, arrival, experienced, stuckOn, visitTime: log.visitTime(), measurements };
-  return native && delays ? { ...trace, driving: { roads: native.roads, vehicles, tallies: delays.tallies } } : trace;
+  return native && delays
+    ? { ...trace, driving: { roads: native.roads, vehicles, tallies: delays.tallies } }
+    : trace;
 }
 
 /** Steps through an `exitTimes` list with no string a number: a million agents have twenty million. */

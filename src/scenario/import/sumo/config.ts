@@ -1,6 +1,13 @@
 import { dirname, isAbsolute, join } from "node:path";
 import { unescape } from "node:querystring";
-import { amount, flag, milliseconds, refuse, text, type Element } from "../../../engines/sumo/files/elements.ts";
+import {
+  amount,
+  flag,
+  milliseconds,
+  refuse,
+  text,
+  type Element,
+} from "../../../engines/sumo/files/elements.ts";
 import { KEPT_OPTION, OPTION_VALUE } from "../../../engines/sumo/native/files.ts";
 import type { Sources } from "../../../formats/sources.ts";
 import type { ImportReport } from "../report.ts";

@@ -29,7 +29,12 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
       `${whereKey("format")}: there is no network. Add network, or a config with a net-file.`,
     );
   }
-  const { network, content } = await readUserNetwork(sources, networkFile, closingClasses(config.options), report);
+  const { network, content } = await readUserNetwork(
+    sources,
+    networkFile,
+    closingClasses(config.options),
+    report,
+  );
   const definitions = new Definitions(network, report);
   const access = new Access(network);
   const demand = new Demand(
