@@ -66,7 +66,7 @@ describe("native networks on the real SUMO", { skip: withoutSumo }, () => {
     assert.deepEqual(readdirSync(outside), []);
   });
 
-  test("honest plans through signals pass the resolution gate at the default dt", async () => {
+  test("honest plans through signals pass the resolution gate, even where an interval is most of a cycle", async () => {
     const signal =
       '<tlLogic id="B" type="static" programID="0" offset="0"><phase duration="30" state="GG"/><phase duration="60" state="rr"/></tlLogic>';
     let link = 0;
@@ -87,8 +87,7 @@ describe("native networks on the real SUMO", { skip: withoutSumo }, () => {
     });
     const plans = ["--plans", "d.rou.xml"];
     assert.equal((await tabenchJson(["build", "default.yaml", ...plans], { cwd })).status, "certified");
-    const { censor } = await tabenchJson(["build", "coarse.yaml", ...plans], { cwd, code: 3 });
-    assert.equal(censor.gate, "resolution");
+    assert.equal((await tabenchJson(["build", "coarse.yaml", ...plans], { cwd })).status, "certified");
   });
 
   test("a fault in the scenario's own files is an error, not a censor", async () => {
