@@ -13,7 +13,7 @@ import type { Metrics } from "../src/substrate/metrics.ts";
 import { rowOf, rowsFrom } from "../src/substrate/rows.ts";
 import type { FrozenField, Instance, Routes, Trace } from "../src/substrate/types.ts";
 import { randomScenario, seeded, WAVE_SIZE } from "./random-network.ts";
-import { withTrial } from "./simulated.ts";
+import { withScenario } from "./simulated.ts";
 import { scratch } from "./support.ts";
 
 export interface Driven {
@@ -100,7 +100,7 @@ export async function gapsOfRandomScenario(seed: number): Promise<Gaps> {
   for (const [name, text] of Object.entries(await randomScenario(seed)))
     writeFileSync(join(folder, name), text);
   const keys = { junction_control: true, import: { format: "sumo", config: join(folder, "run.sumocfg") } };
-  return withTrial(keys, async (trial) => {
+  return withScenario(keys, async (trial) => {
     const { routes, trace, field, metrics } = await drivePlans(trial, join(folder, "demand.rou.xml"));
     const choices = Array.from(trace.arrival, (_, agent) => allRoutes(trial.instance, agent));
     const least = trace.experienced.slice();

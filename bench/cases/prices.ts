@@ -1,7 +1,7 @@
 // Whether the savings that a score promises on native SUMO networks are real.
 import { grouped } from "../../src/base/text.ts";
 import { drivePlans, gapsOfRandomScenario, moveImprovers } from "../moves.ts";
-import { withTrial } from "../simulated.ts";
+import { withScenario } from "../simulated.ts";
 import { sharedPath, type Figure } from "../support.ts";
 
 const NETWORKS = 60;
@@ -31,7 +31,7 @@ async function randomNetworks(): Promise<Figure[]> {
 function bologna(scale: number, samples: number, atLeast?: number): Promise<Figure[]> {
   const file = (name: string): string => sharedPath("networks", "bologna-acosta", name);
   const keys = { junction_control: true, import: { format: "sumo", config: file("run.sumocfg"), scale } };
-  return withTrial(keys, async (trial) => {
+  return withScenario(keys, async (trial) => {
     const driven = await drivePlans(trial, file("acosta.rou.xml.gz"));
     const figures: Figure[] = [];
     for (let seed = 1; seed <= samples; seed++) {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { after, describe, test } from "node:test";
 import { drivePlans, gapsOfRandomScenario, moveImprovers } from "../../../bench/moves.ts";
 import { netconvert } from "../../../bench/random-network.ts";
-import { withTrial } from "../../../bench/simulated.ts";
+import { withScenario } from "../../../bench/simulated.ts";
 import { cleanUp } from "../../../bench/support.ts";
 import { routeArrival } from "../../../src/substrate/field.ts";
 import { fixture, folder, SHARED, withoutShared } from "../../support/harness.ts";
@@ -30,7 +30,7 @@ describe("the gap of a road that nobody drove on", { skip: withoutSumo }, () => 
         routes: [file(name === "lane-speed" ? "r.rou.xml" : "short.rou.xml")],
         additional: name === "speed-sign" ? [file("sign.add.xml")] : [],
       };
-      const { metrics } = await withTrial({ import: { format: "sumo", ...files } }, (trial) =>
+      const { metrics } = await withScenario({ import: { format: "sumo", ...files } }, (trial) =>
         drivePlans(trial, file(plans)),
       );
       assert.equal(metrics.tstt, 40 * driven);
@@ -102,7 +102,7 @@ async function withLoneVehicles({ additional = STAGES, options = {}, junction_co
     "run.sumocfg": `<configuration>${settings.join("")}</configuration>`,
   });
   const keys = { junction_control, import: { format: "sumo", config: join(path, "run.sumocfg") } };
-  return withTrial(keys, async (trial) => use(trial, await drivePlans(trial, join(path, "d.rou.xml"))));
+  return withScenario(keys, async (trial) => use(trial, await drivePlans(trial, join(path, "d.rou.xml"))));
 }
 
 describe(
@@ -198,7 +198,7 @@ describe("prices against the simulator", { skip: withoutSumo }, () => {
       junction_control: true,
       import: { format: "sumo", config: file("run.sumocfg"), scale: 0.05 },
     };
-    return withTrial(keys, async (trial) => {
+    return withScenario(keys, async (trial) => {
       const { promised, saved } = await moveImprovers(
         trial,
         await drivePlans(trial, file("acosta.rou.xml.gz")),
