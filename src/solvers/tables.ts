@@ -27,6 +27,7 @@ const TURN = 16;
 export function instanceTables(instance: Instance): Tables {
   const { edges, agents } = instance.data;
   const { first_edge, last_edge } = agents;
+  const { capacity_factor = 1 } = instance.settings;
   return {
     "edges.csv": table(
       "edge,from,to,fftt,lanes,capacity",
@@ -36,7 +37,7 @@ export function instanceTables(instance: Instance): Tables {
         edges.head[i],
         edges.fftt[i],
         edges.lanes[i],
-        edges.capacity?.[i] || null,
+        (edges.capacity?.[i] ?? 0) * capacity_factor || null,
       ]),
     ),
     "turns.csv": table("from,to,class", turnLines(instance)),

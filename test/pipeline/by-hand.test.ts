@@ -77,10 +77,11 @@ async function byDuarouter(scenario) {
 
 describe("work by hand", { skip: withoutSumo }, () => {
   test("duarouter's routes from a compiled network with awkward ids are certified", async () => {
-    const scenario = awkward();
+    const scenario = awkward({ capacity_factor: 2 });
     const { output, plans } = await byDuarouter(scenario);
     const column = (table, key) => csvRows(join(output, table)).map((row) => row[key]);
     assert.deepEqual(column("edges.csv", "edge"), [...EDGES.slice(0, -1), "'=1+1"]);
+    assert.equal(column("edges.csv", "capacity")[0], "240");
     assert.deepEqual(column("agents.csv", "agent"), [...AGENTS.slice(0, -1), "'=x"]);
     assert.deepEqual(column("turns.csv", "to"), [EDGES[1], EDGES[3], EDGES[2]]);
     assert.equal(column("best-responses.csv", "route")[0], '"Main St" Main%20St -7#0');
