@@ -9,13 +9,19 @@ import type { Toolchains } from "../fetch/toolchain.ts";
 import { Sources } from "../formats/sources.ts";
 import { readDocument } from "../scenario/document.ts";
 import { locateScenario } from "../scenario/locate.ts";
-import { instanceTables, observe, SIMULATION_TABLES, type Tables } from "../solvers/tables.ts";
+import {
+  instanceTables,
+  observe,
+  SIMULATION_TABLES,
+  type Observation,
+  type Tables,
+} from "../solvers/tables.ts";
 import { OutputFolder } from "../store/output.ts";
 import { despiteDamage } from "../store/retry.ts";
 import { withStore } from "../store/store.ts";
 import { drawnDay } from "../substrate/draws.ts";
 import { methodOf } from "../substrate/method.ts";
-import type { Censor, Instance, Submission } from "../substrate/types.ts";
+import type { Instance, Submission } from "../substrate/types.ts";
 import { Builder } from "./builder.ts";
 import { loadInstance, readRoutes } from "./equilibrium.ts";
 import { checkOptions, type RunOptions } from "./options.ts";
@@ -41,13 +47,10 @@ export interface Inputs {
   engine_runs: number;
 }
 
-export interface Simulated extends Inputs {
+/** Its gap is that of this one day, and no certificate's score. */
+export interface Simulated extends Inputs, Omit<Observation, "tables"> {
   n_agents: number;
   n_arrived: number;
-  /** Of this one day, which is no certificate's score. `null` after a censor. */
-  gap: number | null;
-  /** The first gate that this day fails. The files are written all the same. */
-  censor: Censor | null;
 }
 
 const MAX_DRAW = 2 ** 31 - 1;

@@ -71,11 +71,12 @@ export function solveByProgram(command: string, trial: Trial, brief: Brief): Pro
         batch.map(async (routes) => {
           const simulation = await simulations.run(routes, { exact });
           const { number } = simulation;
-          const { tables, censor, gap } = await observe(workspace, instance, simulation, { bestResponses });
+          const { tables, ...observed } = await observe(workspace, instance, simulation, { bestResponses });
+          const { gap, censor } = observed;
           if (censor || gap !== null) simulations.record(number, gap, censor);
           const name = `simulation-${number}`;
           outputs.push(name);
-          return { simulation: number, gap, censor, ...(await handOver(program, name, tables)) };
+          return { simulation: number, ...observed, ...(await handOver(program, name, tables)) };
         }),
       );
       for (const reply of replies) program.send({ ...reply, remaining: simulations.left });

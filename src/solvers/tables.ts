@@ -85,6 +85,8 @@ export interface Observation {
   censor: Censor | null;
   /** `null` after a censor, or without best responses. */
   gap: number | null;
+  /** Whether a route costs the sum of the field's times. It does not where each driver has prices of its own. */
+  costs_from_field: boolean;
 }
 
 /** The tables of a simulation of `instance`, on itself or on one of its draws. */
@@ -101,7 +103,8 @@ export async function observe(
     "trips.csv": table("agent,depart,origin_wait,arrival,time,stuck_on", tripLines(day, trace)),
     "volumes.csv": table("edge,start,end,entered,left", volumeLines(day, trace)),
   };
-  if (!bestResponses) return { tables, censor, gap: null };
+  const observed = { tables, censor, gap: null, costs_from_field: !field.driving };
+  if (!bestResponses) return observed;
 
   const problem = problemOf(day, routes, field, trace.measurements);
   const { depart, driven } = problem;
@@ -133,9 +136,7 @@ export async function observe(
     }),
   );
   const score = censor ? { censor } : scoreOf(day, trace, field, problem, brackets, responder.findings);
-  return "censor" in score
-    ? { tables, censor: score.censor, gap: null }
-    : { tables, censor, gap: score.metrics.rg_d1! };
+  return { ...observed, ...("censor" in score ? score : { gap: score.metrics.rg_d1! }) };
 }
 
 function fieldLines(day: Instance, { cost, originWait }: FrozenField): Iterable<string> {

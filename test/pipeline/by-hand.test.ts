@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { appendFileSync, existsSync, linkSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { describe, test } from "node:test";
-import { addToolchain, build, dryRun, inputs, list, newScenario, simulate } from "../../src/index.ts";
+import { addToolchain, build, inputs, list, newScenario, simulate } from "../../src/index.ts";
 import { withStore } from "../../src/store/store.ts";
 import { plansFile, smallDiamond } from "../support/diamond.ts";
 import { assertClose, folder, REPO } from "../support/harness.ts";
@@ -64,15 +64,17 @@ async function byDuarouter(scenario) {
   await runSumo(output, "duarouter", "-c", "route.duarcfg");
   await runSumo(output, "sumo", "-c", "replay.sumocfg", "--tripinfo-output", "info.xml");
   const plans = join(output, "routes.rou.xml");
-  const { censor } = await simulate(scenario, { plans, output });
+  const { censor, gap, costs_from_field } = await simulate(scenario, { plans, output });
   assert.equal(censor, null);
+  const best = csvRows(join(output, "best-responses.csv"));
+  assertClose(total(best, "cost"), (1 - gap) * total(best, "driven_cost"));
   const info = readFileSync(join(output, "info.xml"), "utf8");
   const arrivals = [...info.matchAll(/<tripinfo id="(?!(?:un)?measured).*? arrival="(.*?)"/g)].map(
     ([, time]) => +time,
   );
   const trips = csvRows(join(output, "trips.csv"));
   assert.deepEqual(trips.map(({ arrival }) => +arrival).sort(), arrivals.sort());
-  return { output, plans };
+  return { output, plans, costs_from_field };
 }
 
 describe("work by hand", { skip: withoutSumo }, () => {
@@ -103,10 +105,11 @@ describe("work by hand", { skip: withoutSumo }, () => {
     });
     const scenario = join(from, "native.yaml");
     await newScenario(scenario, { from: [from] });
-    const { output, plans } = await byDuarouter(scenario);
+    const { output, plans, costs_from_field } = await byDuarouter(scenario);
+    assert.equal(costs_from_field, false);
     assert.ok(existsSync(join(output, "background.rou.xml")));
     assert.deepEqual([...new Set(csvRows(join(output, "turns.csv")).map((row) => row.class))], ["", "truck"]);
-    assert.equal((await dryRun(scenario, { plans })).censor, null);
+    assert.equal((await build(scenario, { plans })).status, "certified");
   });
 
   test("the published profile's files serve too", () => byDuarouter("sumo-duaiterate-ref"));
@@ -117,7 +120,8 @@ describe("work by hand", { skip: withoutSumo }, () => {
 
   test("a simulation's tables give the certificate's gap, and it leaves no certificate", async () => {
     const [output, store] = [folder(), folder()];
-    const { gap, files } = await simulate(scenario, { plans, output, store });
+    const { gap, files, costs_from_field } = await simulate(scenario, { plans, output, store });
+    assert.equal(costs_from_field, true);
     assert.deepEqual((await list({ store })).results, []);
     assertClose(gap, (await build(scenario, { plans, store })).metrics.rg_d1_exact);
     const [field, trips, volumes, best] = files.map(csvRows);

@@ -15,6 +15,8 @@ import { fact, style } from "../style.ts";
 
 const SCENARIO = { ...REQUIRED, describe: "A name from `tabench list`, or a file" } as const;
 const FOLDER = { ...OUTPUT, demandOption: true, describe: "The folder to write to" } as const;
+const MEANS_ONLY =
+  "field.csv has means over all vehicles. The gap and the best responses price each driver by its own speed and the lights that it meets.";
 
 const inputsCommand = defineCommand({
   command: "inputs <scenario>",
@@ -51,12 +53,13 @@ const simulateCommand = defineCommand({
   },
 });
 
-function dayText({ scenario, n_agents, n_arrived, gap, censor }: Simulated): string {
+function dayText({ scenario, n_agents, n_arrived, gap, censor, costs_from_field }: Simulated): string {
   return [
     `${style("bold", scenario)}: simulated once, with no certificate`,
     "",
     fact("Arrived", `${grouped(n_arrived)} of ${counted(n_agents, "agent")}`),
     censor ? fact("No gap", censor.message, censor.advice) : fact("Gap", `${percent(gap!)} on this day`),
+    ...(costs_from_field ? [] : [fact("Note", MEANS_ONLY)]),
   ].join("\n");
 }
 
