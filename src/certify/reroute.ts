@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { InputError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
 import { batchCount, problemOf, Responder, type Problem } from "../substrate/best-responses.ts";
-import { targetOf } from "../substrate/reach.ts";
+import { tripKey } from "../substrate/reach.ts";
 import { rowOf, rowsFrom } from "../substrate/rows.ts";
 import type { FrozenField, Instance, Measurements, Routes } from "../substrate/types.ts";
 
@@ -26,7 +26,7 @@ async function search(problem: Problem, onWalk: OnWalk): Promise<void> {
 
 /** All or nothing: each agent's fastest route on empty roads. */
 export async function freeFlowRoutes(instance: Instance): Promise<Routes> {
-  const { origin, firstEdge, vehicleClass, data, settings } = instance;
+  const { origin, data, settings } = instance;
   // One interval is the whole of a field that never changes.
   const timeless = { ...instance, settings: { ...settings, n_intervals: 1 } };
   const cost = Float64Array.from(data.edges.fftt);
@@ -35,8 +35,8 @@ export async function freeFlowRoutes(instance: Instance): Promise<Routes> {
   const problem = problemOf(timeless, none, field, { travelTime: cost } as Measurements);
 
   const leaders = new Map<string, number>();
-  const leader = origin.map((node, agent) => {
-    const trip = `${vehicleClass[agent]} ${node} ${firstEdge[agent]} ${targetOf(instance, agent)}`;
+  const leader = origin.map((_, agent) => {
+    const trip = tripKey(instance, agent);
     return leaders.get(trip) ?? (leaders.set(trip, agent), agent);
   });
   const walks = new Map<number, number[]>();

@@ -10,6 +10,7 @@ import {
   Responder,
   type Brackets,
   type Findings,
+  type OnWalk,
   type Problem,
 } from "../substrate/best-responses.ts";
 import { scoreOf, type Score } from "../substrate/gap.ts";
@@ -34,7 +35,7 @@ const TURN_MS = 20;
 
 /**
  * RG_D1 of plans that passed the gates. Clocks and `jobs` decide only which thread searches for an
- * agent, never what it finds.
+ * agent, never what it finds. With `onWalk`, this thread searches for all of them.
  */
 export async function scorePlans(
   instance: Instance,
@@ -42,17 +43,23 @@ export async function scorePlans(
   trace: Trace,
   field: FrozenField,
   { jobs, signal }: Pick<Workspace, "jobs" | "signal">,
+  onWalk?: OnWalk,
 ): Promise<Score | { censor: Censor }> {
   const problem = problemOf(instance, routes, field, trace.measurements);
   const perAgent = (): Float64Array => new Float64Array(new SharedArrayBuffer(problem.driven.byteLength));
   const brackets = { lower: perAgent(), upper: perAgent() };
   const shared = { problem, brackets, nextBatch: new Int32Array(new SharedArrayBuffer(4)) };
-  const findings = await jobs.mainThread(() => search(shared, jobs, signal));
+  const findings = await jobs.mainThread(() => search(shared, jobs, signal, onWalk));
   return scoreOf(instance, trace, field, problem, brackets, findings);
 }
 
-async function search(shared: SharedSearch, jobs: Jobs, signal?: AbortSignal): Promise<Findings> {
-  const responder = new Responder(shared.problem, shared.brackets);
+async function search(
+  shared: SharedSearch,
+  jobs: Jobs,
+  signal?: AbortSignal,
+  onWalk?: OnWalk,
+): Promise<Findings> {
+  const responder = new Responder(shared.problem, shared.brackets, onWalk);
   const batches = batchCount(shared.problem);
   const task = lazy(() => inSharedMemory(shared));
   /** The threads that got a slot in time. One that is still waiting for a slot is not waited for. */
@@ -76,7 +83,7 @@ async function search(shared: SharedSearch, jobs: Jobs, signal?: AbortSignal): P
       spent += turn;
       turn = 0;
       // The first batches run before the code is compiled, and would overstate the rest.
-      if (asked === 0 && spent > THREAD_PAYS_MS / 2) {
+      if (!onWalk && asked === 0 && spent > THREAD_PAYS_MS / 2) {
         const left = (spent / (batch + 1)) * (batches - batch - 1);
         const threads = Math.min(jobs.threads, Math.floor(left / THREAD_PAYS_MS));
         for (; asked < threads - 1; asked++) jobs.slot(help).catch(() => {});

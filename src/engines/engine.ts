@@ -39,6 +39,8 @@ export interface Engine {
   readonly profiles: Readonly<Record<Settings["profile"], true | { lacking: string }>>;
   /** The formats whose files it runs as they are, each with the file that marks an instance as being in it. */
   readonly nativeFormats: Readonly<Record<string, string>>;
+  /** Whether a road with no `capacity` of its own carries less once it has jammed, so that a jam feeds itself. */
+  readonly capacityDrop: boolean;
   readonly defaults: {
     /** Absent if one seed is enough. */
     seedList?(seed: number): number[];

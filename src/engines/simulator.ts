@@ -5,8 +5,11 @@ import type { FrozenField, Instance, Routes, Trace } from "../substrate/types.ts
 export interface Simulator {
   /** The runs that `open` made. Evaluations link to them. */
   readonly setup: RunDigest[];
-  /** The step that drives these routes with no replanning. `day` is the instance, or one of its draws. */
-  replay(routes: Routes, day: Instance): Step<Trace>;
+  /**
+   * The step that drives these routes with no replanning. `day` is the instance, or one of its draws. Only a solver
+   * gives `teleportAfter`: the seconds after which a blocked vehicle jumps ahead, in an engine that can gridlock.
+   */
+  replay(routes: Routes, day: Instance, teleportAfter?: number): Step<Trace>;
   /** A replay's outputs under their names on the canonical hash's surface. */
   hashSurface(outputs: Outputs): Outputs;
   /** R3: holds our costs of the driven routes against a second account of them. */

@@ -1,7 +1,7 @@
 import { allDone } from "../base/async.ts";
 import { percent } from "../base/text.ts";
 import type { Curve } from "../certify/equilibrium/nodes.ts";
-import { judge, type Driving, type Verdict } from "../certify/equilibrium/replay.ts";
+import { judge, type Driving, type Reuse, type Verdict } from "../certify/equilibrium/replay.ts";
 import type { Trial } from "../certify/equilibrium/trial.ts";
 import { freeFlowRoutes } from "../certify/reroute.ts";
 import { submissionOf } from "../substrate/demand-gate.ts";
@@ -16,6 +16,13 @@ export interface Simulation extends Driving {
   /** Counted from 1. */
   number: number;
   trace: Trace;
+}
+
+interface RunOptions {
+  exact?: boolean;
+  /** Seconds after which a blocked vehicle jumps ahead. A day on which one does has no gap. */
+  teleportAfter?: number;
+  meanwhile?: () => Promise<unknown>;
 }
 
 /** A solver's simulations, counted against its budget, and the curve of their gaps. */
@@ -43,25 +50,22 @@ export class Simulations {
    * The days follow from the seed and the count alone, so the same solve finds its runs in the cache.
    * `meanwhile` begins once the engine has started, as work on this thread would hold up its start.
    */
-  async run(
-    routes: Routes,
-    { exact, meanwhile }: { exact?: boolean; meanwhile?: () => Promise<unknown> } = {},
-  ): Promise<Simulation> {
+  async run(routes: Routes, { exact, teleportAfter, meanwhile }: RunOptions = {}): Promise<Simulation> {
     const { instance, workspace } = this.trial;
     const number = ++this.#used;
     const seed = Math.floor(uniform(instance.settings.seed, DAY_SEEDS, number) * 2 ** 31);
     const day = exact ? instance : drawnDay(instance, seed);
     let onLaunch!: () => void;
     const launched = new Promise<void>((resolve) => (onLaunch = resolve));
-    const step = (await this.trial.simulator()).replay(routes, day);
+    const step = (await this.trial.simulator()).replay(routes, day, teleportAfter);
     const running = workspace.runner.run({ ...step, label: `simulate ${number}/${this.budget}`, onLaunch });
     const [{ value: trace }] = await allDone([running, Promise.race([launched, running]).then(meanwhile)]);
     return { number, day, routes, trace };
   }
 
   /** Scores a simulation as a certificate would score that day, and adds it to the curve. */
-  async score({ number, trace, ...driving }: Simulation): Promise<Verdict> {
-    const verdict = await judge(this.trial.workspace, driving, trace, { exempt: false });
+  async score({ number, trace, ...driving }: Simulation, reuse: Reuse = {}): Promise<Verdict> {
+    const verdict = await judge(this.trial.workspace, driving, trace, { exempt: false, ...reuse });
     this.record(number, verdict.metrics.rg_d1 ?? null, verdict.censor);
     return verdict;
   }

@@ -1,42 +1,124 @@
+// The default solver. Between simulations, agents swap routes one at a time on a forecast that allows for each move.
+import { allDone, lazy } from "../base/async.ts";
 import type { Trial } from "../certify/equilibrium/trial.ts";
-import { reroute } from "../certify/reroute.ts";
-import { uniform } from "../substrate/draws.ts";
+import { freeFlowRoutes, reroute } from "../certify/reroute.ts";
 import { frozenField } from "../substrate/field.ts";
-import type { FrozenField } from "../substrate/types.ts";
-import { firstRoutes, Simulations } from "./simulations.ts";
+import { gridlockSeconds } from "../substrate/limits.ts";
+import { rowOf } from "../substrate/rows.ts";
+import type { Instance } from "../substrate/types.ts";
+import { emptyMeasurements } from "../substrate/visits.ts";
+import { Forecast } from "./forecast.ts";
+import { RouteChoices } from "./route-choices.ts";
+import { firstRoutes, Simulations, type Simulation } from "./simulations.ts";
 import type { Brief, Solution } from "./solver.ts";
+import { TrackRecord } from "./track-record.ts";
 
-/** The weight of the latest day in the running mean of the fields. */
-const WEIGHT = 0.3;
-
+/** Rounds of searching and swapping on the queue model alone, before the first simulation. */
+const DRY_ROUNDS = 5;
+/** One agent in this many searches the forecast in a round. The others copy what it finds. */
+const SCOUTS = 4;
+/** The share of its cost that a move must save, in each sweep of a round. The large savings go first. */
+const SWEEPS = [0.02, 0.002];
+const DRY_SWEEP = 0.005;
 /**
- * Simulates a fresh day each time, then moves some agents to their best responses on the running mean of the fields.
- * The more an agent would save, the likelier it moves, so the steps shrink as the gap does.
+ * Until this many days have been seen, the routes change fast and a round is one day. Then it is two, side by side.
+ * That never follows `--jobs`, so the plans do not either.
  */
+const SINGLE_DAYS = 4;
+/** With n days seen, a day's weight in the running means is MEMORY / (n + MEMORY), but at least LEAST_WEIGHT. */
+const MEMORY = 2;
+const LEAST_WEIGHT = 0.1;
+/** Blocked vehicles first teleport after this share of the time that makes a gridlock. */
+const LEAST_PATIENCE = 1 / 8;
+/** A day is jammed if it has this many teleports for each agent. */
+const JAMMED = 0.01;
+
 export async function solve(trial: Trial, brief: Brief): Promise<Solution> {
   const { instance, workspace } = trial;
+  const { jobs } = workspace;
   const simulations = new Simulations(trial, brief.iterations);
-  let routes = await firstRoutes(trial, brief);
-  let mean: FrozenField | undefined;
-  for (;;) {
-    const simulation = await simulations.run(routes);
-    const { metrics } = await simulations.score(simulation);
-    const met = brief.maxGap !== null && (metrics.rg_d1 ?? Infinity) <= brief.maxGap / 2;
-    if (met || simulations.left === 0) return simulations.solution(routes);
+  const forecast = new Forecast(instance);
+  const choices = new RouteChoices(instance, await firstRoutes(trial, brief), forecast);
+  const record = new TrackRecord();
+  const allowed = brief.maxGap === null ? null : brief.maxGap * (await freeFlowTrip(trial));
+  const draws = instance.settings.draws! * Math.max(1, instance.settings.seed_list.length);
 
-    const { number, day, trace } = simulation;
-    const field = frozenField(day, routes, trace);
-    for (const key of ["cost", "originWait"] as const) {
-      mean?.[key].forEach((old, cell) => (field[key][cell] = old + WEIGHT * (field[key][cell] - old)));
-    }
-    mean = field;
-    const lot = (agent: number): number => uniform(instance.settings.seed, number, agent);
-    const share = Math.min(0.5, 2 / (number + 2));
-    routes = await workspace.jobs.mainThread(() =>
-      reroute(instance, simulation.routes, field, trace.measurements, {
-        looks: (agent) => lot(agent) < share,
-        takes: (agent, saving) => lot(agent) < saving * 2 * share,
+  for (let round = 0; !brief.start && round < DRY_ROUNDS; round++) {
+    await jobs.mainThread(async () => {
+      await scout(instance, choices, forecast, round);
+      await choices.sweep(DRY_SWEEP);
+    });
+  }
+
+  // Given routes may be good already, so they are first driven as a certificate would drive them.
+  let patience = brief.start ? 1 : LEAST_PATIENCE;
+  let scoreLast = (): Promise<void> => Promise.resolve();
+  for (let round = 0; simulations.left > 0; round++) {
+    const seen = brief.iterations - simulations.left;
+    const early = seen < SINGLE_DAYS;
+    const count = early && !brief.start ? 1 : Math.min(2, simulations.left);
+    const routes = choices.routes();
+    const teleportAfter = Math.ceil(patience * gridlockSeconds(instance.settings));
+    const days = await allDone(
+      Array.from({ length: count }, async () => {
+        const simulation = await simulations.run(routes, { teleportAfter, meanwhile: scoreLast });
+        return { ...simulation, field: frozenField(simulation.day, routes, simulation.trace) };
       }),
     );
+    patience = days.some(isJammed) ? LEAST_PATIENCE : Math.min(1, 2 * patience);
+
+    await jobs.mainThread(async () => {
+      const weight = Math.max(count * LEAST_WEIGHT, (count * MEMORY) / (seen + count * MEMORY));
+      choices.observe(days, weight);
+      // A censored day gets no search, and so offers no routes.
+      if (early || !record.isScored) await scout(instance, choices, forecast, round);
+      for (const least of SWEEPS) await choices.sweep(least);
+    });
+
+    // These days are scored while the next ones run, and their best responses join the round after.
+    scoreLast = lazy(async () => {
+      const excess: number[] = [];
+      for (const { field, ...simulation } of days) {
+        const { metrics } = await simulations.score(simulation, {
+          field,
+          onWalk: (agent, { walk, hops }) => choices.offer(agent, walk, hops),
+        });
+        excess.push(metrics.excess_s ?? Infinity);
+      }
+      record.add(routes, excess);
+    });
+    if (allowed === null) continue;
+    await scoreLast();
+    if (record.excessBound(draws) <= allowed) return simulations.solution(routes);
   }
+  await scoreLast();
+  return simulations.solution(record.betterRoutes ?? choices.routes());
+}
+
+/** Offers some agents their best routes on the forecast. Each round has its own. */
+async function scout(
+  instance: Instance,
+  choices: RouteChoices,
+  forecast: Forecast,
+  round: number,
+): Promise<void> {
+  const looks = (agent: number): boolean => agent % SCOUTS === round % SCOUTS;
+  const found = await reroute(instance, choices.routes(), forecast.field(true), emptyMeasurements(instance), {
+    looks,
+    takes: () => true,
+  });
+  for (let agent = round % SCOUTS; agent < instance.origin.length; agent += SCOUTS) {
+    const route = rowOf(found, agent);
+    choices.offer(agent, route, route.length);
+  }
+}
+
+function isJammed({ trace: { arrival, teleports = 0 } }: Simulation): boolean {
+  return teleports >= JAMMED * arrival.length || arrival.some(Number.isNaN);
+}
+
+/** The mean trip on empty roads, in seconds. `--max-gap` is a share of a mean trip that traffic makes longer. */
+async function freeFlowTrip({ instance, workspace }: Trial): Promise<number> {
+  const { items } = await workspace.jobs.mainThread(() => freeFlowRoutes(instance));
+  return items.reduce((total, edge) => total + instance.data.edges.fftt[edge], 0) / instance.origin.length;
 }

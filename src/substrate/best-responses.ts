@@ -109,6 +109,9 @@ function largest(gains: Findings["gains"]): Findings["gains"] {
   return gains.sort((a, b) => b.gain - a.gain || a.agent - b.agent).slice(0, MOST_TO_GAIN);
 }
 
+/** Sees each agent's best walk, which the next agent's overwrites. */
+export type OnWalk = (agent: number, trip: Trip) => void;
+
 /** Finds best responses a batch at a time. A batch's results do not depend on which batches came before. */
 export class Responder {
   readonly findings: Findings = { hops: 0, measuredHops: 0, gains: [] };
@@ -116,11 +119,10 @@ export class Responder {
   private readonly brackets: Brackets;
   private readonly prices: Prices;
   private readonly trip: Trip;
-  private readonly onWalk?: (agent: number, trip: Trip) => void;
+  private readonly onWalk?: OnWalk;
   private current?: { graph: SearchGraph; goal: Goal; bestWalk: BestWalk };
 
-  /** `onWalk` sees each agent's best walk, which the next agent's overwrites. */
-  constructor(problem: Problem, brackets: Brackets, onWalk?: (agent: number, trip: Trip) => void) {
+  constructor(problem: Problem, brackets: Brackets, onWalk?: OnWalk) {
     this.onWalk = onWalk;
     this.problem = problem;
     this.brackets = brackets;

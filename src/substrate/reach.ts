@@ -34,6 +34,12 @@ export function targetOf(trips: Omit<Trips, "successors">, agent: number): numbe
   return last < 0 ? trips.dest[agent] : trips.inEdges.start.length - 1 + last;
 }
 
+/** The same for all agents that may take the same walks. */
+export function tripKey(trips: Omit<Trips, "successors">, agent: number): string {
+  const { vehicleClass, origin, firstEdge } = trips;
+  return `${vehicleClass[agent]} ${origin[agent]} ${firstEdge[agent]} ${targetOf(trips, agent)}`;
+}
+
 /** The edges that end an agent's walk. */
 export function endEdges(trips: Omit<Trips, "successors">, agent: number): Int32Array {
   const last = trips.lastEdge[agent];

@@ -23,6 +23,7 @@ export function checkReplay(
   return (
     checkDriven(instance, routes, trace) ??
     (submission && checkRecord(instance, submission, trace)) ??
+    checkTeleports(trace) ??
     checkArrivals(instance, routes, trace) ??
     (exempt ? undefined : checkBacklog(instance, routes, trace)) ??
     checkConservation(instance, trace) ??
@@ -105,6 +106,13 @@ function checkRecord(
     }
   }
   return undefined;
+}
+
+/** G3: every vehicle drove the whole of its route. */
+function checkTeleports({ teleports }: Trace): Censor | undefined {
+  if (!teleports) return undefined;
+  const message = `A blocked vehicle was teleported ${counted(teleports, "time")}.`;
+  return { gate: "G3", offender: null, message, advice: "Spread the routes, or simulate without teleports." };
 }
 
 /** G3: every agent arrives, and not before it left. */

@@ -161,6 +161,8 @@ export interface Trace {
   stuckOn?: Int32Array;
   /** The sum of each agent's visits, or NaN if they are not contiguous, where the field is built from visits. */
   visitTime?: Float64Array;
+  /** How many times a blocked vehicle jumped ahead, in a solver's run that allows it. */
+  teleports?: number;
   measurements: Measurements;
   /** Present where vehicles differ or meet signals, and the method prices each driver. */
   driving?: MeasuredDriving;

@@ -10,7 +10,7 @@ describe("a score over draws", { skip: withoutSumo }, () => {
   test("a needless jam ranks below the plans without it, and fails --max-gap", async () => {
     const store = folder();
     const scenario = fixture("cases/jam/k.yaml");
-    const plain = await build(scenario, { store, iterations: 1 });
+    const plain = await build(scenario, { store, solver: "all-or-nothing" });
     const plans = await showPlans(plain.certificate, { store });
     plans.route = plans.route.map((route) => route.map((edge) => (edge === "wide" ? "lane" : edge)));
     const jam = await build(scenario, { store, plans, maxGap: 0.02 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { build, verify } from "../../src/index.ts";
-import { diamondWith, plansFile, smallDiamond } from "../support/diamond.ts";
+import { LOCKING_RING, diamondWith, plansFile, smallDiamond } from "../support/diamond.ts";
 import { folder, tabench, tabenchJson } from "../support/harness.ts";
 import { withoutSumo } from "../support/toolchain.ts";
 
@@ -71,21 +71,7 @@ describe("gates on real SUMO", { skip: withoutSumo }, () => {
   });
 
   test("gridlock is censored at G3, and names the stuck edges", async () => {
-    // Four streams each cross three sides of a one-lane ring, and so block one another for good.
-    const sides = [0, 1, 2, 3];
-    const edges = sides.flatMap((i) => [
-      { id: `ring${i}`, tail: `R${i}`, head: `R${(i + 1) % 4}`, fftt: 3, lanes: 1 },
-      { id: `in${i}`, tail: `O${i}`, head: `R${i}`, fftt: 10, lanes: 3 },
-      { id: `out${i}`, tail: `R${i}`, head: `D${i}`, fftt: 10, lanes: 1 },
-    ]);
-    const flows = sides.map((i) => ({
-      origin: `O${i}`,
-      dest: `D${(i + 3) % 4}`,
-      count: 100,
-      start: 0,
-      every: 2,
-    }));
-    const file = small({ edges, flows, walk_bound: 5, n_intervals: 60 });
+    const file = small(LOCKING_RING);
     const { censor } = await audited(
       tabenchJson(["build", file, "--iterations", "2", "--store", store], { code: 3 }),
     );
@@ -94,6 +80,7 @@ describe("gates on real SUMO", { skip: withoutSumo }, () => {
     assert.match(censor.message, /ring\d/);
 
     // The ring locks within minutes, and the run ends 900 s later, before a vehicle on another road is due.
+    const { edges, flows } = LOCKING_RING;
     const withLate = small({
       edges: [...edges, { id: "side", tail: "A", head: "B", fftt: 9, lanes: 1 }],
       flows,

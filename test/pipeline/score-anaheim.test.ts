@@ -22,7 +22,7 @@ test(
     const imported = { format: "tntp", network, demand, time_unit: "min", length_unit: "ft", scale: 0.003 };
     const keys = { name: "empty-anaheim", engine: "eclipse-sumo", n_intervals: 150, import: imported };
     const scenario = join(folder({ "city.json": JSON.stringify(keys) }), "city.json");
-    const fastest = await tabenchJson(["build", scenario, "--iterations", "1"]);
+    const fastest = await tabenchJson(["build", scenario, "--solver", "all-or-nothing"]);
     assert.ok(fastest.metrics.rg_d1 < 0.005, `free-flow routes score ${fastest.metrics.rg_d1}`);
 
     // A solver that believes every third road to be a hundred times as slow.

@@ -27,3 +27,17 @@ export function smallDiamond(changes = {}) {
     ...changes,
   });
 }
+
+const SIDES = [0, 1, 2, 3];
+
+/** Keys for a scenario in which four streams each cross three sides of a one-lane ring, and so block one another for good. */
+export const LOCKING_RING = {
+  edges: SIDES.flatMap((i) => [
+    { id: `ring${i}`, tail: `R${i}`, head: `R${(i + 1) % 4}`, fftt: 3, lanes: 1 },
+    { id: `in${i}`, tail: `O${i}`, head: `R${i}`, fftt: 10, lanes: 3 },
+    { id: `out${i}`, tail: `R${i}`, head: `D${i}`, fftt: 10, lanes: 1 },
+  ]),
+  flows: SIDES.map((i) => ({ origin: `O${i}`, dest: `D${(i + 3) % 4}`, count: 100, start: 0, every: 2 })),
+  walk_bound: 5,
+  n_intervals: 60,
+};

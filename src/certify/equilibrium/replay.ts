@@ -1,5 +1,6 @@
 // One day's traffic, from the engine's run to a score or a censor.
 import type { Outputs, RunDigest } from "../../exec/step.ts";
+import type { OnWalk } from "../../substrate/best-responses.ts";
 import { frozenField } from "../../substrate/field.ts";
 import { withExcess } from "../../substrate/means.ts";
 import { methodOf } from "../../substrate/method.ts";
@@ -67,16 +68,21 @@ export async function replay(
   };
 }
 
+/** What spares a solver from doing the work of scoring again: it gives the field, and hears each best response. */
+export interface Reuse {
+  field?: FrozenField;
+  onWalk?: OnWalk;
+}
+
 /** Freezes a simulation's field, applies the gates that follow G2, and scores. */
 export async function judge(
   workspace: Workspace,
   { day, routes, submission }: Driving,
   trace: Trace,
-  { exempt }: { exempt: boolean },
+  { exempt, field = frozenField(day, routes, trace), onWalk }: { exempt: boolean } & Reuse,
 ): Promise<Verdict> {
-  const field = frozenField(day, routes, trace);
   const censor = checkReplay(day, submission, routes, trace, field, { exempt });
-  const score = censor ? { censor } : await scorePlans(day, routes, trace, field, workspace);
+  const score = censor ? { censor } : await scorePlans(day, routes, trace, field, workspace, onWalk);
   if ("censor" in score) return censored(score.censor);
   const { analysis, search } = score;
   const metrics = methodOf(day.settings).draws ? withExcess(score.metrics, day.origin.length) : score.metrics;

@@ -12,6 +12,7 @@ export const matsim: Engine = {
   ],
   profiles: { standard: true, published: true },
   nativeFormats: {},
+  capacityDrop: false,
   defaults: {
     seedList: (seed) => (SEEDS.includes(seed) ? [...SEEDS] : [seed, ...SEEDS.slice(1)]),
     departureQuantum: 1,

@@ -15,6 +15,7 @@ export const sumo: Engine = {
   ],
   profiles: { standard: true, published: true },
   nativeFormats: { sumo: "network.net.xml" },
+  capacityDrop: true,
   defaults: {},
   identify: async (draft, { sumo }) => (await import("./version.ts")).identify(draft, sumo),
   check: async (instance) => (await import("./check.ts")).checkForSumo(instance),

@@ -48,9 +48,11 @@ export async function openSimulator(
     surroundings: around,
     setup,
     caveats: around.caveats,
-    replay(routes, day) {
+    replay(routes, day, teleportAfter) {
       const onDay = day === instance ? context : { ...context, instance: day, order: departureOrder(day) };
-      return profile === "published" ? publishedReplay(onDay, routes) : standardReplay(onDay, around, routes);
+      return profile === "published"
+        ? publishedReplay(onDay, routes)
+        : standardReplay(onDay, around, routes, teleportAfter);
     },
     hashSurface: (outputs) =>
       Object.fromEntries(Object.entries(outputs).filter(([name]) => onSumoSurface(name))),

@@ -1,5 +1,6 @@
-import type { Step } from "../../../exec/step.ts";
+import { STDERR, type Step } from "../../../exec/step.ts";
 import { xmlFile } from "../../../formats/xml-writer.ts";
+import { collect } from "../../../hash/digest.ts";
 import type { Routes, Trace } from "../../../substrate/types.ts";
 import { NETWORK } from "../compile.ts";
 import { planLines, PLANS, type Context } from "../context.ts";
@@ -11,7 +12,12 @@ import type { Surroundings } from "./surroundings.ts";
 const VISITS = "vehroute.xml";
 
 /** The field comes from each vehicle's exit times: SUMO's own edge means report 100,000 s in a jam. */
-export function standardReplay(context: Context, around: Surroundings, routes: Routes): Step<Trace> {
+export function standardReplay(
+  context: Context,
+  around: Surroundings,
+  routes: Routes,
+  teleportAfter?: number,
+): Step<Trace> {
   const { driving } = around;
   const definitions = { ...around.definitions, ...(driving?.signals && SIGNAL_RECORDER) };
   const step = context.programs("sumo", {
@@ -22,7 +28,7 @@ export function standardReplay(context: Context, around: Surroundings, routes: R
       ...["--vehroute-output", VISITS, "--vehroute-output.exit-times", "--vehroute-output.write-unfinished"],
       "--vehroute-output.last-route",
       ...(driving ? ["--vehroute-output.speedfactor"] : []),
-      ...replayArguments(context.instance),
+      ...replayArguments(context.instance, teleportAfter),
       ...around.options,
     ],
     inputs: {
@@ -41,7 +47,20 @@ export function standardReplay(context: Context, around: Surroundings, routes: R
       return readVisits(context, routes, outputs[VISITS], roads);
     },
   });
-  return context.instance.data.native ? blamingNativeFiles(step) : step;
+  const counted = teleportAfter === undefined ? step : countingTeleports(step);
+  return context.instance.data.native ? blamingNativeFiles(counted) : counted;
+}
+
+/** SUMO warns of each teleport. Its file of statistics counts them too, but differs from run to run. */
+function countingTeleports(step: Step<Trace>): Step<Trace> {
+  return {
+    ...step,
+    outputs: [...step.outputs, STDERR],
+    async read(outputs) {
+      const warnings = new TextDecoder().decode(await collect(outputs[STDERR].chunks()));
+      return { ...(await step.read(outputs)), teleports: warnings.split("Teleporting vehicle").length - 1 };
+    },
+  };
 }
 
 /** Only an error about an agent, whose id is a number, is the plans' fault. Any plans would meet the others. */
