@@ -1,12 +1,18 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
-import { errorCode, InputError, messageOf } from "../base/errors.ts";
+import { errorCode, InputError, messageOf, tolerantly } from "../base/errors.ts";
 import { getOrInsert } from "../base/maps.ts";
 import { byteSize } from "../base/text.ts";
 import { digestOf, type Digest } from "../hash/digest.ts";
 
 /** The largest file of a user's that we read, before and after gunzip. */
 export const MAX_FILE_BYTES = 500_000_000;
+
+/** The encoding that a byte order mark declares, as a label for `TextDecoder`. Text with no mark is UTF-8. */
+export function bomEncoding([first, second]: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
+  if (first === 0xff && second === 0xfe) return "utf-16le";
+  return first === 0xfe && second === 0xff ? "utf-16be" : "utf-8";
+}
 
 /**
  * The one way to read a user's files. Each path is looked at once and its digest noted. So a file that
@@ -31,14 +37,18 @@ export class Sources {
     }
   }
 
-  /** The file as UTF-8 text, without a BOM. */
+  /** The file as text in the encoding of its BOM, which is taken off. */
   async text(path: string): Promise<string> {
     const bytes = await this.bytes(path);
-    try {
-      return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-    } catch {
-      throw new InputError(`${path} is not UTF-8 text. Save it as UTF-8 (in a spreadsheet, "CSV UTF-8").`);
-    }
+    const encoding = bomEncoding(bytes);
+    const text = tolerantly(() => new TextDecoder(encoding, { fatal: true }).decode(bytes));
+    // UTF-16 that has lost its mark passes for UTF-8, with a NUL beside each letter.
+    if (text !== undefined && !text.slice(0, 2).includes("\0")) return text;
+    const fault =
+      encoding === "utf-8"
+        ? "is not UTF-8 text: it is in another encoding, such as Windows-1252, or is not text at all"
+        : "starts as UTF-16 text, and does not go on as such";
+    throw new InputError(`${path} ${fault}. Save it as UTF-8 (in a spreadsheet, "CSV UTF-8").`);
   }
 
   /** The sorted names in a folder, or `undefined` if the path is not a folder. */

@@ -88,6 +88,14 @@ export async function newScenario(file: string, options: NewScenarioOptions): Pr
   const read = new Set(Object.keys(await sources.seen()));
   if (read.has(resolve(file)))
     throw new InputError(`${file} is one of the input files. Choose another name.`);
+  const unused = files.filter((path) => !read.has(resolve(path)) && resolve(path) !== resolve(file));
+  const skipped = unused.filter((path) => from.includes(path));
+  if (skipped.length > 0) {
+    throw new InputError(
+      `--from names ${skipped.join(" and ")}, which this ${format} import would not read. Check what the file holds ` +
+        "against docs/scenarios.md, or leave it out. A folder given to --from may hold other files.",
+    );
+  }
 
   await mkdir(dirname(file), { recursive: true });
   await writeFile(file, text, { flag: force ? "w" : "wx" });
@@ -103,6 +111,6 @@ export async function newScenario(file: string, options: NewScenarioOptions): Pr
     notes: report.notes,
     dropped: report.dropped,
     used_files: files.filter((path) => read.has(resolve(path))),
-    unused_files: files.filter((path) => !read.has(resolve(path)) && resolve(path) !== resolve(file)),
+    unused_files: unused,
   };
 }

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { InputError } from "../base/errors.ts";
 import type { Draft } from "../engines/engine.ts";
 import { engineNamed } from "../engines/registry.ts";
+import { LIMITS } from "../substrate/limits.ts";
 import type { InstanceData, Settings } from "../substrate/types.ts";
 import type { ScenarioDocument } from "./document.ts";
 import { CANON_SPEED_MPS } from "./import/importer.ts";
@@ -52,7 +53,7 @@ export function withDefaults(
   const name = given.name ?? nameOfFile(document.path);
   const seed = given.seed ?? given.seed_list?.[0] ?? DEFAULT_SEED;
   const horizon = agents.depart.reduce((last, time) => (time > last ? time : last), 0) + CLEARING_TIME_S;
-  const dt = given.dt ?? defaultInterval(given.junction_control, edges.id.length * horizon);
+  const dt = given.dt ?? defaultInterval(given, edges.id.length, horizon);
   const seeds = given.seed_list ?? defaults.seedList?.(seed) ?? [];
   return {
     name,
@@ -84,9 +85,18 @@ export function withDefaults(
   };
 }
 
-/** Queues at a light change within a minute. On Bologna, intervals of 10 s miss a trip by 13 s, and a minute's by 23 s. */
-function defaultInterval(junctionControl: boolean | undefined, edgeSeconds: number): number {
-  return junctionControl && edgeSeconds / 10 <= FINE_FIELD_CELLS ? 10 : 60;
+/**
+ * Queues at a light change within a minute. On Bologna, intervals of 10 s miss a trip by 13 s, and a minute's by 23 s.
+ * A network that is too large for minutes gets the fewest whole minutes that fit, unless it sets `n_intervals`.
+ */
+function defaultInterval(
+  { junction_control, n_intervals }: Partial<Settings>,
+  edges: number,
+  horizon: number,
+): number {
+  if (junction_control && (edges * horizon) / 10 <= FINE_FIELD_CELLS) return 10;
+  const mostIntervals = Math.floor(LIMITS.cells / edges);
+  return n_intervals === undefined ? 60 * Math.max(1, Math.ceil(horizon / (60 * mostIntervals))) : 60;
 }
 
 function checkProfile(written: WrittenSettings, document: ScenarioDocument): void {

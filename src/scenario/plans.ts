@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { InputError } from "../base/errors.ts";
 import { getOrInsert } from "../base/maps.ts";
 import { inUserIds } from "../engines/sumo/names.ts";
-import type { Sources } from "../formats/sources.ts";
+import { bomEncoding, type Sources } from "../formats/sources.ts";
 import { csvText } from "../formats/table-writer.ts";
 import { readTable } from "../formats/table.ts";
 import type { Instance, Submission } from "../substrate/types.ts";
@@ -17,7 +17,7 @@ const COLUMNS = {
 /** A solver's plans, from a CSV table, a SUMO route file or a MATSim plans file. The content tells which. */
 export async function readPlans(sources: Sources, path: string, instance: Instance): Promise<Submission> {
   const bytes = await sources.bytes(path);
-  const start = new TextDecoder().decode(bytes.subarray(0, 1 << 16));
+  const start = new TextDecoder(bomEncoding(bytes)).decode(bytes.subarray(0, 1 << 16));
   if (!/^\s*</.test(start)) {
     const { values, heading, where } = await readTable(sources, path, COLUMNS);
     // An agent with no route is for the demand gate. A row with neither is no plan at all.
@@ -39,9 +39,7 @@ export async function readPlans(sources: Sources, path: string, instance: Instan
     return await readMatsimPlans([bytes], instance);
   } catch (error) {
     if (!(error instanceof MalformedXml)) throw error;
-    throw new InputError(
-      `${path}:${error.line}: ${error.problem}. Correct the file, or copy it again if it was cut short.`,
-    );
+    throw new InputError(`${path}:${error.line}: ${error.problem}. Correct the file.`);
   }
 }
 

@@ -33,7 +33,8 @@ const TURNS: Role = {
 
 /**
  * The likeliest files for a role: those with both its name and its content, or else with one of them. A name
- * alone is enough so that a damaged file reaches its reader, which says what is wrong with it.
+ * alone is enough so that a damaged file reaches its reader, which says what is wrong with it. But a file that
+ * is named as the demand and plainly holds this role has had its name swapped, and its content wins.
  */
 export async function candidates(
   role: Role,
@@ -42,9 +43,17 @@ export async function candidates(
 ): Promise<string[]> {
   const ranked = [];
   for (const path of files.filter((file) => EXTENSION.test(file) || named(file))) {
-    const hasName = role.name.test(basename(path).replace(EXTENSION, ""));
-    const fits = await sources.text(path).then(role.fits, () => false);
-    const rank = fits && (hasName || named(path)) ? 3 : hasName ? 2 : fits && !role.byName ? 1 : 0;
+    const stem = basename(path).replace(EXTENSION, "");
+    const hasName = role.name.test(stem);
+    const text = await sources.text(path).catch((error: unknown) => {
+      // Only a file that nothing points to may be passed over for being unreadable.
+      if (EXTENSION.test(path) && (hasName || named(path))) throw error;
+      return "";
+    });
+    const fits = role.fits(text);
+    const swapped = fits && !role.byName && DEMAND.name.test(stem) && !DEMAND.fits(text);
+    const rank =
+      fits && (hasName || named(path)) ? 4 : swapped ? 3 : hasName ? 2 : fits && !role.byName ? 1 : 0;
     if (rank > 0) ranked.push({ path, rank });
   }
   const best = Math.max(...ranked.map(({ rank }) => rank));
