@@ -78,6 +78,7 @@ const REMEDIES: Record<string, string> = {
   EACCES: DENIED,
   EPERM: DENIED,
   EROFS: DENIED,
+  EIO: "The disk or its connection failed. Check it, and run this again.",
 };
 
 /** Any thrown value as a message with no stack, and an exit code. */
@@ -85,7 +86,7 @@ function describeFailure(error: unknown): { message: string; exitCode: number } 
   if (error instanceof TabenchError) return { message: error.message, exitCode: error.exitCode };
   const detail = process.env.TABENCH_DEBUG && error instanceof Error ? error.stack : messageOf(error);
   const remedy = isSystemError(error)
-    ? (REMEDIES[errorCode(error) ?? ""] ?? "Check that path and its disk.")
+    ? (REMEDIES[errorCode(error) ?? ""] ?? "Check that path.")
     : "This is a bug in tabench. Please report it, with the output of a run under TABENCH_DEBUG=1.";
   return { message: `${detail}. ${remedy}`, exitCode: 4 };
 }

@@ -152,9 +152,12 @@ export async function readOutputs<T>(step: Step<T>, outputs: Outputs): Promise<T
 }
 
 export function unreadable(step: Step<unknown>, problem: string): FaultError {
+  // An engine may exit 0 though its writes failed. A file that is whole and wrong is no fault of the disk's.
+  const remedy = /cut short|not a whole gzip/.test(problem)
+    ? "A full disk does that: see that it has room, and build again."
+    : "If a second build fails in the same way, please report it with the scenario.";
   return new FaultError(
-    `${step.label}: the engine exited 0, but its output cannot be used (${problem}). ` +
-      "Check that the disk has room, and build again.",
+    `${step.label}: the engine exited 0, but its output cannot be used (${problem}). ${remedy}`,
   );
 }
 

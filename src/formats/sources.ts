@@ -33,6 +33,8 @@ export class Sources {
       return gunzipSync(entry.bytes, { maxOutputLength: MAX_FILE_BYTES });
     } catch (error) {
       if (errorCode(error) === "ERR_BUFFER_TOO_LARGE") throw tooLarge(path);
+      if (entry.bytes[0] !== 0x1f)
+        throw new InputError(`${path} is not gzipped. Take ".gz" off its name, or compress it.`);
       throw new InputError(`${path} is not a whole gzip file (${messageOf(error)}). Copy it again.`);
     }
   }

@@ -38,6 +38,12 @@ export function cellNumber(cell: string, markFor: (cell: string) => DecimalMark)
   return plainNumber(text.replace(mark === "." ? /[,'’\s]/g : /[.'’\s]/g, "").replace(",", "."));
 }
 
+/** A cell such as `25 mph` as its number and its unit. The unit is "" if no word follows a digit. */
+export function splitUnit(cell: string): [number: string, unit: string] {
+  const at = /(?<=\d\s?)\p{L}[\p{L}/]*\.?$/u.exec(cell)?.index ?? cell.length;
+  return [cell.slice(0, at).trimEnd(), cell.slice(at)];
+}
+
 /** The seconds in `h:mm` or `h:mm:ss`, or NaN. */
 export function clockSeconds(text: string): number {
   const [, hours, minutes, seconds = "0"] = CLOCK.exec(text) ?? [];

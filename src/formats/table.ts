@@ -9,6 +9,7 @@ import {
   clockSeconds,
   decimalMarkOf,
   nonFiniteNumber,
+  splitUnit,
   type DecimalMark,
 } from "./table-numbers.ts";
 import { unguarded } from "./table-writer.ts";
@@ -24,6 +25,10 @@ export interface Table<C extends Columns> {
   readonly length: number;
   /** The cells by column. A blank one, or one of an absent column, is "" or NaN. */
   readonly values: { [K in keyof C]: Cells<C[K]> };
+  /** A column's cells as the file has them. An absent column has none. */
+  readonly cells: (key: keyof C & string) => readonly string[];
+  /** The unit that follows the number in a cell of a `withUnit` column, or "". */
+  readonly unit: (key: keyof C & string, row: number) => string;
   /** The column's name as the file has it, or `undefined` if it is absent. */
   readonly heading: (key: keyof C & string) => string | undefined;
   /** `file:line` of a row. */
@@ -79,12 +84,26 @@ async function tableBelow<const C extends Columns>(
   const { cells, lines } = await readRows(text, path, header);
   const where = (row: number): string => `${path}:${lines[row]}`;
   const heading = (key: string): string | undefined => header.cells[header.index.get(key) ?? -1];
-  const numeric = [...cells].filter(([key]) => columns[key].type).map(([, column]) => column);
+  const units = new Map<string, string[]>();
+  const bare = new Map(cells);
+  for (const [key, column] of cells) {
+    const { type, optional, blank, nanIsBlank = type && (optional || blank), withUnit } = columns[key];
+    if (!(nanIsBlank || withUnit) || !column.some((cell) => /[\p{L}.]$/u.test(cell))) continue;
+    const known = nanIsBlank ? column.map((cell) => (/^nan$/i.test(cell) ? "" : cell)) : column;
+    const parts = withUnit ? known.map(splitUnit) : undefined;
+    bare.set(key, parts?.map(([number]) => number) ?? known);
+    if (parts)
+      units.set(
+        key,
+        parts.map(([, unit]) => unit),
+      );
+  }
+  const numeric = [...bare].filter(([key]) => columns[key].type).map(([, column]) => column);
 
   const used = new Set(header.index.values());
   const values: Record<string, string[] | number[]> = {};
   for (const [key, { type, optional, blank, wholeIds }] of Object.entries(columns)) {
-    const column = cells.get(key);
+    const column = bare.get(key);
     const empty = optional || blank ? -1 : column!.indexOf("");
     if (empty >= 0) {
       throw new InputError(
@@ -96,7 +115,8 @@ async function tableBelow<const C extends Columns>(
       values[key] = column.map((cell) => cell.slice(0, -2));
     else if (!type) values[key] = column.map(unguarded);
     else {
-      const at = (row: number): string => `${where(row)}: ${quoted(column[row])} in ${quoted(heading(key)!)}`;
+      const at = (row: number): string =>
+        `${where(row)}: ${quoted(cells.get(key)![row])} in ${quoted(heading(key)!)}`;
       values[key] = toNumbers(column, columns[key], numeric, header.separator, at);
     }
   }
@@ -104,6 +124,8 @@ async function tableBelow<const C extends Columns>(
     path,
     length: lines.length,
     values: values as Table<C>["values"],
+    cells: (key) => cells.get(key) ?? [],
+    unit: (key, row) => units.get(key)?.[row] ?? "",
     heading,
     where,
     whereHeader: `${path}:${header.line}`,
@@ -124,6 +146,7 @@ async function readRows(
   // Lines are counted here: asking the parser for them would double its time.
   let next = header.line;
   let lastWidth = width;
+  let shortRows = 0;
 
   const take = (record: string[]): void => {
     const line = next++;
@@ -141,6 +164,7 @@ async function readRows(
       throw new InputError(`${path} has more than the limit of ${grouped(MAX_ROWS)} rows. Use an extract.`);
     }
     lastWidth = record.length;
+    if (lastWidth < width) shortRows++;
     for (const { at, column } of kept) column.push(record[at] ?? "");
   };
 
@@ -167,13 +191,17 @@ async function readRows(
     const unclosed = error.code === "CSV_QUOTE_NOT_CLOSED";
     throw new InputError(
       unclosed
-        ? `${path}:${next}: a quote opens and never closes. Close it, or copy the file again if it was cut short.`
+        ? `${path}:${next}: a quote opens and never closes. Close it or remove it.`
         : `${path}:${header.line - 1 + Number(error.lines)}: text follows a closing quote. Quote the whole cell, and double the quotes inside it.`,
     );
   }
   if (lastWidth < width && !/[\r\n]/.test(text.at(-1)!)) {
+    const remedy =
+      shortRows > 1
+        ? "End the row with a line break if it is whole"
+        : "The row is cut short: complete it, or copy the file again";
     throw new InputError(
-      `${path}:${lines.at(-1)}: the file ends after ${lastWidth} of this row's ${width} cells. It was cut short: copy it again.`,
+      `${path}:${lines.at(-1)}: the file ends after ${lastWidth} of this row's ${width} cells. ${remedy}.`,
     );
   }
   return { cells, lines };
@@ -224,6 +252,10 @@ interface Column {
   blank?: boolean;
   /** Ids that may have been through a column of floats: if all of them are like `12.0`, they are read as `12`. */
   wholeIds?: boolean;
+  /** `NaN` is a blank cell, as in GMNS. That is the default for numbers that may be blank. */
+  nanIsBlank?: boolean;
+  /** A number may be followed by its unit, which the caller must then apply. */
+  withUnit?: boolean;
   /** Cells such as `nan`, `#N/A` and `inf` are read, for the caller to judge. */
   nonFinite?: boolean;
 }

@@ -6,7 +6,8 @@ import { bomEncoding, type Sources } from "../formats/sources.ts";
 import { csvText } from "../formats/table-writer.ts";
 import { readTable } from "../formats/table.ts";
 import type { Instance, Submission } from "../substrate/types.ts";
-import { AGENT_ALIASES, DEPART, inSeconds } from "./import/demand.ts";
+import { secondsIn } from "./import/demand-units.ts";
+import { AGENT_ALIASES, DEPART } from "./import/demand.ts";
 
 const COLUMNS = {
   agent: { aliases: [...AGENT_ALIASES, "id"] },
@@ -19,14 +20,15 @@ export async function readPlans(sources: Sources, path: string, instance: Instan
   const bytes = await sources.bytes(path);
   const start = new TextDecoder(bomEncoding(bytes)).decode(bytes.subarray(0, 1 << 16));
   if (!/^\s*</.test(start)) {
-    const { values, heading, where } = await readTable(sources, path, COLUMNS);
+    const table = await readTable(sources, path, COLUMNS);
+    const { values, where } = table;
     // An agent with no route is for the demand gate. A row with neither is no plan at all.
     const stray = values.route.findIndex(
       (route, row) => route === "" && !instance.agentIndex.has(values.agent[row]),
     );
     if (stray >= 0)
       throw new InputError(`${where(stray)}: this row has no route and names no agent. Remove it.`);
-    const depart = inSeconds(values.depart, heading("depart"));
+    const depart = secondsIn(table, "depart");
     return { agent: values.agent, depart, route: values.route.map(routeParser(instance)) };
   }
   if (!/<(population|plans)[\s>]/.test(start.replace(/<!--[^]*?(-->|$)/g, ""))) {

@@ -73,7 +73,7 @@ function remedyFor({ kind, subject, results }: Damage, { toolchains }: Findings)
       ? `Only you have its files. Add it again with \`tabench toolchain add ${subject} DIR\`.`
       : "Make its pin reachable (the network, or TABENCH_MIRROR), and repair again.";
   }
-  if (results.length === 0) return "Check the store's permissions and its disk, and repair again.";
+  if (results.length === 0) return "Check the store's permissions, and repair again.";
   const removals = results.map(({ certificate }) => `--remove ${shortDigest(certificate)}`).join(" ");
   return (
     "Build the scenario again from the same files, import its bundle, or repair with a --cache that has it. " +

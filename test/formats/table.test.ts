@@ -54,6 +54,7 @@ for (const [text, message] of [
   ["origin,flow,Flow\na,1,2\n", /t\.csv:1: two columns/],
   ['origin,flow\na,1\n"b,2\nc,3\n', /t\.csv:3: a quote opens and never closes/],
   ["origin,flow,note\na,1,x\nb,2", /t\.csv:3: .*cut short/],
+  ["origin,flow,note\na,1\nb,2", /t\.csv:3: .*cells\. End the row with a line break/],
   ["", /t\.csv:1: the file has no header/],
 ]) {
   test(`refused: ${JSON.stringify(text)}`, () => assert.rejects(read(text), { name: "InputError", message }));

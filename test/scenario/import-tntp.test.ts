@@ -85,8 +85,8 @@ test("files as people save them give the clean files' hash", async () => {
 for (const [what, given, message, options] of [
   ["links cut in a row", files(NET.slice(0, -12)), /t_net\.tntp:13: this link has \d of its 10 values/],
   [
-    "a blank capacity in the first row",
-    files(NET.replace("999999", "")),
+    "a value missing from the first row",
+    files(NET.replace("999999\t", "")),
     /t_net\.tntp:9: this link has 9 of its 10 values/,
   ],
   ["links cut between rows", files(NET.replace(/.*\n$/, "")), /t_net\.tntp:12: the file ends after 4 links/],

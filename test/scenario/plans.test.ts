@@ -4,8 +4,8 @@ import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { Sources } from "../../src/formats/sources.ts";
 import { readPlans, readSeedPlans, writePlansCsv } from "../../src/scenario/plans.ts";
-import { folder } from "../support/harness.ts";
-import { instanceOf } from "./support.ts";
+import { fixture, folder } from "../support/harness.ts";
+import { instanceAt, instanceOf } from "./support.ts";
 
 /** One road of these edges, and two agents along it. */
 function road(ids, more = {}) {
@@ -80,4 +80,48 @@ test("a folder gives one set of plans for each seed, in the list's order", async
   );
   await assert.rejects(readAll({ ...files, "seed-4.xml": "" }), /has both seed-4\.csv and seed-4\.xml/);
   await assert.rejects(readAll({}), /has no plans for seed 42/);
+});
+
+test("departures in plans have the units that a demand's have", async () => {
+  const instance = await road(["a", "b"]);
+  const timed = (heading, cell) =>
+    read("p.csv", `agent,${heading},route\nv0,0,a b\nv1,${cell},a b\n`, instance);
+  assert.deepEqual(await timed("depart (ms)", "5000"), plansOn(["a", "b"]));
+  await assert.rejects(timed("depart (min)", "0:05"), /p\.csv:3: .* is ambiguous/);
+  await assert.rejects(timed("depart (steps)", "5"), /p\.csv:1: .* not a known unit of time/);
+});
+
+test("plans in UTF-16 are read", async () => {
+  const bytes = Buffer.from(`\ufeff${writePlansCsv(plansOn(["a", "ü"]))}`, "utf16le");
+  assert.deepEqual(await read("p.csv", bytes, await road(["a", "ü"])), plansOn(["a", "ü"]));
+});
+
+test("MATSim plans of version 4 list the nodes between a route's first and last link", async () => {
+  const at = fixture("cases/matsim-v4-plans");
+  assert.deepEqual(await readPlans(new Sources(), join(at, "p.xml"), await instanceAt(join(at, "s.yaml"))), {
+    agent: ["p"],
+    depart: [21_600],
+    route: [["a", "b"]],
+  });
+
+  const links = ["a 1 2", "b 2 3", "c 3 4", "d 4 5", "e 2 4", "f 2 4"].map((link) => link.split(" "));
+  const instance = await instanceOf(
+    JSON.stringify({
+      edges: links.map(([id, tail, head]) => ({ id, tail, head, fftt: 30, lanes: 1 })),
+      agents: [{ id: "p", origin: "1", dest: "5", depart: 0 }],
+    }),
+  );
+  const routeOf = async (nodes, end = 'link="d"') => {
+    const leg = `<leg mode="car"><route>${nodes}</route></leg>`;
+    const text = `<plans>\n<person id="p"><plan><act link="a" end_time="0"/>${leg}<act ${end}/></plan></person></plans>`;
+    return (await read("p.xml", text, instance)).route[0];
+  };
+  assert.deepEqual(await routeOf(" 2 3\t4 "), ["a", "b", "c", "d"]);
+  assert.deepEqual(await routeOf(" ", 'link="a"'), ["a"]);
+  await assert.rejects(routeOf("2 4"), /p\.xml:2: 2 links lead from node "2" to node "4"/);
+  await assert.rejects(
+    routeOf("2 5"),
+    /p\.xml:2: .*no link leads from node "2" to node "5"\. Correct the file\.$/,
+  );
+  await assert.rejects(routeOf("2 3 4", 'x="0" y="0"'), /p\.xml:2: .*needs a link on the activities/);
 });

@@ -164,7 +164,7 @@ export function diagnose(exitCode: number, log: { stdout: string; stderr: string
     return { blame: "inputs", cause: `a route has a link that is not in the network (${cause})` };
   }
   if (cause && /FileNotFoundException|SAXParseException/.test(cause)) {
-    const remedy = "Check that the disk has room and that nothing else writes to the store";
+    const remedy = "Check that nothing else writes to the store";
     return setup(`MATSim could not read a file that tabench wrote for it (${cause}). ${remedy}`);
   }
   if (cause) return setup(cause);

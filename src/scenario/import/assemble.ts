@@ -12,12 +12,13 @@ import { edgesOf, MIN_FFTT_S, type Links } from "./links.ts";
 import { coordinatesOf, readNodes, straightLines } from "./nodes.ts";
 import { addTrips } from "./trips.ts";
 import { readTurns } from "./turns.ts";
+import { readUses, type AdmitsCars } from "./uses.ts";
 import { centroidsOf, isDeadEnd, zonesOf } from "./zones.ts";
 
 /** What a format knows beyond its links. */
 interface Conventions {
-  /** The ids of links that the reader left out. */
-  closed?: ReadonlySet<string>;
+  /** For the uses of movements, where the files define some. */
+  admitsCars?: AdmitsCars;
   /** Whether the node file must list every node. */
   nodesComplete?: boolean;
   /** Whether a zone that no road goes through is a centroid, marked or not. */
@@ -36,7 +37,7 @@ export async function assemble(
   const withCapacities = usesCapacities(source, keys, context);
   const nodes = keys.nodes === undefined ? [] : await readNodes(sources, resolve(keys.nodes), report);
   const listed = new Set(nodes.map(({ id }) => id));
-  const closed = new Set(conventions.closed);
+  const closed = new Set(source.closed.map(({ id }) => id));
   const links = source.links.filter(({ id, tail, head, capacity, row }) => {
     if (conventions.nodesComplete && keys.nodes !== undefined && !(listed.has(tail) && listed.has(head))) {
       throw new InputError(
@@ -67,16 +68,17 @@ export async function assemble(
   const data: Omit<Imported, "where"> = { edges, agents: { id: [], origin: [], dest: [], depart: [] } };
   let network = networkOf(data, whereEdge);
   if (keys.turns !== undefined) {
-    data.turns = await readTurns(sources, resolve(keys.turns), network, closed, report);
+    const admitsCars = conventions.admitsCars ?? (await readUses(sources));
+    data.turns = await readTurns(sources, resolve(keys.turns), network, closed, admitsCars, report);
     network = networkOf(data, whereEdge);
   }
 
   const demands = [];
-  const linked = new Set(source.links.flatMap(({ tail, head }) => [tail, head]));
+  const linked = new Set([...source.links, ...source.closed].flatMap(({ tail, head }) => [tail, head]));
   const declared = (id: string): boolean =>
     listed.has(id) || linked.has(id) || (conventions.isZone?.(id) ?? false);
   for (const path of [keys.demand ?? []].flat()) {
-    const demand = await readDemand(sources, resolve(path), report);
+    const demand = await readDemand(sources, resolve(path), keys.period, report);
     demands.push({ demand, zones: zonesOf(demand, nodes, network, declared, report) });
   }
 

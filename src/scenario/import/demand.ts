@@ -1,11 +1,12 @@
 import { InputError } from "../../base/errors.ts";
-import { quoted } from "../../base/text.ts";
+import { grouped, quoted } from "../../base/text.ts";
 import type { Sources } from "../../formats/sources.ts";
 import { firstWideLine, hasColumns, parseGrid, parseTable, type Table } from "../../formats/table.ts";
+import { rateOfHeading, rateSeconds, secondsIn, timeColumn } from "./demand-units.ts";
 import type { Demand } from "./importer.ts";
 import type { ImportReport } from "./report.ts";
 import { tntpDemand } from "./tntp-trips.ts";
-import { factorOf, unitOfHeading, withUnits } from "./units.ts";
+import { bracketed } from "./units.ts";
 
 const ENDS = {
   origin: {
@@ -66,13 +67,11 @@ export const AGENT_ALIASES = [
   "vehicle",
   "person",
 ];
-export const DEPART = {
-  aliases: withUnits("time", ["depart", "departure", "departure_time", "depart_time", "dep_time"]),
-  type: "seconds",
-} as const;
+export const DEPART = timeColumn(["depart", "departure", "departure_time", "depart_time", "dep_time"]);
 const COUNT = {
   aliases: ["flow", "volume", "demand", "total", "trips", "vehicles", "value"],
   type: "number",
+  blank: true,
 } as const;
 
 const TRIPS = {
@@ -84,8 +83,8 @@ const TRIPS = {
 const MATRIX = {
   ...ENDS,
   count: COUNT,
-  begin: { aliases: withUnits("time", ["begin", "start", "start_time"]), type: "seconds", optional: true },
-  end: { aliases: withUnits("time", ["end", "end_time"]), type: "seconds", optional: true },
+  begin: { ...timeColumn(["begin", "start", "start_time"]), optional: true },
+  end: { ...timeColumn(["end", "end_time"]), optional: true },
 } as const;
 
 /** Beside a count, these names could as well be a travel time or a window. */
@@ -107,13 +106,13 @@ export function looksLikeDemand(text: string): boolean {
   return formOf(text) !== undefined;
 }
 
-/** A column of times in seconds, by the unit in its heading if there is one. */
-export function inSeconds(times: number[], heading: string | undefined): number[] {
-  const factor = factorOf("time", unitOfHeading("time", heading)?.name ?? "s");
-  return factor === 1 ? times : times.map((time) => Math.round(time * factor * 1e6) / 1e6);
-}
-
-export async function readDemand(sources: Sources, path: string, report: ImportReport): Promise<Demand> {
+/** `period` is the window, in seconds, of a cell that has none of its own. */
+export async function readDemand(
+  sources: Sources,
+  path: string,
+  period: number,
+  report: ImportReport,
+): Promise<Demand> {
   const text = await sources.text(path);
   const form = formOf(text);
   const square = form === undefined ? await squareDemand(text, path, report) : undefined;
@@ -121,14 +120,27 @@ export async function readDemand(sources: Sources, path: string, report: ImportR
   const listsTrips = form ? form === "trips" : hasColumns(text, { id: { aliases: AGENT_ALIASES } });
   const demand =
     form === "tntp"
-      ? tntpDemand(text, path)
+      ? tntpDemand(text, path, report)
       : (square ?? (await tableDemand(text, path, listsTrips, report)));
   const negative = demand.count.findIndex((count) => !(count >= 0));
   if (negative >= 0)
     throw new InputError(`${demand.where(negative)}: the number of trips must be 0 or more. Correct it.`);
   if (demand.count.length === 0)
     throw new InputError(`${path}:1: there are no trips. Add some, or copy the file again.`);
-  return demand;
+  const { ratePer } = demand;
+  if (ratePer === undefined) return demand;
+  report.note(
+    "units",
+    `the numbers of trips are rates for each ${grouped(ratePer)} s, and are kept up over each cell's window`,
+  );
+  const count = demand.count.map((rate, row) => rate * (windowOf(demand, row, period).span / ratePer));
+  return { ...demand, count, ratePer: undefined };
+}
+
+/** When a cell's trips start to leave, and for how many seconds. */
+export function windowOf(demand: Demand, row: number, period: number): { begin: number; span: number } {
+  const begin = demand.begin?.[row] || 0;
+  return { begin, span: (demand.end?.[row] ?? NaN) - begin || period };
 }
 
 /** A matrix with the same zones along its top and down its side, if the text is one. */
@@ -142,7 +154,7 @@ async function squareDemand(text: string, path: string, report: ImportReport): P
   if (odd !== undefined) {
     throw new InputError(
       `${where(rows.includes(odd) ? rows.indexOf(odd) : rows.length - 1)}: ${quoted(odd)} needs both a row and a column in a square matrix. ` +
-        "Remove any totals, or copy the file again if it was cut short.",
+        "Add the one that is missing, or remove it if it is a total.",
     );
   }
   report.note("demand", "a square matrix: its rows are read as origins, and its columns as destinations");
@@ -154,6 +166,8 @@ async function squareDemand(text: string, path: string, report: ImportReport): P
     origin: cells.map(({ row }) => rows[row]),
     dest: cells.map(({ column }) => columns[column]),
     count: cells.map(({ row, column }) => values[column][row]),
+    // The corner is free text, so only a rate is taken from it.
+    ratePer: [corner.cells[0], ...bracketed(corner.cells[0])].map(rateSeconds).find(Boolean),
     zonal: true,
     where: (cell) => where(cells[cell].row),
   };
@@ -165,33 +179,44 @@ async function tableDemand(
   listsTrips: boolean,
   report: ImportReport,
 ): Promise<Demand> {
-  const common = (table: Table<typeof ENDS>): Omit<Demand, "count"> => {
-    const { values, heading, where } = table;
+  const common = (table: Table<typeof ENDS & { count: typeof COUNT }>): Demand => {
+    const { values, heading, where, whereHeader } = table;
     report.unusedColumns(table);
+    const count = values.count.map((trips, row) => {
+      if (!heading("count")) return 1;
+      if (!trips) report.drop("rows of demand", "their number of trips is blank or 0", where(row));
+      return trips || 0;
+    });
     return {
       path,
       origin: values.origin,
       dest: values.dest,
+      count,
+      ratePer: rateOfHeading(heading("count") ?? "", whereHeader),
       zonal: /zone|taz/i.test(heading("origin")!),
       where,
     };
   };
   if (listsTrips) {
     const table = await parseTable(text, path, LOOSE_TRIPS);
-    const { id, depart, count } = table.values;
+    const demand = common(table);
+    if (demand.ratePer !== undefined) {
+      throw new InputError(
+        `${table.whereHeader}: ${quoted(table.heading("count")!)} is a rate, and a departure has no window to apply it to. ` +
+          "Give begin and end in place of the departure, or give numbers of vehicles.",
+      );
+    }
     return {
-      ...common(table),
-      count: table.heading("count") ? count : count.fill(1),
-      depart: inSeconds(depart, table.heading("depart")),
-      id: table.heading("id") ? id : undefined,
+      ...demand,
+      depart: secondsIn(table, "depart"),
+      id: table.heading("id") ? table.values.id : undefined,
     };
   }
   const table = await parseTable(text, path, MATRIX);
-  const [begin, end] = (["begin", "end"] as const).map((key) =>
-    inSeconds(table.values[key], table.heading(key)),
-  );
-  const backwards = end.findIndex((time, row) => time <= (begin[row] || 0));
+  const demand = common(table);
+  const [begin, end] = [secondsIn(table, "begin"), secondsIn(table, "end")];
+  const backwards = end.findIndex((time, row) => demand.count[row] > 0 && time <= (begin[row] || 0));
   if (backwards >= 0)
     throw new InputError(`${table.where(backwards)}: the window ends before it begins. Correct it.`);
-  return { ...common(table), count: table.values.count, begin, end };
+  return { ...demand, begin, end };
 }

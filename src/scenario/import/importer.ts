@@ -52,6 +52,8 @@ export interface Demand {
   origin: string[];
   dest: string[];
   count: number[];
+  /** The seconds that each count is for, if the file gives rates. `readDemand` turns them into trips. */
+  ratePer?: number;
   /** Each row's own departure, if the file lists trips. */
   depart?: number[];
   /** The trips' ids, if it names them. */

@@ -15,6 +15,8 @@ export interface Link {
   time: number;
   length: number;
   speed: number;
+  /** The units that its own cells state, as in `25 mph`. They win over those of the whole file. */
+  units?: Factors;
   lanes: number;
   /** In vehicles an hour, of all lanes together unless `Links.capacityPerLane` is set. */
   capacity: number;
@@ -29,6 +31,8 @@ export interface Link {
 export interface Links {
   path: string;
   links: Link[];
+  /** The links that the reader left out. Turns and trips may still name them and their nodes. */
+  closed: Pick<Link, "id" | "tail" | "head">[];
   stated: Partial<Record<Quantity, StatedUnit>>;
   /** Whether a capacity is that of one lane, which says nothing of how many there are. */
   capacityPerLane?: boolean;
@@ -40,6 +44,7 @@ export interface Links {
 /** At the default speed this makes an edge of 0.14 m, about the shortest that SUMO keeps. */
 export const MIN_FFTT_S = 0.01;
 const MIN_LENGTH_M = 0.12;
+const MAX_INSTANT_SHARE = 0.9;
 /** Simulated cars reach 55 m/s at most, so a faster edge would not be driven in its free-flow time. */
 const SPEED_RANGE_MPS = [1, 50];
 
@@ -117,24 +122,32 @@ function measure({ path, links, stated, where }: Links, keys: CommonKeys, report
       );
     }
   }
-  const copied = !stated.length && links.every(({ length, time }) => length === time);
+  refuseInstantLinks(path, links);
+  const copied =
+    !stated.length?.factor && links.every(({ length, time, units }) => length === time && !units?.length);
   const ignored = copied && keys.length_unit === undefined;
   if (ignored) report.note("units", "lengths only repeat the times, and are not used");
   const needed: Record<Quantity, boolean> = {
-    time: links.some(({ time }) => time >= 0),
-    length: !ignored && links.some(({ length }) => length > 0),
-    speed: links.some(({ time, length, speed }) => speed > 0 && (Number.isNaN(time) || Number.isNaN(length))),
+    time: links.some(({ time, units }) => time >= 0 && !units?.time),
+    length: !ignored && links.some(({ length, units }) => length > 0 && !units?.length),
+    speed: links.some(
+      ({ time, length, speed, units }) =>
+        speed > 0 && !units?.speed && (Number.isNaN(time) || Number.isNaN(length)),
+    ),
   };
 
   const units: Partial<Record<Quantity, Unit>> = {};
   const unstated: Quantity[] = [];
   for (const quantity of ["time", "length", "speed"] as const) {
     const given = keys[`${quantity}_unit`];
+    const own = links.filter((link) => link.units?.[quantity]).length;
+    if (own > 0)
+      report.note("units", `${counted(own, "link")}: the ${quantity} is in the unit that its cell states`);
     if (!needed[quantity]) {
       if (given !== undefined) report.note("units", `${quantity}_unit is not needed for these links`);
       continue;
     }
-    const unit = chooseUnit(quantity, given, stated[quantity]);
+    const unit = chooseUnit(path, quantity, given, stated[quantity]);
     if (unit) report.note("units", `${quantity} in ${(units[quantity] = unit).name}, by ${unit.by}`);
     else unstated.push(quantity);
   }
@@ -165,18 +178,36 @@ function measure({ path, links, stated, where }: Links, keys: CommonKeys, report
   return measured;
 }
 
-function inUnits(links: Link[], { time = NaN, length = NaN, speed = NaN }: Factors): Measured {
-  const metres = (link: Link): number =>
-    Number.isNaN(link.length) ? link.straight! : link.length && link.length * length;
-  const seconds = links.map((link) =>
-    link.time >= 0 ? link.time * time : metres(link) / (link.speed * speed),
+/** Connectors may take no time. Where nearly the whole network takes none, its times were never filled in. */
+function refuseInstantLinks(path: string, links: Link[]): void {
+  const lengthOf = (some: Link[]): number => some.reduce((sum, { length }) => sum + (length || 0), 0);
+  const roads = links.filter(({ connector }) => !connector);
+  const instant = roads.filter(({ time }) => time === 0);
+  const none = links.length > 0 && links.every(({ time }) => time === 0);
+  if (!none && lengthOf(instant) <= MAX_INSTANT_SHARE * lengthOf(roads)) return;
+  const which = none
+    ? "every link has"
+    : `links that make up over ${100 * MAX_INSTANT_SHARE}% of the network's length have`;
+  throw new InputError(
+    `${path}: ${which} a free-flow time of 0, so trips would take no time. Fill in the times. ` +
+      "In a CSV table you may also leave them blank, and give lengths and speeds.",
   );
-  const speeds = links.map((link, i) =>
-    link.time >= 0 && link.length >= 0 ? metres(link) / seconds[i] : link.speed * speed,
+}
+
+function inUnits(links: Link[], factors: Factors): Measured {
+  const factor = (link: Link, quantity: Quantity): number =>
+    link.units?.[quantity] ?? factors[quantity] ?? NaN;
+  const metres = (link: Link): number =>
+    Number.isNaN(link.length) ? link.straight! : link.length && link.length * factor(link, "length");
+  const speed = (link: Link): number => link.speed * factor(link, "speed");
+  const seconds = links.map((link) =>
+    link.time >= 0 ? link.time * factor(link, "time") : metres(link) / speed(link),
   );
   return {
     seconds,
-    speeds,
-    detour: median(links.map((link) => (link.length * length) / (link.straight ?? NaN))),
+    speeds: links.map((link, i) =>
+      link.time >= 0 && link.length >= 0 ? metres(link) / seconds[i] : speed(link),
+    ),
+    detour: median(links.map((link) => (link.length * factor(link, "length")) / (link.straight ?? NaN))),
   };
 }

@@ -21,7 +21,7 @@ const COLUMNS = {
   node_id: { aliases: ID, wholeIds: true },
   x: { aliases: ["x_coord", "lon", "lng", "long", "longitude", "easting"], type: "number", optional: true },
   y: { aliases: ["y_coord", "lat", "latitude", "northing"], type: "number", optional: true },
-  zone_id: { aliases: ["zone", "taz"], wholeIds: true, optional: true },
+  zone_id: { aliases: ["zone", "taz"], wholeIds: true, optional: true, nanIsBlank: true },
   node_type: { aliases: ["type"], optional: true },
   centroid: { aliases: ["is_centroid"], optional: true },
   ctrl_type: { aliases: ["control_type"], optional: true },

@@ -71,6 +71,10 @@ export function checkPlausible(
   const measured = measure(factors);
   const found = fault(measured) ?? mapFault(measured.detour, factors.length);
   if (!found) return measured;
+  if (chosen.length === 0)
+    throw new InputError(
+      `${path}: in the units that its cells state, ${found}. That is implausible for a road. Check them.`,
+    );
 
   const fitting: string[][] = [];
   for (const other of alternatives(factors)) {

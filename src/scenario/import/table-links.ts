@@ -7,12 +7,15 @@ import { capacityMeaning } from "./capacity.ts";
 import { linkNamer, type Link, type Links } from "./links.ts";
 import { median } from "./plausible.ts";
 import type { ImportReport } from "./report.ts";
-import { unitOfHeading, withUnits } from "./units.ts";
+import { unitOfCell, unitOfHeading, withUnits } from "./units.ts";
+import { ALLOWED_USES, isNoRoad, type AdmitsCars } from "./uses.ts";
 
 /** Ends the id of the edge that runs against an undirected link. */
 export const REVERSE = ":r";
 
 const number = { type: "number", optional: true } as const;
+const measure = { ...number, withUnit: true } as const;
+const word = { optional: true, nanIsBlank: true } as const;
 const COLUMNS = {
   tail: {
     wholeIds: true,
@@ -51,21 +54,22 @@ const COLUMNS = {
   link_id: { aliases: ["edge_id", "id", "link", "edge"], optional: true },
   fftt: {
     aliases: withUnits("time", ["fftt", "free_flow_time", "free_flow_travel_time", "travel_time", "time"]),
-    ...number,
+    ...measure,
   },
-  length: { aliases: withUnits("length", ["length", "distance", "len"]), ...number },
+  length: { aliases: withUnits("length", ["length", "distance", "len"]), ...measure },
   speed: {
     aliases: withUnits("speed", ["free_speed", "free_flow_speed", "speed", "speed_limit", "max_speed"]),
-    ...number,
+    ...measure,
   },
   lanes: { aliases: ["num_lanes", "n_lanes", "number_of_lanes", "lane_count", "permlanes"], ...number },
   capacity: { aliases: ["cap", "capacity_vph"], ...number },
-  directed: { aliases: ["oneway"], optional: true },
-  two_way: { aliases: ["bidirectional", "undirected", "both_ways"], optional: true },
-  dir_flag: { optional: true },
-  // Shapefiles cut names to ten letters.
-  allowed_uses: { aliases: ["allowed_us"], optional: true },
+  directed: { aliases: ["oneway"], ...word },
+  two_way: { aliases: ["bidirectional", "undirected", "both_ways"], ...word },
+  dir_flag: word,
+  allowed_uses: ALLOWED_USES,
   facility_type: { aliases: ["link_type_name", "facility_t", "link_type", "type"], optional: true },
+  // A table made from OpenStreetMap may name the kind of way here, beside a type that is only a code.
+  link_type_name: { aliases: ["highway"], optional: true },
   toll: { optional: true },
 } as const;
 
@@ -76,30 +80,26 @@ const CAPACITY_NAMES = [
   ...["link_capacity", "total_capacity", "capacity_per_lane", "lane_capacity", "capacity_vphpl"],
 ];
 
-const NOT_CARS =
-  /^(walk|ped|foot|bike|bicycle|cycle|bus|transit|rail|tram|train|truck|freight|aeroway|none|[wb]$)/i;
-
-export function openToCars(uses: string): boolean {
-  return uses === "" || uses.split(/[\s,;|]+/).some((use) => use !== "" && !NOT_CARS.test(use));
-}
-
 export function looksLikeLinks(text: string): boolean {
   const { tail, head, fftt, length } = COLUMNS;
   const aliases = [...fftt.aliases.filter((name) => name !== "time"), ...length.aliases, "lanes", "capacity"];
   return hasColumns(text, { tail, head, fftt: { aliases } });
 }
 
-interface TableLinks extends Links {
-  /** The ids of the links that were left out. */
-  closed: Set<string>;
+interface Options {
+  gmns: boolean;
+  /** Whether edges take their capacities from the table. */
+  capacities: boolean;
+  defaultSpeed?: number;
+  admitsCars: AdmitsCars;
 }
 
 export async function readTableLinks(
   sources: Sources,
   path: string,
-  { gmns, capacities, defaultSpeed }: { gmns: boolean; capacities: boolean; defaultSpeed?: number },
+  { gmns, capacities, defaultSpeed, admitsCars }: Options,
   report: ImportReport,
-): Promise<TableLinks> {
+): Promise<Links> {
   const aliases: readonly string[] = capacities ? CAPACITY_NAMES : COLUMNS.capacity.aliases;
   const table = await readTable(sources, path, { ...COLUMNS, capacity: { ...number, aliases } });
   const { values, heading, where, whereHeader, length } = table;
@@ -115,19 +115,33 @@ export async function readTableLinks(
       `${whereHeader}: there are no links below the header. Add some, or copy the file again.`,
     );
 
-  const back = needsEdgeBack(table, report);
+  const closures = values.allowed_uses.map((uses, row) => {
+    const noRoad = isNoRoad(values.facility_type[row]) || isNoRoad(values.link_type_name[row]);
+    const barred = (gmns && values.lanes[row] === 0) || (!noRoad && !admitsCars(uses, () => where(row)));
+    return barred
+      ? "they are closed to cars"
+      : noRoad
+        ? "their type is a railway, or a way for walkers, bicycles or buses"
+        : undefined;
+  });
+  const back = needsEdgeBack(table, (row) => !closures[row], report);
+  const unfilled =
+    values.fftt.includes(0) &&
+    Number.isNaN(median(values.fftt)) &&
+    (median(values.speed) > 0 || defaultSpeed);
+  if (unfilled) report.note("times", "no link has one above 0, so they follow from the lengths and speeds");
   const links: Link[] = [];
-  const closed = new Set<string>();
+  const closed: Links["closed"] = [];
   const name = heading("link_id") ? undefined : linkNamer(report);
   let doubled = 0;
   let assumed = 0;
   for (let row = 0; row < length; row++) {
     const [tail, head] = [values.tail[row], values.head[row]];
     const id = name?.(tail, head) ?? values.link_id[row];
-    const lanes = values.lanes[row];
-    if (!openToCars(values.allowed_uses[row]) || (gmns && lanes === 0)) {
-      report.drop("links", "they are closed to cars", where(row));
-      closed.add(id);
+    const closure = closures[row];
+    if (closure) {
+      report.drop("links", closure, where(row));
+      closed.push({ id, tail, head });
       continue;
     }
     if (/[1-9]/.test(values.toll[row])) report.drop("tolls", "routes are scored by time alone", where(row));
@@ -135,10 +149,15 @@ export async function readTableLinks(
       id,
       tail,
       head,
-      time: values.fftt[row],
+      time: unfilled ? NaN : values.fftt[row],
       length: values.length[row],
       speed: values.speed[row],
-      lanes,
+      units: {
+        time: unitOfCell("time", table, "fftt", row),
+        length: unitOfCell("length", table, "length", row),
+        speed: values.speed[row] ? unitOfCell("speed", table, "speed", row) : undefined,
+      },
+      lanes: values.lanes[row],
       // GMNS gives the capacity of one lane, which says nothing of how many there are.
       capacity: gmns && !capacities ? NaN : values.capacity[row],
       connector: /connector|centroid/i.test(values.facility_type[row]),
@@ -172,7 +191,7 @@ export async function readTableLinks(
   const ownName = heading("fftt")?.toLowerCase() === "fftt" && median(values.fftt) >= 10;
   const stated = {
     time: ownName
-      ? { name: "s", by: 'the meaning of "fftt" in tabench' }
+      ? { name: "s", factor: 1, by: 'the meaning of "fftt" in tabench' }
       : unitOfHeading("time", heading("fftt")),
     length: unitOfHeading("length", heading("length")),
     speed: unitOfHeading("speed", heading("speed")),
@@ -182,7 +201,11 @@ export async function readTableLinks(
 }
 
 /** For each row, whether it is a two-way road whose other direction has no row of its own. */
-function needsEdgeBack({ values, heading, where }: Table<typeof COLUMNS>, report: ImportReport): boolean[] {
+function needsEdgeBack(
+  { values, heading, where }: Table<typeof COLUMNS>,
+  isOpen: (row: number) => boolean,
+  report: ImportReport,
+): boolean[] {
   const { tail, head } = values;
   const flag = (key: "directed" | "two_way", row: number): boolean | undefined => {
     const cell = values[key][row];
@@ -191,16 +214,27 @@ function needsEdgeBack({ values, heading, where }: Table<typeof COLUMNS>, report
     if (/^(1(\.0)?|true|t|yes|y)$/i.test(cell)) return true;
     throw new InputError(`${where(row)}: ${quoted(heading(key)!)} is ${quoted(cell)}. Write true or false.`);
   };
-  const pairs = new Set(tail.map((from, row) => `${from}\n${head[row]}`));
-  const hasRowBack = (row: number): boolean => pairs.has(`${head[row]}\n${tail[row]}`);
+  /** Tells whether one of the rows that pass `test` runs against a row. */
+  const against = (test: (row: number) => boolean): ((row: number) => boolean) => {
+    let pairs: Set<string> | undefined;
+    return (row) => {
+      pairs ??= new Set(tail.flatMap((from, other) => (test(other) ? `${from}\n${head[other]}` : [])));
+      return pairs.has(`${head[row]}\n${tail[row]}`);
+    };
+  };
+  const flaggedZero = (row: number): boolean => /^0(\.0)?$/.test(values.dir_flag[row]);
+  const hasLinkBack = against((row) => isOpen(row) || flaggedZero(row));
   const twoWay = tail.map((_, row) => {
+    if (!isOpen(row)) return false;
     const directed = flag("directed", row);
     if (directed !== undefined) return !directed;
     // dir_flag 0 also means "no geometry", so it counts only where the file has no link back.
-    return flag("two_way", row) ?? (values.dir_flag[row] === "0" && !hasRowBack(row));
+    return flag("two_way", row) ?? (flaggedZero(row) && !hasLinkBack(row));
   });
-  // OSMnx writes a row for each direction of a two-way street. Adding edges back would double its capacity.
-  if (!twoWay.includes(true) || twoWay.some((both, row) => both && !hasRowBack(row))) return twoWay;
+  // OSMnx writes a two-way row for each direction of a street. Adding edges back would double its capacity.
+  // A one-way link or a footway between the same nodes is another link, and no such row.
+  const hasTwin = against((row) => twoWay[row]);
+  if (!twoWay.includes(true) || twoWay.some((both, row) => both && !hasTwin(row))) return twoWay;
   report.note("ids", "every two-way link has a row for its other direction, so no edges back are added");
   return twoWay.fill(false);
 }

@@ -4,11 +4,13 @@ import { quoted } from "../../base/text.ts";
 import { hasColumns, readTable } from "../../formats/table.ts";
 import { assemble } from "./assemble.ts";
 import { wantsCapacities } from "./capacity.ts";
-import type { Importer } from "./importer.ts";
+import type { Importer, LoadContext, RecogniseContext } from "./importer.ts";
 import { commonKeys, file } from "./keys.ts";
+import type { Links } from "./links.ts";
 import { candidates, companions, onlyOne, type Role } from "./roles.ts";
 import { looksLikeLinks, readTableLinks } from "./table-links.ts";
 import { unitNamed } from "./units.ts";
+import { readUses, USE_GROUP_COLUMNS, type AdmitsCars } from "./uses.ts";
 
 const LINKS: Role = {
   what: "links",
@@ -16,11 +18,25 @@ const LINKS: Role = {
   fits: looksLikeLinks,
 };
 
-const CONFIG_COLUMNS = { long_length: { optional: true }, speed: { optional: true } } as const;
+const CONFIG_COLUMNS = {
+  long_length: { optional: true, nanIsBlank: true },
+  speed: { optional: true, nanIsBlank: true },
+} as const;
 const CONFIG: Role = {
   what: "units",
   name: /(^|[^a-z])config$/i,
   fits: (text) => hasColumns(text, { long_length: {} }),
+};
+
+const USE_GROUPS: Role = {
+  what: "groups of uses",
+  name: /(^|[^a-z])use_?groups?$/i,
+  fits: (text) => hasColumns(text, USE_GROUP_COLUMNS),
+};
+const USE_DEFINITIONS: Role = {
+  what: "definitions of uses",
+  name: /(^|[^a-z])use_?definitions?$/i,
+  fits: (text) => hasColumns(text, { use: {}, pce: {} }),
 };
 
 const tableKeys = commonKeys.extend({
@@ -29,12 +45,56 @@ const tableKeys = commonKeys.extend({
     .positive()
     .optional()
     .describe("For links with no speed or time, in the unit of speed"),
+  use_groups: file.optional().describe("The uses that each group in allowed_uses stands for"),
+  use_definitions: file.optional().describe("Tells which uses are cars"),
 });
+
+type TableKeys = z.infer<typeof tableKeys>;
 
 const gmnsKeys = tableKeys.extend({
   format: z.literal("gmns"),
   config: file.optional().describe("The units, unless they are set here"),
 });
+
+/** The one file of a role, as the scenario will name it. */
+async function fileOf(
+  role: Role,
+  files: readonly string[],
+  context: RecogniseContext,
+): Promise<string | undefined> {
+  const path = onlyOne(role, await candidates(role, files, context));
+  return path && context.relative(path);
+}
+
+async function keysFor(
+  network: string,
+  files: readonly string[],
+  context: RecogniseContext,
+): Promise<TableKeys> {
+  return {
+    ...(await companions(network, files, context)),
+    use_groups: await fileOf(USE_GROUPS, files, context),
+    use_definitions: await fileOf(USE_DEFINITIONS, files, context),
+  };
+}
+
+async function readLinks(
+  keys: TableKeys,
+  gmns: boolean,
+  { sources, resolve, settings, report }: LoadContext,
+): Promise<{ links: Links; admitsCars: AdmitsCars }> {
+  const admitsCars = await readUses(sources, {
+    groups: keys.use_groups && resolve(keys.use_groups),
+    definitions: keys.use_definitions && resolve(keys.use_definitions),
+  });
+  const options = {
+    gmns,
+    capacities: wantsCapacities(keys, settings),
+    defaultSpeed: keys.default_speed,
+    admitsCars,
+  };
+  return { links: await readTableLinks(sources, resolve(keys.network), options, report), admitsCars };
+}
 
 /** The General Modeling Network Specification. */
 export const gmns: Importer<z.infer<typeof gmnsKeys>> = {
@@ -47,31 +107,20 @@ export const gmns: Importer<z.infer<typeof gmnsKeys>> = {
     if (network === undefined) return undefined;
     const columns = { from_node_id: { aliases: ["to_node_id"] }, link_id: {} };
     if (!hasColumns(await context.sources.text(network), columns)) return undefined;
-    const config = onlyOne(CONFIG, await candidates(CONFIG, files, context));
-    const keys = await companions(network, files, context);
-    return { keys: { format: "gmns", ...keys, config: config && context.relative(config) } };
+    const config = await fileOf(CONFIG, files, context);
+    return { keys: { format: "gmns", ...(await keysFor(network, files, context)), config } };
   },
 
   async load(keys, context) {
-    const { sources, resolve, report } = context;
-    const links = await readTableLinks(
-      sources,
-      resolve(keys.network),
-      { gmns: true, capacities: wantsCapacities(keys, context.settings), defaultSpeed: keys.default_speed },
-      report,
-    );
+    const { sources, resolve } = context;
+    const { links, admitsCars } = await readLinks(keys, true, context);
     if (keys.config !== undefined) {
       const { values } = await readTable(sources, resolve(keys.config), CONFIG_COLUMNS);
       const by = (column: string): string => `${quoted(column)} in ${resolve(keys.config!)}`;
       links.stated.length ??= unitNamed("length", values.long_length[0] ?? "", by("long_length"));
       links.stated.speed ??= unitNamed("speed", values.speed[0] ?? "", by("speed"));
     }
-    return assemble(
-      links,
-      { closed: links.closed, nodesComplete: true, findsCentroids: true },
-      keys,
-      context,
-    );
+    return assemble(links, { admitsCars, nodesComplete: true, findsCentroids: true }, keys, context);
   },
 };
 
@@ -87,16 +136,11 @@ export const csv: Importer<z.infer<typeof csvKeys>> = {
     const network = onlyOne(LINKS, await candidates(LINKS, files, context));
     return network === undefined
       ? undefined
-      : { keys: { format: "csv", ...(await companions(network, files, context)) } };
+      : { keys: { format: "csv", ...(await keysFor(network, files, context)) } };
   },
 
   async load(keys, context) {
-    const links = await readTableLinks(
-      context.sources,
-      context.resolve(keys.network),
-      { gmns: false, capacities: wantsCapacities(keys, context.settings), defaultSpeed: keys.default_speed },
-      context.report,
-    );
-    return assemble(links, { closed: links.closed, nodesComplete: true }, keys, context);
+    const { links, admitsCars } = await readLinks(keys, false, context);
+    return assemble(links, { admitsCars, nodesComplete: true }, keys, context);
   },
 };

@@ -38,6 +38,17 @@ export function cellsOf(text: string): string[] {
   return cells.length > 1 && !/,\s|,;?$/.test(text) ? cells : text.split(/[\s;,]+/).filter(Boolean);
 }
 
+/** A row's fields between single tabs, or else semicolons or commas. Unlike `cellsOf`, it keeps empty ones. */
+export function fieldsOf(text: string): string[] {
+  const row = text.replace(/^[\s;,]+|[\t;,]? *;\s*$/g, "");
+  const separator = ["\t", ";", ","].find((mark) => row.includes(mark)) ?? "\t";
+  return row.split(separator).map((field) => field.trim());
+}
+
+export function isBlank(cell = ""): boolean {
+  return cell === "" || cell.toLowerCase() === "nan";
+}
+
 export function tntpNumber(cell: string, path: string, line: number): number {
   const value = cellNumber(cell, () => {
     if (cell.includes(".")) return ".";

@@ -5,7 +5,16 @@ import { capacityMeaning } from "./capacity.ts";
 import { linkNamer, type Link, type Links } from "./links.ts";
 import { median } from "./plausible.ts";
 import type { ImportReport } from "./report.ts";
-import { cellsOf, splitTntp, tagNumber, tntpNode, tntpNumber, type TntpFile } from "./tntp-file.ts";
+import {
+  cellsOf,
+  fieldsOf,
+  isBlank,
+  splitTntp,
+  tagNumber,
+  tntpNode,
+  tntpNumber,
+  type TntpFile,
+} from "./tntp-file.ts";
 import { unitOfHeading } from "./units.ts";
 
 interface TntpLinks extends Links {
@@ -40,24 +49,37 @@ export async function readTntpLinks(
   }
   const [tailAt, headAt, capacityAt, lengthAt, timeAt] = at.map((column, i) => (column < 0 ? i : column));
   const [lanesAt, tollAt] = [names?.indexOf("lanes") ?? -1, names?.indexOf("toll") ?? 8];
-  // A blank value moves the later ones into its place, so a row must be as wide as most are.
-  const width = Math.max(median(rows.map(({ text }) => cellsOf(text).length)), FIXED.length);
+  // A blank value would move the later ones into its place. So a row must be as wide as most are, and an empty
+  // field counts as a value only where that gives the row the right width: some files pad with several tabs.
+  const filled = rows.map(({ text }) => cellsOf(text));
+  const width = Math.max(median(filled.map((cells) => cells.length)), FIXED.length);
+  const cellsAt = (row: number): string[] => {
+    const cells = filled[row];
+    if (cells.length >= Math.max(width, names?.length ?? 0)) return cells;
+    const fields = fieldsOf(rows[row].text);
+    const fits = fields.length === names?.length || (fields.length === width && cells.length < width);
+    return fits && fields.filter(Boolean).length === cells.length ? fields : cells;
+  };
 
   const links: Link[] = [];
+  const closed: Links["closed"] = [];
   const name = linkNamer(report);
-  for (const { text, line } of rows) {
-    const cells = cellsOf(text);
+  for (const [row, { line }] of rows.entries()) {
+    const cells = cellsAt(row);
     if (cells.length < width) {
       throw new InputError(
-        `${path}:${line}: this link has ${cells.length} of its ${width} values. Complete it, or copy the file again if it was cut short.`,
+        `${path}:${line}: this link has ${cells.length} of its ${width} values. Complete it.`,
       );
     }
     const number = (column: number): number =>
-      column in cells ? tntpNumber(cells[column], path, line) : NaN;
+      isBlank(cells[column]) ? NaN : tntpNumber(cells[column], path, line);
+    if (isBlank(cells[tailAt]) || isBlank(cells[headAt]))
+      throw new InputError(`${path}:${line}: this link lacks one of its nodes. Fill it in.`);
     const [tail, head] = [tntpNode(cells[tailAt]), tntpNode(cells[headAt])];
     const id = name(tail, head);
     if (/^inf(inity)?$/i.test(cells[timeAt])) {
       report.drop("links", "their free-flow time is infinite", `${path}:${line}`);
+      closed.push({ id, tail, head });
       continue;
     }
     if (number(tollAt) > 0) report.drop("tolls", "routes are scored by time alone", `${path}:${line}`);
@@ -73,6 +95,7 @@ export async function readTntpLinks(
   return {
     path,
     links,
+    closed,
     stated: {
       time: unitOfHeading("time", heading(/(fftt|(free[ _]flow[ _]|f)?time) *[([][^()[\]]{1,12}[)\]]/i)),
       length: unitOfHeading("length", heading(/length *[([][^()[\]]{1,12}[)\]]/i)),
@@ -90,7 +113,7 @@ function checkCounts(file: TntpFile, path: string, rows: number, links: Link[]):
   if (declared !== rows) {
     throw new InputError(
       `${path}:${file.rows.at(-1)!.line}: the file ends after ${counted(rows, "link")}, but <NUMBER OF LINKS> is ` +
-        `${grouped(declared)}. Copy it again if it was cut short, or correct that number.`,
+        `${grouped(declared)}. ${rows < declared ? "Add the links that are missing, or correct" : "Correct"} that number.`,
     );
   }
   const nodes = tagNumber(file, "NUMBER OF NODES", path) ?? Infinity;

@@ -1,9 +1,10 @@
 import { InputError } from "../../base/errors.ts";
 import { grouped, quoted } from "../../base/text.ts";
 import type { Demand } from "./importer.ts";
-import { splitTntp, tagNumber, tntpNode, tntpNumber } from "./tntp-file.ts";
+import type { ImportReport } from "./report.ts";
+import { isBlank, splitTntp, tagNumber, tntpNode, tntpNumber } from "./tntp-file.ts";
 
-export function tntpDemand(text: string, path: string): Demand {
+export function tntpDemand(text: string, path: string, report: ImportReport): Demand {
   const file = splitTntp(text);
   const lines: number[] = [];
   const demand: Demand = {
@@ -21,9 +22,13 @@ export function tntpDemand(text: string, path: string): Demand {
     if (heading) origin = tntpNode(heading[1]);
     const cells = heading ? text.slice(heading[0].length) : text;
     if (origin === undefined && !cells.includes(":")) continue;
-    const entry = /[\s;,]*([^\s;,:]+)\s*:\s*([^\s;:]*[^\s;:,])/y;
+    const entry = /[\s;,]*([^\s;,:]+)\s*:\s*([^\s;:]*[^\s;:,]|(?=;))/y;
     let read = 0;
     for (let match; origin !== undefined && (match = entry.exec(cells)); read = entry.lastIndex) {
+      if (isBlank(match[2])) {
+        report.drop("cells of demand", "their number of trips is blank", `${path}:${line}`);
+        continue;
+      }
       const count = tntpNumber(match[2], path, line);
       total += count;
       if (count === 0) continue;
@@ -34,8 +39,7 @@ export function tntpDemand(text: string, path: string): Demand {
     }
     if (/[^\s;,]/.test(cells.slice(read))) {
       throw new InputError(
-        `${path}:${line}: ${quoted(cells.slice(read).replace(/^[\s;]+/, ""))} is not "ZONE : TRIPS;" under an "Origin" line. ` +
-          "Correct it, or copy the file again if it was cut short.",
+        `${path}:${line}: ${quoted(cells.slice(read).replace(/^[\s;]+/, ""))} is not "ZONE : TRIPS;" under an "Origin" line. Correct it.`,
       );
     }
   }
@@ -44,7 +48,7 @@ export function tntpDemand(text: string, path: string): Demand {
   if (Math.abs(total - declared) > Math.max(1e-5 * declared, 0.5)) {
     throw new InputError(
       `${path}:${file.rows.at(-1)?.line ?? 1}: the file ends after ${grouped(total, 1)} trips, but <TOTAL OD FLOW> is ` +
-        `${grouped(declared, 1)}. Copy it again if it was cut short, or correct that number.`,
+        `${grouped(declared, 1)}. ${total < declared ? "Add the trips that are missing, or correct" : "Correct"} that number.`,
     );
   }
   return demand;

@@ -7,6 +7,7 @@ import type { Network } from "../../substrate/network.ts";
 import { outOfReach } from "../../substrate/reach.ts";
 import { groupBy } from "../../substrate/rows.ts";
 import type { InstanceData } from "../../substrate/types.ts";
+import { windowOf } from "./demand.ts";
 import type { Demand, LoadContext } from "./importer.ts";
 import type { CommonKeys } from "./keys.ts";
 import { tripCount, type Fate } from "./report.ts";
@@ -63,8 +64,7 @@ export function addTrips(
     sum += demand.count[row];
     const count = Math.round(sum * scale) - trips.cell.length;
     if (count === 0) emptied++;
-    const begin = demand.begin?.[row] || 0;
-    const span = (demand.end?.[row] ?? NaN) - begin || period;
+    const { begin, span } = windowOf(demand, row, period);
     // Without an offset of its own, every cell's first trip would leave at the same moment.
     const phase = count === 0 ? 0 : (filled++ * GOLDEN_STEP) % 1;
     for (let copy = 0; copy < count; copy++) {

@@ -7,13 +7,14 @@ import type { Network } from "../../substrate/network.ts";
 import { rowOf } from "../../substrate/rows.ts";
 import type { TurnList } from "../../substrate/types.ts";
 import type { ImportReport } from "./report.ts";
-import { openToCars, REVERSE } from "./table-links.ts";
+import { REVERSE } from "./table-links.ts";
+import { ALLOWED_USES, type AdmitsCars } from "./uses.ts";
 
 const COLUMNS = {
   from: { aliases: ["ib_link_id", "from_edge", "from_link", "from_link_id"] },
   to: { aliases: ["ob_link_id", "to_edge", "to_link", "to_link_id"] },
-  node_id: { aliases: ["node"], wholeIds: true, optional: true },
-  allowed_uses: { optional: true },
+  node_id: { aliases: ["node"], wholeIds: true, optional: true, nanIsBlank: true },
+  allowed_uses: ALLOWED_USES,
   penalty: { type: "number", optional: true },
 } as const;
 
@@ -30,6 +31,7 @@ export async function readTurns(
   path: string,
   { edgeIndex, nodeIds, tail, head, outEdges }: Network,
   closed: ReadonlySet<string>,
+  admitsCars: AdmitsCars,
   report: ImportReport,
 ): Promise<TurnList> {
   const { values, where, length } = await readTable(sources, path, COLUMNS);
@@ -60,7 +62,7 @@ export async function readTurns(
           `${node && ` at node ${quoted(node)}`}. Correct or remove the turn.`,
       );
     }
-    const open = openToCars(values.allowed_uses[row]);
+    const open = admitsCars(values.allowed_uses[row], () => where(row));
     if (!open) report.drop("movements", "they are closed to cars", where(row));
     else if (values.penalty[row] > 0) report.drop("turn penalties", "only links take time", where(row));
     for (const [from, to] of pairs) {

@@ -60,8 +60,11 @@ export function zonesOf(
   const zonal = trusted || inColumn.length > byNode.size;
   const zones = zonal ? new Map(inColumn.map((name) => [name, byColumn.get(name)!])) : byNode;
 
-  if (zones.size < names.length) {
-    const row = demand.origin.findIndex((origin, row) => !zones.has(origin) || !zones.has(demand.dest[row]));
+  // A row with no trips carries nothing, so its names need not be known.
+  const isLost = (count: number, row: number): boolean =>
+    count > 0 && !(zones.has(demand.origin[row]) && zones.has(demand.dest[row]));
+  const row = zones.size < names.length ? demand.count.findIndex(isLost) : -1;
+  if (row >= 0) {
     const name = zones.has(demand.origin[row]) ? demand.dest[row] : demand.origin[row];
     const hint = zonal || /^\d+$/.test(name) ? "" : nearestOr(name, network.nodeIndex, "").trimEnd();
     throw new InputError(
