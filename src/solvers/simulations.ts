@@ -1,7 +1,7 @@
 import { allDone } from "../base/async.ts";
 import { percent } from "../base/text.ts";
 import type { Curve } from "../certify/equilibrium/nodes.ts";
-import { judge, type Driving, type Reuse, type Verdict } from "../certify/equilibrium/replay.ts";
+import { judge, type DrivenDay, type Reuse, type Verdict } from "../certify/equilibrium/replay.ts";
 import type { Trial } from "../certify/equilibrium/trial.ts";
 import { freeFlowRoutes } from "../certify/reroute.ts";
 import { submissionOf } from "../substrate/demand-gate.ts";
@@ -12,7 +12,7 @@ import type { Brief, Solution } from "./solver.ts";
 /** The stream of `uniform` that gives a solver's days their seeds. */
 const DAY_SEEDS = -1;
 
-export interface Simulation extends Driving {
+export interface Simulation extends DrivenDay {
   /** Counted from 1. */
   number: number;
   trace: Trace;

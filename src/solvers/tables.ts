@@ -2,7 +2,7 @@
 // `tabench simulate` and `--solver exec:` all write these tables, and docs/own-solver.md describes them.
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { byCodePoint } from "../base/text.ts";
-import type { Driving } from "../certify/equilibrium/replay.ts";
+import type { DrivenDay } from "../certify/equilibrium/replay.ts";
 import type { Workspace } from "../certify/workspace.ts";
 import { csvCell, type Cell } from "../formats/table-writer.ts";
 import { utf8, type Chunks } from "../hash/digest.ts";
@@ -93,7 +93,7 @@ export interface Observation {
 export async function observe(
   workspace: Workspace,
   instance: Instance,
-  { day, routes, trace }: Driving & { trace: Trace },
+  { day, routes, trace }: DrivenDay & { trace: Trace },
   { bestResponses }: { bestResponses: boolean },
 ): Promise<Observation> {
   const field = frozenField(day, routes, trace);

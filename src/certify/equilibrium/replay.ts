@@ -22,7 +22,7 @@ import type { Trial } from "./trial.ts";
 export const NO_SCORE: Metrics = { feasible: 0, rg_d1: null, floor_gap: null, sub_floor: null };
 
 /** Routes that passed G2, on the instance or on one of its draws. */
-export interface Driving {
+export interface DrivenDay {
   day: Instance;
   routes: Routes;
   /** The plans as they were handed in, if what they claim of this day is to be held against it. */
@@ -53,7 +53,7 @@ export interface Replay extends Verdict {
 /** `exempt` lifts the backlog and resolution gates. Unless `once` is set, two runs must agree (G1). */
 export async function replay(
   trial: Trial,
-  driving: Driving,
+  driving: DrivenDay,
   { once, exempt, label }: { once: boolean; exempt: boolean; label?: string },
 ): Promise<Replay> {
   const step = (await trial.simulator()).replay(driving.routes, driving.day);
@@ -77,7 +77,7 @@ export interface Reuse {
 /** Freezes a simulation's field, applies the gates that follow G2, and scores. */
 export async function judge(
   workspace: Workspace,
-  { day, routes, submission }: Driving,
+  { day, routes, submission }: DrivenDay,
   trace: Trace,
   { exempt, field = frozenField(day, routes, trace), onWalk }: { exempt: boolean } & Reuse,
 ): Promise<Verdict> {
