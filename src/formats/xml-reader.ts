@@ -1,3 +1,4 @@
+import { TextDecoder } from "node:util";
 import { SaxesParser } from "saxes";
 import { errorCode, InputError } from "../base/errors.ts";
 import type { Chunks } from "../hash/digest.ts";
@@ -15,6 +16,7 @@ export class MalformedXml extends Error {
   constructor(
     readonly line: number,
     readonly problem: string,
+    readonly remedy = "Mend that line.",
   ) {
     super(`line ${line}: ${problem}`);
   }
@@ -23,21 +25,49 @@ export class MalformedXml extends Error {
 /** For `catch`: in a user's file, malformed XML is bad input. Anything else is thrown on. */
 export function blameUserXml(file: string, error: unknown): never {
   if (!(error instanceof MalformedXml)) throw error;
-  throw new InputError(
-    `${file}:${error.line}: this is not whole, well-formed UTF-8 XML (${error.problem}). ` +
-      "If the file was cut short, copy it again; otherwise mend that line.",
-  );
+  throw new InputError(`${file}:${error.line}: this XML cannot be read (${error.problem}). ${error.remedy}`);
 }
 
 const MAX_DEPTH = 64;
 const SLICE = 1 << 16;
 
-/** Streams a UTF-8 XML file through `handlers`. No DTD is fetched and no custom entity is expanded. */
+/** An XML declaration ends within this many bytes. */
+const HEAD_BYTES = 256;
+
+/** The encoding that a file's BOM or XML declaration states. With neither, XML is UTF-8. */
+function xmlEncoding(bytes: Uint8Array): string {
+  const head = String.fromCharCode(...bytes.subarray(0, HEAD_BYTES));
+  if (head.startsWith("\xff\xfe")) return "UTF-16LE";
+  if (head.startsWith("\xfe\xff")) return "UTF-16BE";
+  const declared = /^<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)["']/.exec(head)?.[1];
+  // A declaration that could be read a byte to a letter is not in UTF-16, whatever it says.
+  return declared === undefined || /^utf-?16/i.test(declared) ? "UTF-8" : declared;
+}
+
+/** The same bytes, with the whole of any XML declaration in the first chunk. */
+async function* withWholeHead(chunks: Chunks): AsyncGenerator<Uint8Array> {
+  let head: Uint8Array | undefined = new Uint8Array();
+  for await (const chunk of chunks) {
+    if (!head) {
+      yield chunk;
+      continue;
+    }
+    head = head.length > 0 ? Buffer.concat([head, chunk]) : chunk;
+    if (head.length < HEAD_BYTES) continue;
+    yield head;
+    head = undefined;
+  }
+  if (head) yield head;
+}
+
+/** Streams an XML file through `handlers`. No DTD is fetched and no custom entity is expanded. */
 export async function readXml(chunks: Chunks, handlers: XmlHandlers): Promise<void> {
   const parser = new SaxesParser();
   let depth = 0;
+  let ended = false;
   parser.on("error", (error) => {
-    throw new MalformedXml(parser.line, error.message.replace(/^\d+:\d+: |\.$/g, ""));
+    const remedy = ended ? "It ends too soon. If it was cut short, copy it again." : undefined;
+    throw new MalformedXml(parser.line, error.message.replace(/^\d+:\d+: |\.$/g, ""), remedy);
   });
   parser.on("opentag", ({ name, attributes }) => {
     if (++depth > MAX_DEPTH) throw new MalformedXml(parser.line, `elements nest more than ${MAX_DEPTH} deep`);
@@ -49,16 +79,33 @@ export async function readXml(chunks: Chunks, handlers: XmlHandlers): Promise<vo
   });
   if (handlers.text) parser.on("text", (text) => handlers.text?.(text));
 
-  const decoder = new TextDecoder("utf-8", { fatal: true });
+  let encoding = "";
+  let decoder: TextDecoder | undefined;
   try {
-    for await (const chunk of chunks) {
+    for await (const chunk of withWholeHead(chunks)) {
+      decoder ??= new TextDecoder((encoding = xmlEncoding(chunk)), { fatal: true });
       for (let at = 0; at < chunk.length; at += SLICE) {
         parser.write(decoder.decode(chunk.subarray(at, at + SLICE), { stream: true }));
       }
     }
-    parser.write(decoder.decode()).close();
+  } catch (error) {
+    if (errorCode(error) === "ERR_ENCODING_NOT_SUPPORTED") {
+      throw new MalformedXml(
+        1,
+        `its encoding, ${encoding}, is not known`,
+        "Save it as UTF-8, and declare that.",
+      );
+    }
+    if (errorCode(error) !== "ERR_ENCODING_INVALID_ENCODED_DATA") throw error;
+    const remedy = "Save it as UTF-8, or name its encoding in its XML declaration.";
+    throw new MalformedXml(parser.line, `the text from here on is not ${encoding}`, remedy);
+  }
+  ended = true;
+  try {
+    parser.write(decoder!.decode());
   } catch (error) {
     if (errorCode(error) !== "ERR_ENCODING_INVALID_ENCODED_DATA") throw error;
-    throw new MalformedXml(parser.line, "the text from here on is not UTF-8");
+    parser.fail("its last character is not whole");
   }
+  parser.close();
 }

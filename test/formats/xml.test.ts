@@ -15,11 +15,41 @@ test("any text survives writing and reading, a byte at a time", async () => {
   assert.deepEqual(seen, [["edge", id]]);
 });
 
+const declaring = (encoding, text) => `<?xml version="1.0" encoding="${encoding}"?>\n<a id="${text}"/>`;
+
+test("a BOM or a declared encoding is obeyed, and a BOM comes first", async () => {
+  const utf16 = () => Buffer.from(`\uFEFF${declaring("UTF-16", "Früh")}`, "utf16le");
+  const files = [
+    Buffer.from(declaring("ISO-8859-1", "Früh"), "latin1"),
+    Buffer.from(declaring("windows-1252", "Früh").replaceAll('"', "'"), "latin1"),
+    Buffer.from(`\uFEFF${declaring("ISO-8859-1", "Früh")}`),
+    Buffer.from(declaring("utf-16", "Früh")),
+    utf16(),
+    utf16().swap16(),
+  ];
+  for (const bytes of files) {
+    for (const chunks of [[bytes], [...bytes].map((byte) => Uint8Array.of(byte))]) {
+      const seen = [];
+      await readXml(chunks, { open: (_, { id }) => seen.push(id) });
+      assert.deepEqual(seen, ["Früh"]);
+    }
+  }
+});
+
+test("only a file that ends too soon is said to be cut short", async () => {
+  const remedy = (bytes) => readXml([bytes], {}).catch((error) => error.remedy);
+  assert.match(await remedy(Buffer.from("<a>\n<b/>")), /cut short/);
+  assert.match(await remedy(Buffer.from("<a>é").subarray(0, -1)), /cut short/);
+  assert.match(await remedy(Buffer.from("<a><b></a>")), /^Mend that line/);
+  assert.match(await remedy(Buffer.from("<a>é</a>", "latin1")), /name its encoding/);
+});
+
 for (const [what, bytes, problem] of [
   ["a file cut short", Buffer.from("<a>\n<b/>"), /line 2: unclosed/],
   ["deep nesting", Buffer.from("<a>".repeat(100_000)), /nest more than 64/],
   ["a custom entity", Buffer.from('<!DOCTYPE a [<!ENTITY e "x">]><a>&e;</a>'), /undefined entity/],
-  ["another encoding", Buffer.from("<a>é</a>", "latin1"), /not UTF-8/],
+  ["an unknown encoding", Buffer.from(declaring("EBCDIC-US", "")), /EBCDIC-US, is not known/],
+  ["an undeclared encoding", Buffer.from("<a>é</a>", "latin1"), /not UTF-8/],
 ]) {
   test(`${what} is refused`, async () => {
     await assert.rejects(
