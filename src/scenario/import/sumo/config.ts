@@ -10,11 +10,16 @@ import {
 } from "../../../engines/sumo/files/elements.ts";
 import { KEPT_OPTION, OPTION_VALUE } from "../../../engines/sumo/native/files.ts";
 import type { Sources } from "../../../formats/sources.ts";
+import { blameUserXml, readXml } from "../../../formats/xml-reader.ts";
 import type { ImportReport } from "../report.ts";
-import { readUserFile } from "./confine.ts";
+import { refuseInclude } from "./confine.ts";
+import type { Span } from "./departures.ts";
+
+/** The parts of a configuration that a scenario's keys can replace. */
+type Replaced = Pick<Config, "network" | "routes" | "additional" | "scale">;
 
 /** What a scenario file says under `import`. It overrides the configuration. */
-export interface SumoKeys extends Pick<Config, "network" | "routes" | "additional" | "scale"> {
+export interface SumoKeys extends Replaced {
   format: "sumo";
   config?: string;
   via?: "keep" | "ignore";
@@ -22,13 +27,13 @@ export interface SumoKeys extends Pick<Config, "network" | "routes" | "additiona
 }
 
 /** What a `.sumocfg` says, or SUMO's defaults. Times are in milliseconds. */
-export interface Config {
+export interface Config extends Span {
   network?: string;
   routes?: string[];
   additional?: string[];
-  begin?: number;
-  end?: number;
+  lookAhead?: number;
   scale?: number;
+  scaleSuffix?: string;
   seed?: number;
   junctionControl?: boolean;
   /** `NAME=VALUE`, sorted. */
@@ -47,38 +52,71 @@ const SYNONYMS = new Map([
   ["srand", "seed"],
 ]);
 
-export async function readConfig(sources: Sources, path: string, report: ImportReport): Promise<Config> {
-  const given = new Map<string, Element>();
-  const collect = (element: Element): void => {
-    const value = text(element, "value") ?? text(element, "v");
-    if (value) given.set(SYNONYMS.get(element.name) ?? element.name, { ...element, attributes: { value } });
-    element.children.forEach(collect);
-  };
-  await readUserFile(sources, path, collect);
+/** The options that name input files, by the scenario's key that replaces each. */
+const FILE_OPTIONS = { network: "net-file", routes: "route-files", additional: "additional-files" } as const;
 
-  const take = <T>(name: string, read: (element: Element, key: "value") => T): T | undefined => {
+/** What SUMO fills in from the environment: `${NAME}`, and `~` at the start of a name. */
+const VARIABLE = /\$\{(.+?)\}|(?<=^|,)~/g;
+
+/** What the keys of a scenario must say in a configuration's place, since it takes that from the environment. */
+export async function resolveVariables(
+  sources: Sources,
+  path: string,
+  environment: Readonly<Record<string, string | undefined>>,
+): Promise<Replaced> {
+  const given = await readOptions(sources, path);
+  const filled = (name: string): Element | undefined => {
+    const option = given.get(name);
+    if (!option || !variableIn(option)) return undefined;
+    const value = text(option, "value")!.replace(
+      VARIABLE,
+      (_, variable: string = "HOME") =>
+        environment[variable] ?? refuse(option, `uses the variable ${variable}, which is not set. Set it.`),
+    );
+    return { ...option, attributes: { value } };
+  };
+  const scale = filled("scale");
+  return { ...(await inputFiles(sources, filled)), scale: scale && amount(scale, "value") };
+}
+
+/**
+ * The options that `replaced` has a key for are not read. The environment never is, so that a scenario
+ * means the same wherever it is built.
+ */
+export async function readConfig(
+  sources: Sources,
+  path: string,
+  replaced: Replaced,
+  report: ImportReport,
+): Promise<Config> {
+  const given = await readOptions(sources, path);
+  const keyed = Object.entries({ ...FILE_OPTIONS, scale: "scale" }) as [keyof Replaced, string][];
+  for (const [key, name] of keyed) if (replaced[key] !== undefined) given.delete(name);
+  const option = (name: string): Element | undefined => {
     const element = given.get(name);
     given.delete(name);
+    const variable = element && variableIn(element);
+    if (!variable) return element;
+    const key = keyed.find(([, other]) => other === name)?.[0];
+    return refuse(
+      element,
+      `uses ${variable}, and a build does not read the environment. ` +
+        (key ? `Give ${key} under import, as tabench new does.` : "Write its value there."),
+    );
+  };
+  const take = <T>(name: string, read: (element: Element, key: "value") => T): T | undefined => {
+    const element = option(name);
     return element && read(element, "value");
   };
-  const files = async (name: string): Promise<string[] | undefined> => {
-    const element = given.get(name);
-    const names = take(name, text)?.split(",") ?? [];
-    const found: string[] = [];
-    for (const file of names.map((part) => part.trim())) {
-      if (file) found.push(await locate(sources, element!, file));
-    }
-    return element && found;
-  };
+  const unlessNegative = (element: Element, key: string): number | undefined =>
+    Number(text(element, key)) < 0 ? undefined : milliseconds(element, key);
   const config: Config = {
-    network: (await files("net-file"))?.[0],
-    routes: await files("route-files"),
-    additional: await files("additional-files"),
+    ...(await inputFiles(sources, option)),
     begin: take("begin", milliseconds),
-    end: take("end", (element, key) =>
-      Number(text(element, key)) < 0 ? undefined : milliseconds(element, key),
-    ),
+    end: take("end", unlessNegative),
+    lookAhead: take("route-steps", (element, key) => unlessNegative(element, key) ?? 0),
     scale: take("scale", amount),
+    scaleSuffix: take("scale-suffix", text),
     seed: take("seed", amount),
     junctionControl: take("meso-junction-control", flag),
     options: [],
@@ -86,9 +124,13 @@ export async function readConfig(sources: Sources, path: string, report: ImportR
   given.delete("mesosim");
   const ignored: string[] = [];
   for (const [name, element] of given) {
-    const value = text(element, "value")!;
-    if (!KEPT_OPTION.test(name)) ignored.push(name);
-    else if (OPTION_VALUE.test(value)) config.options.push(`${name}=${value}`);
+    if (!KEPT_OPTION.test(name)) {
+      ignored.push(name);
+      continue;
+    }
+    const value = take(name, text)!;
+    if (name === "step-length") config.step = milliseconds(element, "value");
+    if (OPTION_VALUE.test(value) && config.step !== 0) config.options.push(`${name}=${value}`);
     else refuse(element, "has a value that SUMO would not take. Correct it.");
   }
   if (ignored.length > 0) {
@@ -96,6 +138,50 @@ export async function readConfig(sources: Sources, path: string, report: ImportR
   }
   config.options.sort();
   return config;
+}
+
+/** Each option under its long name. SUMO takes its value from `value`, `v` or the element's text. */
+async function readOptions(sources: Sources, file: string): Promise<Map<string, Element>> {
+  const given = new Map<string, Element>();
+  let latest: Element | undefined;
+  const set = (value: string | undefined): void => {
+    if (!latest || !value?.trim()) return;
+    given.set(SYNONYMS.get(latest.name) ?? latest.name, { ...latest, attributes: { value } });
+  };
+  await readXml([await sources.bytes(file)], {
+    open(name, attributes, line) {
+      latest = { name, attributes, children: [], file, line };
+      refuseInclude(latest);
+      set(text(latest, "value") ?? text(latest, "v"));
+    },
+    text: set,
+    close: () => (latest = undefined),
+  }).catch((error: unknown) => blameUserXml(file, error));
+  return given;
+}
+
+function variableIn(option: Element): string | undefined {
+  return text(option, "value")!.match(VARIABLE)?.[0];
+}
+
+async function inputFiles(
+  sources: Sources,
+  option: (name: string) => Element | undefined,
+): Promise<Pick<Config, keyof typeof FILE_OPTIONS>> {
+  const files = async (name: string): Promise<string[] | undefined> => {
+    const element = option(name);
+    if (!element) return undefined;
+    const found: string[] = [];
+    for (const file of text(element, "value")?.split(",") ?? []) {
+      if (file.trim()) found.push(await locate(sources, element, file.trim()));
+    }
+    return found;
+  };
+  return {
+    network: (await files(FILE_OPTIONS.network))?.[0],
+    routes: await files(FILE_OPTIONS.routes),
+    additional: await files(FILE_OPTIONS.additional),
+  };
 }
 
 /** A file that a configuration names. It may have been gzipped since, or written on Windows. */

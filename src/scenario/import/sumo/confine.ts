@@ -6,24 +6,44 @@ import type { Sources } from "../../../formats/sources.ts";
 import { escapeXml, xmlFile } from "../../../formats/xml-writer.ts";
 import type { Content } from "../../../hash/digest.ts";
 import type { ImportReport } from "../report.ts";
+import type { Closures } from "./closures.ts";
+import { isFlow } from "./departures.ts";
 
-function refuseInclude(element: Element): void {
+export function refuseInclude(element: Element): void {
   if (element.name !== "include") return;
   refuse(element, "is not followed. List that file with the others, under routes or additional.");
 }
 
-/** Streams the top-level elements of a file through `each`. */
+/** The elements that define traffic or its surroundings. SUMO finds them inside any other, and as a file's root. */
+const DEFINING = new RegExp(
+  "^(vehicle|trip|flow|(person|container)(Flow)?|(route|vType)(Distribution)?|taz|tlLogic|WAUT|wautJunction|" +
+    "(bus|train|container)Stop|parkingArea|chargingStation|variableSpeedSign|rerouter|calibrator)$",
+);
+
+function holdsDefinitions({ children }: Element): boolean {
+  return children.some((child) => DEFINING.test(child.name) || holdsDefinitions(child));
+}
+
+/** Streams the elements of a route file or an additional file through `each`, out of any that only wrap them. */
 export async function readUserFile(
   sources: Sources,
   file: string,
   each: (element: Element) => void,
 ): Promise<void> {
-  // A file may be one signal program, with no list around it.
+  const unwrap = (element: Element, around: Element): void => {
+    // An interval lends its times to the flows in it, through any other wrapper.
+    const lent = around.name === "interval" && (isFlow(element) || !DEFINING.test(element.name));
+    const { begin, end } = around.attributes;
+    if (lent) element = { ...element, attributes: { begin, end, ...element.attributes } };
+    if (DEFINING.test(element.name) || !holdsDefinitions(element)) return each(element);
+    for (const child of element.children) unwrap(child, lent ? { ...element, name: "interval" } : element);
+  };
   const root = await readElements(file, [await sources.bytes(file)], {
     opened: refuseInclude,
-    each: (element, root) => (root.name === "tlLogic" ? void root.children.push(element) : each(element)),
+    each: (element, root) =>
+      DEFINING.test(root.name) ? void root.children.push(element) : unwrap(element, root),
   });
-  if (root.name === "tlLogic") each(root);
+  if (DEFINING.test(root.name)) each(root);
 }
 
 /** A user's network, and its file as SUMO will be given it. */
@@ -31,14 +51,19 @@ export async function readUserNetwork(
   sources: Sources,
   file: string,
   closing: readonly string[] | undefined,
+  closures: Closures,
   report: ImportReport,
 ): Promise<{ network: Network; content: Content }> {
   const lines = [""];
   const network = await readNetwork(file, [await sources.bytes(file)], {
     closing,
-    opened: refuseInclude,
+    opened(element) {
+      refuseInclude(element);
+      closures.apply(element);
+    },
     each: (element) => confine(element, lines, report),
   });
+  closures.finish(report);
   lines[0] = `${openingOf(network.root, report)}>`;
   lines.push("</net>");
   return { network, content: xmlFile(lines) };
@@ -50,7 +75,11 @@ const REASONS: [RegExp, string][] = [
     "they only write output",
   ],
   [/^(poly|poi|location|access)$/, "they do not bear on vehicles"],
-  [/^(rerouter|calibrator|vaporizer)$/, "they change routes or demand during a run, and a replay may not"],
+  [/^(calibrator|vaporizer)$/, "they change demand during a run, and a replay may not"],
+  [
+    /^rerouter$/,
+    "they do other than close edges or lanes for all vehicles and the whole run, and a replay may not",
+  ],
 ];
 
 const OUTSIDE = "they name a file, an emission model or a device, and a replay uses none";

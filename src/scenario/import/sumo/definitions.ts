@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../../base/maps.ts";
 import { quoted } from "../../../base/text.ts";
 import {
   amount,
@@ -33,12 +34,15 @@ export class Definitions {
   readonly #lines: string[] = [];
   readonly #types = new Map<string, Element>();
   readonly #typeShares = new Map<string, Shares<Element>>();
+  readonly #scales = new Map<string, number>();
   readonly #places = new Map<string, number>();
   readonly #zones = new Map<string, Element>();
   readonly #zoneShares = new Map<string, Shares<string>>();
 
   constructor(
     private readonly network: Network,
+    /** The rerouters whose closures are in the network. */
+    private readonly closing: ReadonlySet<Element>,
     private readonly report: ImportReport,
   ) {
     for (const [id, vClass] of Object.entries(BUILT_IN_CLASSES)) {
@@ -57,26 +61,43 @@ export class Definitions {
       this.#places.set(placeKey(name, required(element, "id")), this.edgeOfLane(element));
       this.#keep(element);
     } else if (/^(WAUT|wautJunction|type|preference|variableSpeedSign)$/.test(name)) this.#keep(element);
-    else dropElement(this.report, element);
+    else if (!this.closing.has(element)) dropElement(this.report, element);
   }
 
   content(): Content {
     return xmlFile(["<additional>", ...this.#lines, "</additional>"]);
   }
 
-  knowsTypeOf(vehicle: Element): boolean {
-    const id = text(vehicle, "type") ?? DEFAULT_TYPE;
-    return this.#types.has(id) || this.#typeShares.has(id);
+  /** The `scale` of a vehicle's type, by which SUMO multiplies the traffic of that type. */
+  scaleOf(vehicle: Element): number {
+    const named = text(vehicle, "type") ?? DEFAULT_TYPE;
+    return getOrInsert(this.#scales, named, () => {
+      const [scale, ...others] = this.#typesNamed(vehicle, named).choices.map(
+        (type) => amount(type, "scale") ?? 1,
+      );
+      if (others.every((other) => other === scale)) return scale;
+      return refuse(
+        vehicle,
+        `has the type ${quoted(named)}, whose members differ in scale, so SUMO would insert a random number ` +
+          "of vehicles. Give them one scale, and set their shares with probability.",
+      );
+    });
   }
 
-  /** Distributions are drawn here and not by SUMO, since a vehicle's class decides which routes it has. */
-  drawType(vehicle: Element): VehicleType {
+  /**
+   * Distributions are drawn here and not by SUMO, since a vehicle's class decides which routes it has.
+   * `drawnRoute` is the vehicle's route, if that came from a distribution too.
+   */
+  drawType(vehicle: Element, drawnRoute?: Element): VehicleType {
     const named = text(vehicle, "type") ?? DEFAULT_TYPE;
     const shares = this.#typeShares.get(named);
     if (shares) this.drewTypes = true;
-    const id = shares ? required(shares.next(), "id") : named;
-    const vehicleClass = className(text(this.#type(vehicle, id), "vClass") ?? "passenger");
-    return { id: id === DEFAULT_TYPE ? "" : id, vehicleClass };
+    const type = shares?.next(drawnRoute) ?? this.#type(vehicle, named);
+    const id = required(type, "id");
+    return {
+      id: id === DEFAULT_TYPE ? "" : id,
+      vehicleClass: className(text(type, "vClass") ?? "passenger"),
+    };
   }
 
   /** One of the edges where a zone's trips start or end, in proportion to their weights. */
@@ -136,25 +157,29 @@ export class Definitions {
     return this.#types.get(id) ?? undefinedIn(user, "vehicle type", id);
   }
 
+  #typesNamed(user: Element, id: string): Shares<Element> {
+    return this.#typeShares.get(id) ?? Shares.only(this.#type(user, id));
+  }
+
   #addType(element: Element): void {
     const id = required(element, "id");
     const earlier = this.#types.get(id);
     if (earlier?.file) refuse(element, `is already defined at ${whereIs(earlier)}. Remove one.`);
     // Older files put the driver's parameters in a child.
     const model = element.children.find(({ name }) => name.startsWith("carFollowing-"));
-    const attributes = {
+    const attributes: Record<string, string | undefined> = {
       ...element.attributes,
       ...(model && { carFollowModel: model.name.slice("carFollowing-".length), ...model.attributes }),
     };
+    // The agents are already scaled, so a replay must not scale them again.
+    delete attributes.scale;
     this.#keep({ ...element, attributes, children: element.children.filter((child) => child !== model) });
-    const parent = text(element, "refId");
-    const vClass = text(element, "vClass") ?? (parent && text(this.#type(element, parent), "vClass"));
-    this.#types.set(id, { ...element, attributes: { ...attributes, vClass } });
+    this.#types.set(id, element);
   }
 
   #addTypeDistribution(element: Element): void {
     for (const member of childrenNamed(element, "vType")) if (text(member, "id")) this.#addType(member);
-    const shares = Shares.of(element, "vTypes", "vType", (id) => this.#type(element, id));
+    const shares = Shares.of(element, "vType", (id) => this.#typesNamed(element, id));
     this.#typeShares.set(required(element, "id"), shares);
   }
 

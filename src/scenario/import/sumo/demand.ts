@@ -1,92 +1,133 @@
 import { counted, grouped } from "../../../base/text.ts";
-import { amount, refuse, type Element } from "../../../engines/sumo/files/elements.ts";
+import { amount, refuse, required, text, type Element } from "../../../engines/sumo/files/elements.ts";
 import type { Network } from "../../../engines/sumo/files/network.ts";
-import type { Sources } from "../../../formats/sources.ts";
 import { LIMITS } from "../../../substrate/limits.ts";
 import type { ImportReport } from "../report.ts";
 import type { Access } from "./access.ts";
-import { readUserFile } from "./confine.ts";
 import type { Definitions } from "./definitions.ts";
-import { departuresOf, flowsIn, inSeconds, vehicleId, within, type Span } from "./departures.ts";
+import {
+  departuresOf,
+  inSeconds,
+  isFlow,
+  isVehicle,
+  startOf,
+  vehicleId,
+  type Departures,
+  type Pace,
+} from "./departures.ts";
 import { JourneyReader, type Journey } from "./journey.ts";
+import { loadAsSumoDoes, type LoadingOptions, type Traffic } from "./loading.ts";
+import type { Expansion } from "./plans.ts";
+
+const TRAVELLER = /^(person|container)(Flow)?$/;
+
+const UNSORTED =
+  "SUMO passes over them, as they depart before something above them in their file; " +
+  "sort the file, or set route-steps to 0 in the configuration";
 
 /** What a vehicle may say that a replay honours, or that only draws it. */
 const HONOURED =
   /^(id|type|route|depart|begin|end|number|period|vehsPerHour|perHour|probability|(from|to)(Junction|Taz)?|via|line|color)$/;
 
-/** The vehicles of some additional files and route files. */
+/** The elements of each additional file, and of each route file. */
+export interface DemandFiles {
+  additional: Element[][];
+  routes: Element[][];
+}
+
+export interface DemandOptions extends LoadingOptions {
+  scale: number;
+  /** What SUMO puts between a vehicle's id and the number of its copy. */
+  scaleSuffix?: string;
+  ignoreVia: boolean;
+}
+
+/** The vehicles that SUMO would insert from some additional files and route files. */
 export class Demand {
   readonly journeys: Journey[] = [];
   /** The ids of the vehicles that were dropped, though they depart within the span. */
   readonly left: string[] = [];
-  /** Those that a scale below 1 took out. They are dealt no route or type. */
-  readonly thinned: string[] = [];
+  readonly expansion: Required<Expansion> = { thinned: [], copies: [], paces: [], cut: [] };
   readonly #reader: JourneyReader;
-  /** Vehicles that name a type or a route from a later file. */
-  readonly #waiting: Element[] = [];
   readonly #ignored = new Set<string>();
-  readonly #counts = { read: 0, routed: 0, spaced: 0, rounded: 0 };
+  readonly #counts = { read: 0, routed: 0, spaced: 0, rounded: 0, unsorted: 0 };
+  #phase = 0;
+  /** The ids that a copy may not take. */
+  #taken = new Set<string | undefined>();
 
   constructor(
     network: Network,
     access: Access,
     private readonly definitions: Definitions,
-    private readonly options: Span & { scale: number; ignoreVia: boolean },
+    private readonly options: DemandOptions,
     private readonly report: ImportReport,
   ) {
     this.#reader = new JourneyReader(network, definitions, (name) => access.view(name));
   }
 
-  async read(sources: Sources, files: readonly string[]): Promise<void> {
-    for (const file of files) await readUserFile(sources, file, (element) => this.#add(element));
-    for (const element of this.#waiting) this.#addVehicles(element);
+  read(files: DemandFiles): void {
+    const isTraffic = (element: Element): boolean => isVehicle(element) || TRAVELLER.test(element.name);
+    for (const element of [...files.additional, ...files.routes].flat()) {
+      if (!isTraffic(element)) this.definitions.add(element);
+    }
+    const trafficIn = (elements: Element[]): Traffic[] =>
+      elements.filter(isTraffic).map((element) => this.#traffic(element));
+    const [additional, routes] = [files.additional.flatMap(trafficIn), files.routes.map(trafficIn)];
+    loadAsSumoDoes(additional, routes, this.options);
+
+    const all = [...additional, ...routes.flat()];
+    if (all.some(({ copies }) => copies > 1)) {
+      this.#taken = new Set(all.map(({ element }) => (isVehicle(element) ? text(element, "id") : undefined)));
+    }
+    for (const traffic of all) {
+      if (isVehicle(traffic.element)) this.#addVehicles(traffic);
+      else this.#dropTravellers(traffic);
+    }
     this.#note();
   }
 
-  #add(element: Element): void {
-    const { name, attributes } = element;
-    if (/^(vehicle|trip|flow)$/.test(name)) {
-      const ready = this.definitions.knowsTypeOf(element) && this.definitions.routes.knowsRouteOf(element);
-      if (ready) this.#addVehicles(element);
-      else this.#waiting.push(element);
-    } else if (/^(person|container)(Flow)?$/.test(name)) {
-      const departures = departuresOf(element, this.options);
-      const [from, to] = departures ? within(element, departures, this.options) : [0, 1];
-      const what = `${name.replace("Flow", "")}s`;
-      const trips = {
-        what,
-        count: to - from,
-        reason: "only vehicles are simulated",
-        example: attributes.id ?? null,
-      };
-      this.report.dropTrips("unsimulated", trips, this.options.scale);
-    } else if (name === "interval") {
-      for (const flow of flowsIn(element)) this.#add(flow);
-    } else this.definitions.add(element);
+  #traffic(element: Element): Traffic {
+    const vehicle = isVehicle(element);
+    const pace = vehicle
+      ? { scale: this.options.scale * this.definitions.scaleOf(element), phase: this.#phase }
+      : { scale: 1, phase: 0 };
+    const departures = departuresOf(element, this.options, pace);
+    if (vehicle && departures) this.#phase = departures.nextPhase;
+    return { element, pace, departures, copies: 1, unsorted: false };
   }
 
-  #addVehicles(element: Element): void {
-    const { scale } = this.options;
-    const counts = this.#counts;
-    const departures = departuresOf(element, this.options);
+  #dropTravellers({ element, departures }: Traffic): void {
+    const trips = {
+      what: `${element.name.replace("Flow", "")}s`,
+      count: departures?.count ?? 1,
+      reason: "only vehicles are simulated",
+      example: element.attributes.id ?? null,
+    };
+    this.report.dropTrips("unsimulated", trips, this.options.scale);
+  }
+
+  #addVehicles({ element, pace, departures, copies, unsorted }: Traffic): void {
+    const [counts, id] = [this.#counts, required(element, "id")];
     if (!departures) {
-      const count = amount(element, "number") ?? 1;
-      return this.#drop(vehicleId(element, 0), "they wait for a passenger or a load to depart", count, scale);
+      const reason = "they wait for a passenger or a load to depart";
+      return this.#drop(vehicleId(element, 0), reason, amount(element, "number") ?? 1, pace.scale);
     }
-    const [from, to] = within(element, departures, this.options);
-    const outside = "they depart outside the configuration's begin and end";
-    this.report.drop(
-      "vehicles",
-      outside,
-      vehicleId(element, from > 0 ? 0 : to),
-      departures.count - (to - from),
-    );
-    if ((counts.read + to - from) * Math.max(1, scale) > LIMITS.agents) {
+    const { first, every, count, early, late } = departures;
+    this.report.drop("vehicles", "they depart outside the configuration's begin and end", id, early + late);
+    if ((counts.read += count * copies) > LIMITS.agents) {
       refuse(
         element,
         `takes the demand past the limit of ${grouped(LIMITS.agents)} vehicles. Use less of it.`,
       );
     }
+    const ids = this.#idsOf(element, count, copies);
+    this.#record(element, pace, departures, ids);
+    if (unsorted && !this.options.keepUnsorted) {
+      for (const id of ids) this.expansion.thinned.push(id);
+      const trips = { what: "vehicles", count: ids.length, reason: UNSORTED, example: id };
+      return this.report.dropTrips("unsimulated", trips, isFlow(element) ? 1 : pace.scale);
+    }
+    if (unsorted) counts.unsorted += ids.length;
     const routes = this.definitions.routes.routesOf(element);
     if (this.options.ignoreVia && element.attributes.via) {
       this.#ignored.add("via");
@@ -95,27 +136,45 @@ export class Demand {
     for (const key in element.attributes) if (!HONOURED.test(key)) this.#ignored.add(key);
     for (const { name } of element.children) if (name === "param") this.#ignored.add("<param>");
 
-    for (let i = from; i < to; i++) {
-      const id = vehicleId(element, i);
-      const sinceFirst = i * departures.every;
-      const time = departures.first + sinceFirst;
-      const copies = Math.round((counts.read + 1) * scale) - Math.round(counts.read++ * scale);
-      if (copies === 0) {
-        this.thinned.push(id);
-        this.report.drop("vehicles", `the demand is scaled by ${scale}`, id);
+    const start = startOf(element, this.options)!;
+    ids.forEach((id, i) => {
+      const time = first + i * every;
+      const journey = this.#reader.read(element, routes, {
+        id,
+        depart: inSeconds(time),
+        sinceFirst: time - start,
+      });
+      if (!journey) {
+        return this.#drop(id, "they name coordinates or via junctions; let duarouter match them to edges");
       }
-      for (let copy = 0; copy < copies; copy++) {
-        const vehicle = { id: copy === 0 ? id : `${id}.copy${copy}`, depart: inSeconds(time), sinceFirst };
-        const journey = this.#reader.read(element, routes?.(), vehicle);
-        if (!journey) {
-          this.#drop(vehicle.id, "they name coordinates or via junctions; let duarouter match them to edges");
-          continue;
-        }
-        this.journeys.push(journey);
-        if (routes && !journey.bound) counts.routed++;
-        if (departures.random) counts.spaced++;
-        if (time % 10 !== 0) counts.rounded++;
-      }
+      this.journeys.push(journey);
+      if (routes && !journey.bound) counts.routed++;
+      if (departures.random) counts.spaced++;
+      if (time % 10 !== 0) counts.rounded++;
+    });
+  }
+
+  /** The ids of a flow's vehicles, or of a single vehicle and its copies. */
+  #idsOf(element: Element, count: number, copies: number): string[] {
+    const ids = Array.from({ length: copies > 0 ? count : 0 }, (_, i) => vehicleId(element, i));
+    for (let number = 1; ids.length < count * copies; number++) {
+      const id = `${ids[0]}${this.options.scaleSuffix ?? "."}${number}`;
+      if (!this.#taken.has(id)) ids.push(id);
+      this.#taken.add(id);
+    }
+    return ids;
+  }
+
+  #record(element: Element, pace: Pace, departures: Departures, ids: string[]): void {
+    const { first, every, count, early, random } = departures;
+    const [id, { thinned, copies, paces, cut }] = [required(element, "id"), this.expansion];
+    if (isFlow(element)) {
+      if (pace.scale !== 1 || (random && pace.phase > 0)) paces.push([id, pace]);
+      else if (early > 0 && count > 0 && !random) cut.push([id, { first, every, early }]);
+    } else if (ids.length > 1) copies.push([id, ids.slice(1)]);
+    else if (ids.length < count) {
+      thinned.push(id);
+      this.report.drop("vehicles", `the demand is scaled by ${pace.scale}`, id);
     }
   }
 
@@ -126,7 +185,7 @@ export class Demand {
 
   #note(): void {
     const held = this.journeys.some(({ bound }) => bound?.via.length);
-    const { routed, spaced, rounded } = this.#counts;
+    const { routed, spaced, rounded, unsorted } = this.#counts;
     const note = (when: unknown, topic: string, text: string): void =>
       void (when && this.report.note(topic, text));
     note(
@@ -139,6 +198,11 @@ export class Demand {
       spaced,
       "flows",
       `${counted(spaced, "vehicle")} of random flows depart evenly, at the flow's mean rate.`,
+    );
+    note(
+      unsorted,
+      "order",
+      `${counted(unsorted, "vehicle")} out of order by departure: kept, as by duarouter. Plain SUMO would pass over them.`,
     );
     note(held, "via", 'To score the trips that have via edges, free them with "via: ignore" under import.');
     note(rounded, "rounding", `${counted(rounded, "departure")} rounded to 0.01 s.`);

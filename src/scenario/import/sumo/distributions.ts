@@ -1,4 +1,5 @@
 // Routes and vehicle types that are drawn from distributions.
+import { getOrInsert } from "../../../base/maps.ts";
 import { quoted } from "../../../base/text.ts";
 import {
   amount,
@@ -13,11 +14,12 @@ import {
 /** Hands out choices in proportion to their weights, with no random numbers: the one furthest behind is next. */
 export class Shares<T> {
   readonly #owed: number[];
+  readonly #owedIn = new Map<unknown, number[]>();
   readonly #total: number;
 
   constructor(
     source: Element,
-    private readonly choices: readonly T[],
+    readonly choices: readonly T[],
     private readonly weights: readonly number[],
   ) {
     this.#owed = choices.map(() => 0);
@@ -26,32 +28,54 @@ export class Shares<T> {
       refuse(source, "has nothing to choose from. Give it a member with a weight above 0.");
   }
 
-  /** A distribution's members: those that `listKey` names, then its children called `childName`. */
+  /**
+   * A `routeDistribution` or `vTypeDistribution`. A member that is itself a distribution shares its weight
+   * out among its own. A type that is listed by id brings its own probability, and a route does not.
+   */
   static of(
     distribution: Element,
-    listKey: string,
-    childName: string,
-    lookUp: (id: string) => Element,
+    kind: "route" | "vType",
+    lookUp: (id: string) => Shares<Element>,
   ): Shares<Element> {
-    const listed = list(distribution, listKey).map(lookUp);
-    const stated = list(distribution, "probabilities").map(Number);
-    const children = childrenNamed(distribution, childName);
-    const weights = [...listed, ...children].map(
-      (member, i) => stated[i] ?? amount(member, "probability") ?? 1,
+    const stated = list(distribution, "probabilities").map((written) =>
+      amount({ ...distribution, attributes: { probabilities: written } }, "probabilities"),
     );
-    const own = children.map((child) => {
-      const reference = child.name === "route" || !text(child, "id") ? text(child, "refId") : undefined;
-      return reference === undefined ? child : lookUp(reference);
+    const listed = list(distribution, `${kind}s`).map((id, i) => {
+      const shares = lookUp(id);
+      const [first] = shares.choices;
+      const own = kind === "vType" && text(first, "id") === id ? amount(first, "probability") : undefined;
+      return { shares, weight: stated[i] ?? own ?? 1 };
     });
-    return new Shares(distribution, [...listed, ...own], weights);
+    const children = childrenNamed(distribution, kind).map((child) => {
+      const id = kind === "route" ? text(child, "refId") : (text(child, "id") ?? required(child, "refId"));
+      return { shares: id ? lookUp(id) : Shares.only(child), weight: amount(child, "probability") ?? 1 };
+    });
+    const members = [...listed, ...children];
+    return new Shares(
+      distribution,
+      members.flatMap(({ shares }) => shares.choices),
+      members.flatMap(({ shares, weight }) => shares.weights.map((own) => (weight * own) / shares.#total)),
+    );
   }
 
-  next(): T {
+  static only(element: Element): Shares<Element> {
+    return new Shares(element, [element], [1]);
+  }
+
+  /**
+   * The proportions also hold within each `group`. Without that, two distributions that are dealt side by side
+   * would keep step, and give every truck the same route.
+   */
+  next(group?: unknown): T {
     const owed = this.#owed;
+    const inGroup =
+      group === undefined ? undefined : getOrInsert(this.#owedIn, group, () => owed.map(() => 0));
+    const ledgers = inGroup ? [owed, inGroup] : [owed];
+    for (const ledger of ledgers) for (let i = 0; i < owed.length; i++) ledger[i] += this.weights[i];
+    const behind = (i: number): number => owed[i] + (inGroup?.[i] ?? 0);
     let chosen = 0;
-    for (let i = 0; i < owed.length; i++) owed[i] += this.weights[i];
-    for (let i = 1; i < owed.length; i++) if (owed[i] > owed[chosen]) chosen = i;
-    owed[chosen] -= this.#total;
+    for (let i = 1; i < owed.length; i++) if (behind(i) > behind(chosen)) chosen = i;
+    for (const ledger of ledgers) ledger[chosen] -= this.#total;
     return this.choices[chosen];
   }
 }
@@ -62,8 +86,7 @@ export class RouteBook {
 
   /** Takes a top-level `route` or `routeDistribution`. */
   add(element: Element): void {
-    const routes =
-      element.name === "route" ? new Shares(element, [element], [1]) : this.#distribution(element);
+    const routes = element.name === "route" ? Shares.only(element) : this.#distribution(element);
     this.#named.set(required(element, "id"), routes);
     for (const member of childrenNamed(element, "route")) if (text(member, "id")) this.add(member);
   }
@@ -74,18 +97,19 @@ export class RouteBook {
     return id === undefined || this.#named.has(id);
   }
 
-  /** Gives the `route` element of each of an element's vehicles in turn; `undefined` for a trip. */
-  routesOf(vehicle: Element): (() => Element) | undefined {
+  /** The `route` elements to deal to an element's vehicles; `undefined` for a trip. */
+  routesOf(vehicle: Element): Shares<Element> | undefined {
+    // As in SUMO, a route that is named counts before one that is written inside.
     const id = text(vehicle, "route");
+    if (id) return this.#lookUp(vehicle, id);
     const own = vehicle.children.find(({ name }) => name === "route" || name === "routeDistribution");
-    if (own?.name === "route") return () => own;
+    if (own?.name !== "routeDistribution") return own && Shares.only(own);
     // duarouter marks the route that it chose; a simulation's output lists the replaced ones first.
-    if (own && (text(own, "last") || own.children.some((route) => text(route, "replacedAtTime")))) {
+    if (text(own, "last") || own.children.some((route) => text(route, "replacedAtTime"))) {
       const chosen = childrenNamed(own, "route").at(amount(own, "last") ?? -1);
-      return () => chosen ?? refuse(own, "has a last that is none of its routes. Correct it.");
+      return Shares.only(chosen ?? refuse(own, "has a last that is none of its routes. Correct it."));
     }
-    const routes = own ? this.#distribution(own) : id && this.#lookUp(vehicle, id);
-    return routes ? () => routes.next() : undefined;
+    return this.#distribution(own);
   }
 
   #lookUp(user: Element, id: string): Shares<Element> {
@@ -96,6 +120,6 @@ export class RouteBook {
   }
 
   #distribution(element: Element): Shares<Element> {
-    return Shares.of(element, "routes", "route", (id) => this.#lookUp(element, id).next());
+    return Shares.of(element, "route", (id) => this.#lookUp(element, id));
   }
 }

@@ -11,6 +11,7 @@ import {
 import type { ClassView, Network } from "../../../engines/sumo/files/network.ts";
 import { nearestOr } from "../../../substrate/ids.ts";
 import { STOPPING_PLACES, type Definitions, type VehicleType } from "./definitions.ts";
+import type { Shares } from "./distributions.ts";
 
 /** Where a trip starts or ends: on one of the network's edges, by its number, or at a junction, by its id. */
 export type End = number | string;
@@ -78,10 +79,11 @@ export class JourneyReader {
    */
   read(
     element: Element,
-    route: Element | undefined,
+    routes: Shares<Element> | undefined,
     { id, depart, sinceFirst }: { id: string; depart: number; sinceFirst: number },
   ): Journey | undefined {
-    const type = this.definitions.drawType(element);
+    const route = routes?.next();
+    const type = this.definitions.drawType(element, routes && routes.choices.length > 1 ? route : undefined);
     const edges = route && this.#routeEdges(route);
     const via = edges ? [] : list(element, "via").map((edge) => this.#edge(element, edge));
     // The times of a named route's stops count from each vehicle's departure.

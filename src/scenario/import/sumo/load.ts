@@ -1,15 +1,17 @@
 import { InputError } from "../../../base/errors.ts";
 import { counted, grouped } from "../../../base/text.ts";
-import { whereIs } from "../../../engines/sumo/files/elements.ts";
+import { whereIs, type Element } from "../../../engines/sumo/files/elements.ts";
 import type { Network } from "../../../engines/sumo/files/network.ts";
 import { closingClasses, NATIVE } from "../../../engines/sumo/native/files.ts";
+import type { Sources } from "../../../formats/sources.ts";
 import { contentOf } from "../../../hash/digest.ts";
 import type { Imported, LoadContext } from "../importer.ts";
 import type { Fate, ImportReport } from "../report.ts";
 import { Access } from "./access.ts";
 import { backgroundFile } from "./background.ts";
+import { Closures } from "./closures.ts";
 import { readConfig, type Config, type SumoKeys } from "./config.ts";
-import { readUserNetwork } from "./confine.ts";
+import { readUserFile, readUserNetwork } from "./confine.ts";
 import { Definitions } from "./definitions.ts";
 import { Demand } from "./demand.ts";
 import { graphOf } from "./graph.ts";
@@ -20,34 +22,40 @@ const REDEALS = 20;
 
 export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Imported> {
   const { sources, report, settings, resolve, whereKey } = context;
-  const config: Config = keys.config
-    ? await readConfig(sources, resolve(keys.config), report)
-    : { options: [] };
+  const named = keys.config ? await readConfig(sources, resolve(keys.config), keys, report) : undefined;
+  const config: Config = named ?? { options: [] };
   const networkFile = keys.network ? resolve(keys.network) : config.network;
   if (!networkFile) {
     throw new InputError(
       `${whereKey("format")}: there is no network. Add network, or a config with a net-file.`,
     );
   }
+  const additional = await elementsOf(sources, keys.additional?.map(resolve) ?? config.additional);
+  const routes = await elementsOf(sources, keys.routes?.map(resolve) ?? config.routes);
+  const closures = new Closures([...additional, ...routes].flat(), config);
   const { network, content } = await readUserNetwork(
     sources,
     networkFile,
     closingClasses(config.options),
+    closures,
     report,
   );
-  const definitions = new Definitions(network, report);
+  const definitions = new Definitions(network, closures.rerouters, report);
   const access = new Access(network);
   const demand = new Demand(
     network,
     access,
     definitions,
-    { ...config, scale: keys.scale ?? config.scale ?? 1, ignoreVia: keys.via === "ignore" },
+    {
+      ...config,
+      scale: keys.scale ?? config.scale ?? 1,
+      ignoreVia: keys.via === "ignore",
+      // Without a configuration there is no run of SUMO to follow, and the files may be meant for a router.
+      keepUnsorted: !named,
+    },
     report,
   );
-  await demand.read(sources, [
-    ...(keys.additional?.map(resolve) ?? config.additional ?? []),
-    ...(keys.routes?.map(resolve) ?? config.routes ?? []),
-  ]);
+  demand.read({ additional, routes });
 
   const { scored, background, left } = sortOut(demand.journeys, access, report);
   if (scored.length === 0) {
@@ -62,8 +70,10 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
   const junctionControl = settings.junction_control ?? config.junctionControl ?? true;
   describe(network, kept.length, junctionControl, report);
   const ids = [...demand.left, ...left, ...background.map(({ id }) => id)];
-  const unscored: Unscored = { begin: config.begin, end: config.end, ids };
-  if (demand.thinned.length > 0) unscored.thinned = demand.thinned;
+  const unscored: Unscored = { begin: config.begin, end: config.end, step: config.step, ids };
+  for (const [key, list] of Object.entries(demand.expansion)) {
+    if (list.length > 0) Object.assign(unscored, { [key]: list });
+  }
   const blurred =
     junctionControl || !config.options.some((option) => /^default\.speeddev=[0.]+$/.test(option));
   return {
@@ -90,6 +100,14 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
         : network.file;
     },
   };
+}
+
+/** Each file's elements. All are held at once, because SUMO reads its route files side by side. */
+async function elementsOf(sources: Sources, files: readonly string[] = []): Promise<Element[][]> {
+  const lists = files.map((): Element[] => []);
+  for (const [i, file] of files.entries())
+    await readUserFile(sources, file, (element) => lists[i].push(element));
+  return lists;
 }
 
 /** Each journey is scored, runs in the background, or is left out. */

@@ -3,7 +3,7 @@ import type { Sources } from "../../../formats/sources.ts";
 import { MalformedXml, readXml } from "../../../formats/xml-reader.ts";
 import type { RecogniseContext, Recognised } from "../importer.ts";
 import { ImportReport } from "../report.ts";
-import { readConfig, type SumoKeys } from "./config.ts";
+import { readConfig, resolveVariables, type SumoKeys } from "./config.ts";
 
 type Kind = "config" | "network" | "routes" | "additional";
 
@@ -29,13 +29,22 @@ export async function recogniseSumo(
 
   const config = one("config");
   if (config) {
-    const { junctionControl = true, routes } = await readConfig(sources, config, new ImportReport());
-    const added = routes ? [] : found.routes.filter(named);
+    const resolved = await resolveVariables(sources, config, process.env);
+    const { junctionControl = true, routes } = await readConfig(
+      sources,
+      config,
+      resolved,
+      new ImportReport(),
+    );
+    const added = resolved.routes ?? (routes ? [] : found.routes.filter(named));
     return {
       keys: {
         format: "sumo",
         config: relative(config),
-        ...(added.length > 0 && { routes: added.map(relative) }),
+        ...(resolved.network && { network: relative(resolved.network) }),
+        ...((resolved.routes || added.length > 0) && { routes: added.map(relative) }),
+        ...(resolved.additional && { additional: resolved.additional.map(relative) }),
+        ...(resolved.scale !== undefined && { scale: resolved.scale }),
       },
       settings: { junction_control: junctionControl },
     };

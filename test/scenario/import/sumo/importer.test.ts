@@ -42,9 +42,9 @@ test("trips run between edges, junctions or zones, and routes give their ends", 
       agents.dest[i],
     ]),
     [
+      ["named", "B", "road", "out[1]", "D"],
       ["j", "A", "", "", "C"],
       ["z", "A", "-in#0", "road", "C"],
-      ["named", "B", "road", "out[1]", "D"],
     ],
   );
 });
@@ -85,10 +85,11 @@ test("whatever is not scored is named, with its count and reason", async () => {
       '<trip id="barred" depart="0" from="busway" to="busway"/>',
       '<trip id="cut off" depart="0" from="out[1]" to="road"/>',
       `<trip id="bad via" depart="0" via="busway" ${ENDS}/>`,
-      `<trip id="late" depart="100" ${ENDS}/>`,
       `<trip id="taxi" depart="triggered" ${ENDS}/>`,
       '<trip id="xy" depart="0" fromXY="0,0" toXY="1,1"/>',
       '<personFlow id="p" end="10" number="20"><walk edges="road"/></personFlow>',
+      `<trip id="late" depart="100" ${ENDS}/>`,
+      `<trip id="out of order" depart="50" ${ENDS}/>`,
       '<rerouter id="r" edges="road"/>',
     ),
   });
@@ -101,6 +102,7 @@ test("whatever is not scored is named, with its count and reason", async () => {
     /^1 vehicles: .*begin and end/m,
     /^1 vehicles: .*wait for a passenger/m,
     /^1 vehicles: .*coordinates/m,
+    /^1 vehicles: SUMO passes over them.*sort the file/m,
     /^20 persons/m,
     /^1 <rerouter> elements/m,
   ];

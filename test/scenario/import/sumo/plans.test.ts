@@ -25,7 +25,7 @@ test("plans come from inline routes, named routes, alternatives and flows", asyn
     '<vehicle id="rerouted" depart="2"><routeDistribution><route edges="a" replacedAtTime="2"/><route edges="b"/></routeDistribution></vehicle>',
     '<flow id="f" end="10" number="2" route="r"/>',
   );
-  const expected = ["inline 0.004 c", "chosen 1 b", "rerouted 2 b", "f.0 0 a,b", "f.1 5 a,b", "named 60 a,b"];
+  const expected = ["named 60 a,b", "inline 0.004 c", "chosen 1 b", "rerouted 2 b", "f.0 0 a,b", "f.1 5 a,b"];
   assert.deepEqual(await read(text), expected);
   await assert.rejects(read(routes('<trip id="t" depart="0" from="a" to="b"/>')), /p\.xml:2: .*has no route/);
 });
@@ -43,8 +43,10 @@ test("a scenario's own file deals each agent the route that the import dealt it"
     '<routeDistribution id="d"><route edges="-in#0 road"/><route edges="road out[1]"/></routeDistribution>',
     '<flow id="bus" type="bus" line="7" end="9" number="1" route="d"/>',
     '<flow id="car" end="80" number="8" route="d"/>',
+    '<flow id="rare" end="90" probability="0.015" route="d"/><flow id="rarer" end="300" period="exp(0.01)" route="d"/>',
+    ...[1, 2, 3].map((i) => `<vehicle id="v${i}" depart="${i}" route="d"/>`),
   );
-  for (const scale of [1, 0.5]) {
+  for (const scale of [1, 0.5, 2.5]) {
     const { agents, native } = await imported({ "d.rou.xml": text }, { scale });
     const plans = await read(text, { "unscored.json": contentOf(await native("unscored.json")) });
     const dealt = agents.id.map(
@@ -56,11 +58,11 @@ test("a scenario's own file deals each agent the route that the import dealt it"
 
 test("a native scenario's unscored vehicles are passed over, and its span applies", async () => {
   const native = {
-    "unscored.json": contentOf(JSON.stringify({ begin: 10_000, end: 40_000, ids: ["bus", "f.2"] })),
+    "unscored.json": contentOf(JSON.stringify({ begin: 10_000, end: 40_000, ids: ["bus", "f.1"] })),
   };
   const text = routes(
     '<trip id="bus" depart="20" from="a" to="b"/>',
     '<flow id="f" begin="0" number="4"><route edges="a"/></flow>',
   );
-  assert.deepEqual(await read(text, native), ["f.1 10 a", "f.3 30 a"]);
+  assert.deepEqual(await read(text, native), ["f.0 10 a", "f.2 30 a"]);
 });

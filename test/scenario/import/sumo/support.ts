@@ -1,8 +1,13 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { readElements } from "../../../../src/engines/sumo/files/elements.ts";
 import { Sources } from "../../../../src/formats/sources.ts";
-import { collect } from "../../../../src/hash/digest.ts";
+import { collect, contentOf } from "../../../../src/hash/digest.ts";
 import { ImportReport } from "../../../../src/scenario/import/report.ts";
 import { importSumo } from "../../../../src/scenario/import/sumo/importer.ts";
+import { readRoutes } from "../../../../src/scenario/import/sumo/plans.ts";
+import { withStore } from "../../../../src/store/store.ts";
 import { folder } from "../../../support/harness.ts";
 
 const edge = (id, from, to, length, permission = "") =>
@@ -38,6 +43,14 @@ export const ENDS = 'from="-in#0" to="out[1]"';
 
 export const routes = (...lines) => `<routes>\n${lines.join("\n")}\n</routes>\n`;
 
+/** A configuration for the network above. */
+export function sumocfg(options) {
+  const given = Object.entries({ "net-file": "city.net.xml", ...options }).filter(
+    ([, value]) => value !== undefined,
+  );
+  return `<configuration>\n${given.map(([name, value]) => `<${name} value="${value}"/>\n`).join("")}</configuration>`;
+}
+
 /** Imports a folder of files, as `tabench new` and then a build would. */
 export async function imported(files, keys = {}) {
   const path = folder({ "city.net.xml": NETWORK, ...files });
@@ -64,4 +77,67 @@ export async function imported(files, keys = {}) {
     dropped,
     report,
   };
+}
+
+/** A route file's text, read as plans for what `imported` gave. */
+export async function plansOf(text, { native }) {
+  const listed = { "unscored.json": contentOf(await native("unscored.json")) };
+  return readRoutes(new Sources(), join(folder({ "p.xml": text }), "p.xml"), listed);
+}
+
+let sumoHome;
+
+/** Runs one of the real SUMO's programs beside `files` and the network, and gives a reader of what it wrote. */
+export async function runSumoProgram(program, args, files) {
+  const { sumoToolchain } = await import("../../../support/toolchain.ts");
+  sumoHome ??= await withStore({ store: join(folder(), "store") }, async (store) =>
+    (await sumoToolchain(store)).locate(),
+  );
+  const cwd = folder({ "city.net.xml": NETWORK, ...files });
+  const quiet = ["--no-warnings", "--no-step-log", "--xml-validation=never"];
+  execFileSync(join(sumoHome, "sumo/bin", program), [...args, ...quiet], {
+    cwd,
+    stdio: "pipe",
+    timeout: 60_000,
+    killSignal: "SIGKILL",
+  });
+  return (name) => readFileSync(join(cwd, name), "utf8");
+}
+
+/**
+ * The vehicles that plain SUMO inserts for run.sumocfg, each with the time at which it was due. The roads are given
+ * no limit of flow, so that none is still waiting to enter at the configuration's end.
+ */
+export async function insertedBySumo(files) {
+  const read = await runSumoProgram(
+    "sumo",
+    [
+      ...["-c", "run.sumocfg", "--mesosim", "--vehroute-output=out.xml", "--vehroute-output.last-route"],
+      ...["--vehroute-output.intended-depart", "--vehroute-output.write-unfinished"],
+      ...["--tripinfo-output=trips.xml", "--tripinfo-output.write-unfinished", "--precision=3"],
+      ...["ff", "fj", "jf", "jj"].map((states) => `--meso-tau${states}=0.001`),
+      "--pedestrian.model=nonInteracting",
+    ],
+    files,
+  );
+  const elements = async (file, name) => {
+    const found = [];
+    await readElements(file, [Buffer.from(read(file))], { each: (element) => found.push(element) });
+    return found.filter((element) => element.name === name);
+  };
+  const due = new Map(
+    (await elements("trips.xml", "tripinfo")).map(({ attributes: { id, depart, departDelay } }) => [
+      id,
+      Math.round(Math.round(1000 * (depart - departDelay)) / 10) / 100,
+    ]),
+  );
+  const vehicles = (await elements("out.xml", "vehicle")).map(
+    ({ attributes: { id, type = "" }, children }) => ({
+      id,
+      depart: due.get(id),
+      type,
+      edges: children[0].attributes.edges.split(" "),
+    }),
+  );
+  return { vehicles, output: read("out.xml") };
 }
