@@ -82,6 +82,8 @@ const departing = (heading, cell) => withDemand(`origin,dest,${heading}\nO,D,${c
 test("a rate is kept up over its window", async () => {
   for (const [text, agents, options] of [
     [units["vehh.csv"], 250],
+    ["origin,dest,start,end,flow_vph\nO,D,7:00,7:15,1000\n", 250],
+    ["origin,dest,start,end,Volume veh/h\nO,D,7:00,7:15,1000\n", 250],
     ["origin,dest,begin (min),end (min),Volume [veh/15 min]\nO,D,0,60,10\n", 40],
     ["origin,dest,flow (vph)\nO,D,100\n", 50, { period: 1800 }],
     ["origin,dest,trips (per day)\nO,D,240\n", 10],

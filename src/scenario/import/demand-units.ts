@@ -70,6 +70,7 @@ function packedClock(digits: number, fields: number[]): number {
 const VEHICLES = "(?:veh|vehs|vehicles?|cars?|autos?|trips?|pcus?|pces?|count|number|no|n|#|1)";
 const PLAIN_COUNT = new RegExp(`^${VEHICLES}(\\s*(/|per)\\s*(period|interval|window))?\\.?$`);
 const RATE = new RegExp(`^(?:${VEHICLES}\\.?)?\\s*(?:/|per)\\s*(\\d*)[\\s-]*([a-z]+)$`);
+const HOURLY_ENDINGS = ["vph", "vehh", "vehhr", "perhour", "vehperhour"];
 const DAY_S = 86_400;
 
 /** The seconds that a number of trips is for, if a word such as `veh/h` or `per 15 min` makes it a rate. */
@@ -83,9 +84,16 @@ export function rateSeconds(word: string): number | undefined {
   return (seconds && seconds * Number(times || 1)) || undefined;
 }
 
+/** `names`, and each of them as an hourly rate: `flow`, `flow_vph`, … */
+export function withRates(names: string[]): string[] {
+  return [...names, ...names.flatMap((name) => HOURLY_ENDINGS.map((ending) => `${name}_${ending}`))];
+}
+
 /** As `rateSeconds`, for the heading of a column of trips. Any other unit than vehicles is refused. */
 export function rateOfHeading(heading: string, where: string): number | undefined {
   const words = bracketed(heading).filter((word) => !PLAIN_COUNT.test(word.toLowerCase()));
+  const letters = heading.toLowerCase().replace(/[([].*|[^a-z]/g, "");
+  if (words.length === 0 && HOURLY_ENDINGS.some((ending) => letters.endsWith(ending))) return 3600;
   const unknown = words.find((word, i) => i > 0 || rateSeconds(word) === undefined);
   if (unknown === undefined) return words.length > 0 ? rateSeconds(words[0]) : undefined;
   throw new InputError(

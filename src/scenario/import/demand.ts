@@ -2,7 +2,7 @@ import { InputError } from "../../base/errors.ts";
 import { grouped, quoted } from "../../base/text.ts";
 import type { Sources } from "../../formats/sources.ts";
 import { firstWideLine, hasColumns, parseGrid, parseTable, type Table } from "../../formats/table.ts";
-import { rateOfHeading, rateSeconds, secondsIn, timeColumn } from "./demand-units.ts";
+import { rateOfHeading, rateSeconds, secondsIn, timeColumn, withRates } from "./demand-units.ts";
 import type { Demand } from "./importer.ts";
 import type { ImportReport } from "./report.ts";
 import { tntpDemand } from "./tntp-trips.ts";
@@ -69,7 +69,7 @@ export const AGENT_ALIASES = [
 ];
 export const DEPART = timeColumn(["depart", "departure", "departure_time", "depart_time", "dep_time"]);
 const COUNT = {
-  aliases: ["flow", "volume", "demand", "total", "trips", "vehicles", "value"],
+  aliases: withRates(["count", "flow", "volume", "demand", "total", "trips", "vehicles", "value"]),
   type: "number",
   blank: true,
 } as const;

@@ -12,7 +12,7 @@ export interface Role {
   /** Matches the end of a usual name, without its extension. */
   name: RegExp;
   fits: (text: string) => boolean;
-  /** Whether a file must have the usual name, because its columns alone could be another role's. */
+  /** Whether a file in a folder must have the usual name: its columns could be another role's, or the name is fixed. */
   byName?: boolean;
 }
 
@@ -45,6 +45,7 @@ export async function candidates(
   for (const path of files.filter((file) => EXTENSION.test(file) || named(file))) {
     const stem = basename(path).replace(EXTENSION, "");
     const hasName = role.name.test(stem);
+    if (role.byName && !hasName && !named(path)) continue;
     const text = await sources.text(path).catch((error: unknown) => {
       // Only a file that nothing points to may be passed over for being unreadable.
       if (EXTENSION.test(path) && (hasName || named(path))) throw error;

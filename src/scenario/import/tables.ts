@@ -32,11 +32,13 @@ const USE_GROUPS: Role = {
   what: "groups of uses",
   name: /(^|[^a-z])use_?groups?$/i,
   fits: (text) => hasColumns(text, USE_GROUP_COLUMNS),
+  byName: true,
 };
 const USE_DEFINITIONS: Role = {
   what: "definitions of uses",
   name: /(^|[^a-z])use_?definitions?$/i,
   fits: (text) => hasColumns(text, { use: {}, pce: {} }),
+  byName: true,
 };
 
 const tableKeys = commonKeys.extend({

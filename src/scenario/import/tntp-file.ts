@@ -46,7 +46,7 @@ export function fieldsOf(text: string): string[] {
 }
 
 export function isBlank(cell = ""): boolean {
-  return cell === "" || cell.toLowerCase() === "nan";
+  return cell === "" || /^nan$/i.test(cell);
 }
 
 export function tntpNumber(cell: string, path: string, line: number): number {
