@@ -129,6 +129,16 @@ export class Forecast {
     return { cost, originWait: this.#originWait };
   }
 
+  get hasPremium(): boolean {
+    return this.#safeFlow.some(Number.isFinite);
+  }
+
+  /** From now on, edges may fill until they jam. */
+  dropPremium(): void {
+    this.#safeFlow.fill(Infinity);
+    this.#unsafeQueue.fill(0);
+  }
+
   /** Blends in days on which everyone drove the present routes. Together they get `weight`, from 0 to 1. */
   observe(days: readonly Observation[], weight: number): void {
     const [cost, originWait, inflow] = [this.#cost, this.#originWait, this.#inflow];

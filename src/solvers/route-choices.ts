@@ -100,19 +100,33 @@ export class RouteChoices {
   /**
    * In order of departure, each agent takes its cheapest route if that saves more than `least` of its cost. The
    * forecast hears of each move at once, so those who follow see the queue that it made or eased.
+   * It gives the seconds that an agent could save when its turn came, on average.
    */
-  async sweep(least: number): Promise<void> {
+  async sweep(least: number): Promise<number> {
+    let savings = 0;
     for (let at = 0; at < this.#order.length; at++) {
-      this.#choose(this.#order[at], least);
+      savings += this.#choose(this.#order[at], least);
       if (at % TURN === TURN - 1) await nextTurn();
     }
+    return savings / this.#order.length;
   }
 
-  #choose(agent: number, least: number): void {
+  /** The seconds that an agent could save on average, if it were not for the forecast's premium. */
+  costOfCaution(): number {
+    const saving = (agent: number, cautious: boolean): number => {
+      const costs = this.#choices[agent].map((choice) => this.#price(agent, choice, cautious));
+      return costs[0] - Math.min(...costs);
+    };
+    let total = 0;
+    for (const agent of this.#order) total += saving(agent, false) - saving(agent, true);
+    return total / this.#order.length;
+  }
+
+  #choose(agent: number, least: number): number {
     const choices = this.#choices[agent];
     const ahead = this.#choices[this.#leader[agent]][0].route;
     if (!choices.some(({ route }) => route === ahead)) this.#append(agent, ahead);
-    if (choices.length === 1) return;
+    if (choices.length === 1) return 0;
 
     const own = choices[0];
     let best = own;
@@ -132,6 +146,7 @@ export class RouteChoices {
       for (let at = 2; at < choices.length; at++) if (choices[at].cost > choices[worst].cost) worst = at;
       choices.splice(worst, 1);
     }
+    return saving;
   }
 
   #append(agent: number, route: Int32Array): void {

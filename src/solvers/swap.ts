@@ -1,4 +1,5 @@
 // The default solver. Between simulations, agents swap routes one at a time on a forecast that allows for each move.
+import { sum } from "../base/arithmetic.ts";
 import { allDone, lazy } from "../base/async.ts";
 import type { Trial } from "../certify/equilibrium/trial.ts";
 import { freeFlowRoutes, reroute } from "../certify/reroute.ts";
@@ -17,9 +18,14 @@ import { TrackRecord } from "./track-record.ts";
 const DRY_ROUNDS = 5;
 /** One agent in this many searches the forecast in a round. The others copy what it finds. */
 const SCOUTS = 4;
-/** The share of its cost that a move must save, in each sweep of a round. The large savings go first. */
-const SWEEPS = [0.02, 0.002];
-const DRY_SWEEP = 0.005;
+/** The share of its cost that a move must save: before the first simulation, and in a round's first sweep at least. */
+const DRY_SAVING = 0.005;
+const LARGE_SAVING = 0.02;
+/**
+ * The part of a day's gap that the forecast did not see is luck, and moves that chase luck only stir the traffic. So a
+ * move must save this many times that part, within these bounds. Until a day has been scored, it is the upper one.
+ */
+const LUCK = { times: 4, least: 0.002, most: 0.1 };
 /**
  * Until this many days have been seen, the routes change fast and a round is one day. Then it is two, side by side.
  * That never follows `--jobs`, so the plans do not either.
@@ -28,6 +34,11 @@ const SINGLE_DAYS = 4;
 /** With n days seen, a day's weight in the running means is MEMORY / (n + MEMORY), but at least LEAST_WEIGHT. */
 const MEMORY = 2;
 const LEAST_WEIGHT = 0.1;
+/**
+ * If the forecast's premium alone leaves a gap of this much, the equilibrium has jams in it, and the premium is dropped.
+ * The second round decides, so that the cautious routes have a rating and can still be handed in.
+ */
+const MOST_CAUTION = 0.01;
 /** Blocked vehicles first teleport after this share of the time that makes a gridlock. */
 const LEAST_PATIENCE = 1 / 8;
 /** A day is jammed if it has this many teleports for each agent. */
@@ -46,12 +57,13 @@ export async function solve(trial: Trial, brief: Brief): Promise<Solution> {
   for (let round = 0; !brief.start && round < DRY_ROUNDS; round++) {
     await jobs.mainThread(async () => {
       await scout(instance, choices, forecast, round);
-      await choices.sweep(DRY_SWEEP);
+      await choices.sweep(DRY_SAVING);
     });
   }
 
   // Given routes may be good already, so they are first driven as a certificate would drive them.
   let patience = brief.start ? 1 : LEAST_PATIENCE;
+  let leastSaving = LUCK.most;
   let scoreLast = (): Promise<void> => Promise.resolve();
   for (let round = 0; simulations.left > 0; round++) {
     const seen = brief.iterations - simulations.left;
@@ -67,23 +79,35 @@ export async function solve(trial: Trial, brief: Brief): Promise<Solution> {
     );
     patience = days.some(isJammed) ? LEAST_PATIENCE : Math.min(1, 2 * patience);
 
-    await jobs.mainThread(async () => {
+    const foreseen = await jobs.mainThread(async () => {
       const weight = Math.max(count * LEAST_WEIGHT, (count * MEMORY) / (seen + count * MEMORY));
       choices.observe(days, weight);
       // A censored day gets no search, and so offers no routes.
       if (early || !record.isScored) await scout(instance, choices, forecast, round);
-      for (const least of SWEEPS) await choices.sweep(least);
+      const caution = round === 1 && forecast.hasPremium ? choices.costOfCaution() : 0;
+      const tooCautious = caution > MOST_CAUTION * meanTrip(days[0]);
+      if (tooCautious) {
+        forecast.dropPremium();
+        leastSaving = LUCK.least;
+      }
+      // Those with most to gain go first, so that fewer have to move.
+      const savings = await choices.sweep(Math.max(leastSaving, LARGE_SAVING));
+      if (leastSaving < LARGE_SAVING) await choices.sweep(leastSaving);
+      return tooCautious ? Math.max(savings, caution) : savings;
     });
 
     // These days are scored while the next ones run, and their best responses join the round after.
     scoreLast = lazy(async () => {
       const excess: number[] = [];
       for (const { field, ...simulation } of days) {
-        const { metrics } = await simulations.score(simulation, {
+        const { censor, metrics } = await simulations.score(simulation, {
           field,
           onWalk: (agent, { walk, hops }) => choices.offer(agent, walk, hops),
         });
         excess.push(metrics.excess_s ?? Infinity);
+        if (censor) continue;
+        const luck = (metrics.excess_s! - foreseen) / metrics.mean_trip_s!;
+        leastSaving = Math.min(LUCK.most, Math.max(LUCK.least, LUCK.times * luck));
       }
       record.add(routes, excess);
     });
@@ -115,6 +139,11 @@ async function scout(
 
 function isJammed({ trace: { arrival, teleports = 0 } }: Simulation): boolean {
   return teleports >= JAMMED * arrival.length || arrival.some(Number.isNaN);
+}
+
+/** In seconds. It is NaN if an agent never arrived. */
+function meanTrip({ trace: { experienced } }: Simulation): number {
+  return sum(experienced) / experienced.length;
 }
 
 /** The mean trip on empty roads, in seconds. `--max-gap` is a share of a mean trip that traffic makes longer. */

@@ -10,7 +10,7 @@ import { rowsFrom } from "../../src/substrate/rows.ts";
 import { emptyMeasurements } from "../../src/substrate/visits.ts";
 import { dataOf } from "../support/instances.ts";
 import { LOCKING_RING, smallDiamond } from "../support/diamond.ts";
-import { assertClose, folder, SHARED, withoutShared } from "../support/harness.ts";
+import { assertClose, folder, REPO, SHARED, withoutShared } from "../support/harness.ts";
 import { withoutSumo } from "../support/toolchain.ts";
 
 const [UPPER, LOWER] = [Int32Array.of(0, 1), Int32Array.of(2, 3)];
@@ -122,6 +122,13 @@ describe("swap on real SUMO", { skip: withoutSumo }, () => {
     assert.ok(easy.max_gap_met && easy.by_iteration.length < 8);
     const hard = await build(scenario, { iterations: 8, maxGap: 0.001 });
     assert.deepEqual([hard.max_gap_met, hard.by_iteration.length], [false, 8]);
+  });
+
+  test("where the equilibrium has a jam in it, it gives up its margin and lets the jam form", async () => {
+    const path = join(folder(), "riverside.yaml");
+    await newScenario(path, { from: [join(REPO, "examples/riverside")], period: 900 });
+    const { by_iteration, gap } = await build(path, { iterations: 14 });
+    assert.ok(by_iteration[0].rg_d1 > 0.01 && gap < 0.003, `${by_iteration[0].rg_d1}, then ${gap}`);
   });
 
   test("a day on which vehicles teleport has no gap", async () => {
