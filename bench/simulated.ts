@@ -21,11 +21,16 @@ export interface Simulated {
   trace: Trace;
 }
 
-/** Opens a scenario file on its engine, with no memos. */
-export function withTrial<T>(path: string, folder: string, use: (trial: Trial) => Promise<T>): Promise<T> {
+/** Opens a scenario file on its engine, with no memos. `toolchains` names added ones, in place of the pins. */
+export function withTrial<T>(
+  path: string,
+  folder: string,
+  use: (trial: Trial) => Promise<T>,
+  toolchains?: string[],
+): Promise<T> {
   return withStore({ store: folder }, async (store) => {
     const sources = new Sources();
-    const dependencies = new Dependencies(store, {}, roleNames());
+    const dependencies = new Dependencies(store, { toolchains }, roleNames());
     const { instance, needs } = await loadInstance(await readDocument(sources, path), sources, dependencies);
     const builder = new Builder(store, {});
     const workspace = { ...builder.workspace("use"), memo: noMemo };

@@ -129,3 +129,18 @@ export function ratio(
     detail: `${ours.toPrecision(3)} s / ${baseline.toPrecision(3)} s`,
   };
 }
+
+const TICKS_A_SECOND = 100;
+
+/** Of this process, and of the children that it has waited for. */
+function cpuSeconds(): number {
+  const fields = readFileSync("/proc/self/stat", "utf8").split(") ")[1].split(" ");
+  return fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks), 0) / TICKS_A_SECOND;
+}
+
+/** The seconds that work in this process takes, its engines' included. */
+export async function cost(work: () => Promise<unknown>): Promise<{ wall: number; CPU: number }> {
+  const [began, cpu] = [performance.now(), cpuSeconds()];
+  await work();
+  return { wall: (performance.now() - began) / 1000, CPU: cpuSeconds() - cpu };
+}

@@ -1,16 +1,14 @@
 // What `--solver exec:` adds to Anaheim's simulations. SUMO's own time varies by more than that, so each figure
 // is taken with the simulations cached, less the time to read them from the cache, and set against running them.
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { packagePath } from "../../src/base/package.ts";
 import { freeFlowRoutes } from "../../src/certify/reroute.ts";
 import { solveByProgram } from "../../src/solvers/program.ts";
 import { Simulations } from "../../src/solvers/simulations.ts";
 import { withTrial } from "../simulated.ts";
-import { ratio, scratch, sharedPath, tabench, type Figure } from "../support.ts";
+import { cost, ratio, scratch, sharedPath, tabench, type Figure } from "../support.ts";
 
 const SIMULATIONS = 3;
-const TICKS_A_SECOND = 100;
 
 /** A solver that does no work of its own: it has its starting plans simulated each time. */
 const idle = (bestResponses: string): string => `python3 -c '
@@ -29,18 +27,6 @@ const PROGRAMS = [
     command: `python3 '${packagePath("examples", "solvers", "msa.py")}'`,
   },
 ];
-
-/** Of this process, and of the children that it has waited for. */
-function cpuSeconds(): number {
-  const fields = readFileSync("/proc/self/stat", "utf8").split(") ")[1].split(" ");
-  return fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks), 0) / TICKS_A_SECOND;
-}
-
-async function cost(work: () => Promise<unknown>): Promise<{ wall: number; CPU: number }> {
-  const [began, cpu] = [performance.now(), cpuSeconds()];
-  await work();
-  return { wall: (performance.now() - began) / 1000, CPU: cpuSeconds() - cpu };
-}
 
 export default function run(): Promise<Figure[]> {
   const path = join(scratch(), "anaheim.yaml");
