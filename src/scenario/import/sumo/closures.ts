@@ -22,11 +22,7 @@ interface Classes {
   named: string[];
 }
 
-/** What a closure that names no class leaves open. For a lane that is SUMO's own default. */
-const UNQUALIFIED = new Map<string, Classes>([
-  ["closingReroute", { only: true, named: [] }],
-  ["closingLaneReroute", { only: true, named: ["authority"] }],
-]);
+const CLOSING = /^closing(Lane)?Reroute$/;
 
 export class Closures {
   /** The rerouters that the network now stands for. */
@@ -109,14 +105,16 @@ function lastingClosures(rerouter: Element, [earliest, latest]: [number, number]
   const lasts = (interval: Element): boolean =>
     (milliseconds(interval, "begin") ?? 0) <= earliest &&
     (milliseconds(interval, "end") ?? Infinity) > latest &&
-    interval.children.every(({ name }) => UNQUALIFIED.has(name));
+    interval.children.every(({ name }) => CLOSING.test(name));
   return !selective && intervals.every(lasts) ? intervals.flatMap(({ children }) => children) : [];
 }
 
 function classesOf(element: Element): Classes {
   const only = text(element, "allow") !== undefined;
   const named = list(element, only ? "allow" : "disallow").map(className);
-  if (named.length === 0) return UNQUALIFIED.get(element.name) ?? { only: false, named };
+  // SUMO would leave a closed lane open to the class authority, but its mesoscopic model takes a lane's capacity
+  // away only if no class may use it.
+  if (named.length === 0) return { only: CLOSING.test(element.name), named };
   return named.includes("all") ? { only: !only, named: [] } : { only, named };
 }
 

@@ -74,6 +74,12 @@ export function stepBefore(time: number, span: Span): number {
   return stepFrom(time, span) - (span.step ?? DEFAULT_STEP);
 }
 
+/** SUMO rounds a departure up to a multiple of the step, and inserts the vehicle only if a step is still to come then. */
+function lastDeparture(span: Span): number {
+  const { end, step = DEFAULT_STEP } = span;
+  return end === undefined ? Infinity : Math.floor(stepBefore(end, span) / step) * step;
+}
+
 /** How many of some evenly spaced vehicles depart at or before `time`. */
 export function departedBy(
   time: number,
@@ -104,8 +110,7 @@ export function departuresOf(
   const all = isFlow(element)
     ? flowFrom(start, element, span, pace)
     : { first: start, every: 0, count: 1 - early, early, spent, random: false, nextPhase: pace.phase };
-  // SUMO inserts a vehicle in the first step at or after its departure, so none after the last step.
-  const count = span.end === undefined ? all.count : departedBy(stepBefore(span.end, span), all);
+  const count = departedBy(lastDeparture(span), all);
   if (!(count <= LIMITS.agents)) {
     refuse(element, `has more than the limit of ${grouped(LIMITS.agents)} vehicles. Lower its rate.`);
   }

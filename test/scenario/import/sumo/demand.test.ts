@@ -40,6 +40,16 @@ test("a scale shortens a flow's period, and copies or thins single vehicles", as
   assert.deepEqual(await agentsOf(configured({ scale: 0.5 }, ...trips)), ["v 0", "w 2"]);
 });
 
+test("a vehicle that departs too late for the last step is no agent", async () => {
+  const trips = [9, 9.2].map((time) => `<trip id="v${time}" depart="${time}" ${ENDS}/>`);
+  assert.deepEqual(await agentsOf(configured({ end: 10 }, ...trips)), ["v9 9"]);
+  assert.deepEqual(await agentsOf(configured({ begin: 0.5, end: 10 }, ...trips)), ["v9 9"]);
+  assert.deepEqual(await agentsOf(configured({ end: 10, "step-length": 0.5 }, ...trips)), [
+    "v9 9",
+    "v9.2 9.2",
+  ]);
+});
+
 test("types of unequal scale in one distribution are refused", async () => {
   const types = '<vTypeDistribution id="t"><vType id="a" scale="2"/><vType id="b"/></vTypeDistribution>';
   await assert.rejects(
@@ -148,7 +158,7 @@ describe("closures", () => {
     ['<closingReroute id="busway"/>', [], 'disallow="all"'],
     ['<closingReroute id="busway" allow="bus truck"/>', ["bus"], 'allow="bus"'],
     ['<closingReroute id="busway" disallow="bus"/>', ["car"], 'disallow="truck bus"'],
-    ['<closingLaneReroute id="busway_0"/>', [], 'allow="authority"'],
+    ['<closingLaneReroute id="busway_0"/>', [], 'disallow="all"'],
   ]) {
     test(`${closing} is written into the network`, async () => {
       const data = await imported(closed(closing));
@@ -164,6 +174,21 @@ describe("closures", () => {
       );
     });
   }
+
+  test("a closed lane slows the traffic of a replay", { skip: withoutSumo }, async () => {
+    const lane = /<lane id="road_0".*/;
+    const cwd = folder({
+      "n.net.xml": NETWORK.replace(lane, (line) => line + line.replace('_0" index="0"', '_1" index="1"')),
+      "d.rou.xml": routes('<flow id="f" end="300" number="200"><route edges="road"/></flow>'),
+      "c.add.xml": closed('<closingLaneReroute id="road_1"/>')["c.add.xml"],
+    });
+    const meanTrip = async (name, ...more) => {
+      await tabench(["new", name, "--from", "n.net.xml", "d.rou.xml", ...more], { cwd });
+      return (await tabenchJson(["build", name, "--plans", "d.rou.xml"], { cwd })).metrics.mean_trip_s;
+    };
+    const [base, scheme] = [await meanTrip("base.yaml"), await meanTrip("scheme.yaml", "c.add.xml")];
+    assert.ok(scheme > base + 20, `${scheme} s against ${base} s`);
+  });
 
   test("a rerouter that does anything else is left out, and reported", async () => {
     const closing = '<closingReroute id="busway"/>';
