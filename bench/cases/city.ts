@@ -12,6 +12,10 @@ import {
   type Figure,
 } from "../support.ts";
 
+/** Given plans may cost the five draws and four more simulations, side by side. */
+const GIVEN_PLANS_SIMULATIONS = 9;
+const CORES = 2;
+
 const NETWORKS = {
   "sioux-falls": "--time-unit 36 --lane-capacity 5000 --scale 0.07",
   anaheim: "--time-unit min --length-unit ft --scale 0.5",
@@ -45,7 +49,7 @@ export default function run(): Figure[] {
       ...share,
       ratio(`${name}: repeat build / the diamond's`, repeat, diamond, { atMost: 2 }),
       ratio(`${name}: certifying given plans / SUMO simulating them once`, given.seconds, replay, {
-        atMost: 2.5,
+        atMost: GIVEN_PLANS_SIMULATIONS / CORES,
       }),
       { what: `${name}: certifying given plans, peak MB`, value: given.peakMb, atMost: 1000 },
     ];
