@@ -14,8 +14,9 @@ import {
   whereIs,
 } from "../../engines/sumo/files/elements.ts";
 import { csvText } from "../../formats/table-writer.ts";
-import { parseTable } from "../../formats/table.ts";
-import type { CountSettings, Day } from "../../substrate/counts/task.ts";
+import { parseTable, type Table } from "../../formats/table.ts";
+import { windowSeconds, type CountSettings, type Day } from "../../substrate/counts/task.ts";
+import { rateOfHeading, secondsIn, timeColumn } from "../import/demand-units.ts";
 import { dayKey, lookupIn, type Lookup, type TaskFile, type TaskSpec } from "./spec.ts";
 
 const COLUMNS = {
@@ -24,15 +25,13 @@ const COLUMNS = {
 } as const;
 
 const PERIOD_COLUMNS = {
-  begin: {
-    type: "seconds",
-    optional: true,
-    aliases: ["start", "begin time", "start time", "interval begin"],
-  },
-  end: { type: "seconds", optional: true, aliases: ["stop", "end time", "interval end"] },
+  begin: { ...timeColumn(["begin", "start", "begin time", "start time", "interval begin"]), optional: true },
+  end: { ...timeColumn(["end", "stop", "end time", "interval end"]), optional: true },
 } as const;
 
 const DAY_COLUMN = { day: { aliases: ["date"] } } as const;
+
+type AllColumns = typeof COLUMNS & typeof PERIOD_COLUMNS & typeof DAY_COLUMN;
 
 /** No road carries more, and the squares of far larger numbers would overflow. */
 const MAX_COUNT = 1e9;
@@ -47,8 +46,6 @@ interface Reading {
   where: string;
 }
 
-type Window = Pick<CountSettings, "sensor_start_time" | "sensor_end_time">;
-
 /**
  * The counts of these days, each from its own file or from its rows of the `counts` file. Each sensor's periods
  * must tile the `window`. A recorded task is read with none, since it must verify whatever is refused today.
@@ -57,15 +54,13 @@ export function readDays(
   spec: TaskSpec,
   days: readonly string[],
   edge: Lookup,
-  window?: Window,
+  window?: CountSettings,
 ): Promise<Day[]> {
-  const dated = lazy(() => readDated(spec, window !== undefined));
+  const dated = lazy(() => readDated(spec, window));
   return allDone(
     days.map(async (day) => {
       const file = spec.files.get(dayKey(day));
-      const readings = file
-        ? await readReadings(file, { dated: false, periods: window !== undefined })
-        : (await dated())(day);
+      const readings = file ? await readReadings(file, { dated: false, window }) : (await dated())(day);
       const bySensor = groupsOf(readings, ({ sensor, where }) => edge(sensor, () => where));
       const sensors = [...bySensor.keys()].sort(byCodePoint);
       const counts = Float64Array.from(sensors, (sensor) => totalOf(sensor, bySensor.get(sensor)!, window));
@@ -79,10 +74,10 @@ export function readDays(
 
 async function readDated(
   { files, training, heldout, otherDays }: TaskSpec,
-  periods: boolean,
+  window: CountSettings | undefined,
 ): Promise<(day: string) => Reading[]> {
   const file = files.get("counts")!;
-  const readings = await readReadings(file, { dated: true, periods });
+  const readings = await readReadings(file, { dated: true, window });
   const byDay = groupsOf(readings, ({ day }) => day.toLowerCase());
   const known = lookupIn(byDay.keys(), "day", "this file");
   const readingsOf = (day: string): Reading[] => byDay.get(known(day, () => file.label))!;
@@ -101,7 +96,7 @@ async function readDated(
 
 async function readReadings(
   file: TaskFile,
-  { dated, periods }: { dated: boolean; periods: boolean },
+  { dated, window }: { dated: boolean; window: CountSettings | undefined },
 ): Promise<Reading[]> {
   const content = await file.text();
   if (/^\s*<(\?xml|!--|meandata|data)\b/.test(content)) {
@@ -110,17 +105,23 @@ async function readReadings(
       `${file.label} is an edgeData file, which holds one day. Name it as "DAY: FILE" under training or heldout.`,
     );
   }
-  const columns = { ...COLUMNS, ...(dated && DAY_COLUMN), ...(periods && PERIOD_COLUMNS) };
-  const { values, where } = await parseTable(content, file.label, columns);
-  const optional = values as { day?: string[]; begin?: number[]; end?: number[] };
-  return values.count.map((count, row) => ({
-    day: optional.day?.[row] ?? "",
-    sensor: values.link_id[row],
-    count,
-    begin: optional.begin?.[row] ?? NaN,
-    end: optional.end?.[row] ?? NaN,
-    where: where(row),
-  }));
+  const columns = { ...COLUMNS, ...(dated && DAY_COLUMN), ...(window && PERIOD_COLUMNS) };
+  const table = (await parseTable(content, file.label, columns)) as Table<AllColumns>;
+  const { values, where, heading, whereHeader } = table;
+  const [begins, ends] = window ? [secondsIn(table, "begin"), secondsIn(table, "end")] : [[], []];
+  const ratePer = window && rateOfHeading(heading("count")!, whereHeader);
+  return values.count.map((number, row) => {
+    const [begin = NaN, end = NaN] = [begins[row], ends[row]];
+    const count = ratePer ? (number * (end - begin || windowSeconds(window))) / ratePer : number;
+    return {
+      day: dated ? values.day[row] : "",
+      sensor: values.link_id[row],
+      count,
+      begin,
+      end,
+      where: where(row),
+    };
+  });
 }
 
 /** A simulation's own output is counted as ours is. A file of real counts has `entered` or `count`. */
@@ -146,7 +147,7 @@ async function readEdgeData(file: TaskFile): Promise<Reading[]> {
   return readings;
 }
 
-function totalOf(sensor: string, readings: Reading[], window: Window | undefined): number {
+function totalOf(sensor: string, readings: Reading[], window: CountSettings | undefined): number {
   const bad = readings.find(({ count }) => count < 0 || count > MAX_COUNT);
   if (bad)
     throw new InputError(
@@ -156,7 +157,7 @@ function totalOf(sensor: string, readings: Reading[], window: Window | undefined
   return sum(readings.map(({ count }) => count).sort((a, b) => a - b));
 }
 
-function checkPeriods(sensor: string, readings: Reading[], window: Window): void {
+function checkPeriods(sensor: string, readings: Reading[], window: CountSettings): void {
   if (readings.every(({ begin, end }) => Number.isNaN(begin) && Number.isNaN(end))) {
     if (readings.length === 1) return;
     throw new InputError(

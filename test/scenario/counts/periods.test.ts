@@ -39,6 +39,23 @@ test("periods that fill the window are summed, in any order and either notation"
   );
 });
 
+test("times in minutes and hourly rates are converted", async () => {
+  const clean = await hashOf({});
+  const halves = ROWS.flatMap(([day, link, count]) => [
+    `${day},${link},0,30,${count - 50}`,
+    `${day},${link},30,60,${+count + 50}`,
+  ]);
+  assert.equal(
+    await hashOf({ "counts.csv": ["day,link,begin (min),end_min,flow (veh/h)", ...halves].join("\n") }),
+    clean,
+  );
+  const quarters = ROWS.map(([day, link, count]) => `${day},${link},${count / 4}`);
+  assert.equal(
+    await hashOf({ "counts.csv": ["day,link,count (veh/15 min)", ...quarters].join("\n") }),
+    clean,
+  );
+});
+
 test("any other periods are refused, with the cause", async () => {
   const cases = [
     [
