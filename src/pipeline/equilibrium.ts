@@ -20,6 +20,7 @@ import type { Solver } from "../solvers/solver.ts";
 import { checkDemand } from "../substrate/demand-gate.ts";
 import { routesDigest } from "../substrate/draws.ts";
 import { InstanceError } from "../substrate/instance-error.ts";
+import { methodOf } from "../substrate/method.ts";
 import type { Censor, Instance, Routes, Settings, Submission } from "../substrate/types.ts";
 import { commandOf, type BuildRequest } from "./request.ts";
 import type { Loaded, Task } from "./task.ts";
@@ -134,22 +135,29 @@ const submissionSchema = z
     "its arrays must all have one entry for each agent",
   );
 
-/** The user's plans: one submission for each seed that the instance runs. */
+/**
+ * The user's plans: one submission for each seed that the instance runs. Where scores come from draws, one set of
+ * plans may stand for every seed, since each seed still gives it another day.
+ */
 export async function readSubmissions(
   plans: NonNullable<BuildRequest["plans"]>,
   instance: Instance,
   sources: Sources,
 ): Promise<Submission[]> {
   const seeds = instance.settings.seed_list;
+  const wanted = Math.max(seeds.length, 1);
+  const oneWillDo = seeds.length === 0 || methodOf(instance.settings).draws;
+  const forEverySeed = (one: Submission): Submission[] => new Array<Submission>(wanted).fill(one);
   if (typeof plans === "string") {
     const { readPlans, readSeedPlans } = await import("../scenario/plans.ts");
-    return seeds.length > 0
+    const bySeed = seeds.length > 0 && (!oneWillDo || (await sources.list(plans)) !== undefined);
+    return bySeed
       ? readSeedPlans(sources, plans, instance)
-      : [await readPlans(sources, plans, instance)];
+      : forEverySeed(await readPlans(sources, plans, instance));
   }
   const given = Array.isArray(plans) ? plans : [plans];
-  const wanted = Math.max(seeds.length, 1);
-  if (given.length !== wanted) {
+  const shared = oneWillDo && given.length === 1;
+  if (!shared && given.length !== wanted) {
     throw new InputError(
       `plans: give one submission for each seed, in the order of seed_list: ${wanted}, not ${given.length}.`,
     );
@@ -158,7 +166,7 @@ export async function readSubmissions(
     const issue = submissionSchema.safeParse(submission).error?.issues[0];
     if (issue) throw new InputError(`${["plans", ...issue.path].join(".")}: ${issue.message}.`);
   }
-  return given;
+  return shared ? forEverySeed(given[0]) : given;
 }
 
 /** Plans that are to be driven and not certified. They must be sound, so what G2 would censor is refused. */

@@ -39,7 +39,8 @@ const OPTIONS: Record<keyof BuildRequest, RequestOption> = {
   plans: {
     task: "equilibrium",
     type: "path",
-    describe: "Routes to certify: SUMO, MATSim or CSV; for a seed list, a folder of seed-N files",
+    describe:
+      "Routes to certify: SUMO, MATSim or CSV; for plans that differ by seed, a folder of seed-N files",
   },
   solver: {
     task: "equilibrium",
