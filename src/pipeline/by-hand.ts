@@ -34,7 +34,7 @@ export interface InputsOptions extends RunOptions {
 export interface SimulateOptions extends InputsOptions {
   /** A file in any format that `build` takes, or the plans themselves. */
   plans: string | Submission;
-  /** Simulate the ordinary day of this number, in place of the exact departures. */
+  /** Simulate the ordinary day of this seed, in place of the exact departures. */
   draw?: number;
 }
 

@@ -97,7 +97,11 @@ async function assess(trial: Trial, plans: Digest, purpose: Purpose): Promise<As
     );
     const breakdown =
       scored && index === 0 && purpose === "scored" ? await storeBreakdown(objects, scored) : undefined;
-    const explained = censor && { ...censor, message: `On ${label}: ${censor.message}` };
+    const explained = censor && {
+      ...censor,
+      message: `On ${label}: ${censor.message}`,
+      advice: `${censor.advice} \`tabench simulate --draw ${seed}\` drives the plans on that day again.`,
+    };
     return { runs, metrics, search, censor: explained, breakdown };
   }
   // A replay's inputs and its trace are large, so few draws are under way at a time.

@@ -43,7 +43,7 @@ const simulateCommand = defineCommand({
       .positional("scenario", SCENARIO)
       .options({
         plans: { ...TEXT, demandOption: true, describe: "The routes to drive: SUMO, MATSim or CSV" },
-        draw: { ...NUMBER, describe: "Move the departures a little, as on ordinary day N" },
+        draw: { ...NUMBER, describe: "Move the departures a little, as on the ordinary day of seed N" },
         output: FOLDER,
       }),
   async run(args, terminal) {
