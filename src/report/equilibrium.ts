@@ -112,20 +112,22 @@ function iterationFigure(summary: EquilibriumSummary, exhibits: Exhibits): Part 
   const [best] = curve.filter(({ rg_d1 }) => rg_d1 !== null).sort((a, b) => a.rg_d1! - b.rg_d1!);
   if (!best)
     return markup`<p class="quiet">None of the solver’s ${counted(curve.length, "iteration")}${ofSeed(summary)} passed the gates.</p>`;
+  // Version 1's solvers kept their lowest gap. Now a solver may hand in any plans, even ones that it never simulated.
+  const kept = summary.version === 1 ? best.iteration : null;
   const caption = [
-    "The solver’s own account, which no audit checks. The ring marks the plans that were kept. ",
+    "The solver’s own account, which no audit checks. ",
+    kept === null
+      ? "Each point is one day, and the plans that it handed in may be none of these. "
+      : "The ring marks the plans that were kept. ",
     curve.some(({ rg_d1 }) => rg_d1 === null) && "A cross marks an iteration that failed a gate.",
   ];
   const data = pick(curve, "iteration", "rg_d1", "censored_by");
-  return exhibits.figure(
-    iterationPlot(curve, metrics.floor_gap ?? null, { kept: best.iteration, joined: true }),
-    {
-      name: "iterations",
-      title: `By iteration${ofSeed(summary)}`,
-      caption,
-      data,
-    },
-  );
+  return exhibits.figure(iterationPlot(curve, metrics.floor_gap ?? null, { kept, joined: true }), {
+    name: "iterations",
+    title: `By iteration${ofSeed(summary)}`,
+    caption,
+    data,
+  });
 }
 
 /** The published profile has no curve, but each state in its certificate is the solver's at a known iteration. */
@@ -247,7 +249,7 @@ function seedsPlot(seeds: SeedSummary[], floor: number | null, interval: Interva
 function iterationPlot(
   curve: Curve,
   floorGap: number | null,
-  { kept, joined }: { kept: number; joined: boolean },
+  { kept, joined }: { kept: number | null; joined: boolean },
 ): Markup {
   const scored = curve.filter(({ rg_d1 }) => rg_d1 !== null);
   const { domain, floor, marks } = gapScale(
