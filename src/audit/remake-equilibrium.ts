@@ -83,7 +83,9 @@ export async function remakeEquilibrium({
   else if (solved) {
     const why = canSolveAgain(instance.settings, origin)
       ? "--replay solves again."
-      : "This release cannot run that solve again.";
+      : origin.source === "solver" && origin.start
+        ? "It started from given plans, which the certificate does not hold."
+        : "This release cannot run that solve again.";
     notProved.push(`That ${solved} are the built-in solver's. ${why}`);
   }
   return { ...built, rescored: true, proved, notProved };

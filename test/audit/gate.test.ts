@@ -103,7 +103,7 @@ describe("a project's gate", { skip: withoutSumo }, () => {
 
   test("fails for a gap above the policy's max_gap", async () => {
     const report = await gateWith({ "policy.yaml": POLICY.replace("iterations: 2", "$&, max_gap: 0") });
-    assert.match(reasons(report), /small.yaml: its gap does not meet max_gap 0/);
+    assert.match(reasons(report), /small.yaml: its gap does not meet max_gap 0: its upper bound is [\d.]+%/);
   });
 
   test("on another platform, compares the hash and the metrics", async () => {

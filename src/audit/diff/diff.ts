@@ -163,9 +163,11 @@ function askedChanges(root: Pair): string[] {
     const { method, plans, origin } = node as Partial<Record<"method" | "plans" | "origin", unknown>>;
     return { method, plans, vector: origin };
   });
-  return fieldChanges(a, b).map(({ key, from, to }) =>
-    changeText(key.replace(/\.source$/, "").replace(/^(plans|vector)\./, ""), from, to),
-  );
+  return fieldChanges(a, b)
+    .filter(({ from, to }) => (from ?? null) !== (to ?? null))
+    .map(({ key, from, to }) =>
+      changeText(key.replace(/\.source$/, "").replace(/^(plans|vector)\./, ""), from, to),
+    );
 }
 
 async function both<T>(

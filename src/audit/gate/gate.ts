@@ -1,5 +1,5 @@
 import { InputError, TabenchError } from "../../base/errors.ts";
-import { counted } from "../../base/text.ts";
+import { counted, percent } from "../../base/text.ts";
 import { roleNames } from "../../engines/registry.ts";
 import { inspectLock, type Lock } from "../../fetch/lock.ts";
 import { shortDigest, utf8 } from "../../hash/digest.ts";
@@ -136,11 +136,18 @@ async function rebuilt(
     const reason = `${policy.expected} has no result for it. \`tabench gate --update\` adds one`;
     return [{ outcome: "failed", reason }];
   }
-  const { certificate, engine_runs, max_gap_met } = await build(scenario, { ...options, ...request });
+  const { certificate, engine_runs, max_gap_met, metrics } = await build(scenario, {
+    ...options,
+    ...request,
+  });
   if (!certificate)
     return [{ outcome: "error", reason: "a replay outran its deadline. Try a quieter machine" }];
-  if (max_gap_met === false)
-    return [{ outcome: "failed", reason: `its gap does not meet max_gap ${request.maxGap}` }];
+  if (max_gap_met === false) {
+    // The gap itself can be under max_gap while its bound is not.
+    const bound = metrics.rg_d1_bound;
+    const figure = typeof bound === "number" ? `: its upper bound is ${percent(bound)}` : "";
+    return [{ outcome: "failed", reason: `its gap does not meet max_gap ${request.maxGap}${figure}` }];
+  }
   return withStore(options, async (store) => {
     const evidence = await evidenceIn(store, certificate);
     const unpinned = unpinnedRoles(await usedToolchains(evidence, lock));
