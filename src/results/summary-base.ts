@@ -1,12 +1,14 @@
 import type { Digest } from "../hash/digest.ts";
 import type { Metrics } from "../substrate/metrics.ts";
 
+export type Status = "certified" | "censored";
+
 /** What every kind of result has. */
 export interface SummaryBase {
   scenario: string;
   /** `--label`; or the name of the user's file; or that of the solver or estimator. Only the last is in a certificate. */
   label: string | null;
-  status: "certified" | "censored";
+  status: Status;
   certificate: Digest | null;
   instance_hash: string;
   metrics: Metrics;

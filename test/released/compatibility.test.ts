@@ -124,6 +124,9 @@ for (const release of releases) {
         const { settings, version } = await show(certificate, { store });
         assert.equal(outdated, settings.profile === "standard" && version === 1);
       }
+      const censored = outdated.find(({ status }) => status === "censored");
+      const listed = (await tabench(["list", "--store", store])).stdout;
+      assert.match(listed, new RegExp(`${censored.certificate.slice(7, 19)} +censored .*build it again`));
       const [{ certificate }] = outdated.filter(({ status }) => status === "certified");
       const other = results.find((result) => result.certificate !== certificate).certificate;
       for (const args of [

@@ -18,7 +18,10 @@ export function auditText(audit: Audit): string {
   return [
     `${style("bold", oneLine(audit.scenario))}: ${verdictOf(audit)}`,
     "",
-    fact("Claim", [audit.outcome, headline(audit)].filter(Boolean).join(": ")),
+    fact(
+      "Claim",
+      [audit.outcome, headline(audit)].filter(Boolean).join(audit.outcome === "censored" ? " " : ": "),
+    ),
     ...bullets("Proved", audit.proved),
     ...bullets("Not proved", audit.not_proved),
     fact("Instance", audit.instance_hash),

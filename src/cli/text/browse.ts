@@ -6,6 +6,7 @@ import { tripsText } from "../../results/equilibrium/view.ts";
 import type { ListedResult, Listing } from "../../results/list.ts";
 import type { Qualifiers } from "../../results/qualifiers.ts";
 import type { ShownObject } from "../../results/show.ts";
+import type { Status } from "../../results/summary-base.ts";
 import { linksOf } from "../../store/objects.ts";
 import { columns, style } from "../style.ts";
 
@@ -31,11 +32,11 @@ export function headline({ metrics, outdated, trips }: Pick<ListedResult, "metri
   const gap = metrics.rg_d1 ?? metrics.rg_d1_mean;
   if (typeof gap === "number") {
     const excess = typeof metrics.excess_s === "number" ? `, excess ${duration(metrics.excess_s)}` : "";
-    return `gap ${percent(gap)}${excess}${metrics.sub_floor ? " (<= floor)" : ""}${asideOn({ outdated, trips })}`;
+    return `gap ${percent(gap)}${excess}${metrics.sub_floor ? " (<= floor)" : ""}${asideOn({ outdated, trips }, "certified")}`;
   }
   return typeof metrics.heldout_nrmse === "number"
     ? `held-out NRMSE ${metrics.heldout_nrmse.toFixed(3)}`
-    : "";
+    : asideOn({ outdated, trips }, "censored").trimStart();
 }
 
 export function objectText({ digest, size, node }: ShownObject): string {
@@ -71,7 +72,7 @@ export function differenceText({ a, b, same, stage, changes, metrics }: Differen
       letter,
       scenario,
       shortDigest(certificate),
-      status + asideOn(qualifiers),
+      status + asideOn(qualifiers, status),
     ],
   );
   return [
@@ -93,7 +94,7 @@ function metricRow({ metric, from, to, change }: MetricChange): string[] {
 }
 
 /** What must stand beside a result's score, to follow it. */
-export function asideOn({ outdated, trips }: Qualifiers): string {
+export function asideOn({ outdated, trips }: Qualifiers, status: Status): string {
   if (outdated) return " (one exact replay: build it again)";
-  return trips && trips.background + trips.dropped > 0 ? ` (${tripsText(trips)})` : "";
+  return trips && trips.background + trips.dropped > 0 ? ` (${tripsText(trips, status)})` : "";
 }

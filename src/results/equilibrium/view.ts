@@ -1,6 +1,7 @@
 import { counted, duration, grouped, percent } from "../../base/text.ts";
 import type { TripCounts } from "../../certify/equilibrium/nodes.ts";
 import type { MetricName } from "../../substrate/metrics.ts";
+import type { Status } from "../summary-base.ts";
 import {
   datum,
   pick,
@@ -35,7 +36,7 @@ export function equilibriumView(summary: EquilibriumSummary): View {
     facts: [
       !censor && gapFact(summary),
       ...drawFacts(summary),
-      summary.trips && { label: "Trips", lines: [`${tripsText(summary.trips)}.`] },
+      summary.trips && { label: "Trips", lines: [`${tripsText(summary.trips, summary.status)}.`] },
       floorFact(summary),
       summary.seeds.length > 1 && seedsFact(summary),
       controlFact(summary),
@@ -67,11 +68,12 @@ export function ofDay(summary: EquilibriumSummary): string {
   return ofSeed(summary) + (summary.metrics.n_draws ? ", first draw" : "");
 }
 
-export function tripsText({ scored, background, dropped }: TripCounts): string {
+export function tripsText({ scored, background, dropped }: TripCounts, status: Status): string {
   const all = scored + background + dropped;
-  if (all === scored) return `${counted(all, "trip")}, all scored`;
+  const fate = status === "certified" ? "scored" : "to be scored";
+  if (all === scored) return `${counted(all, "trip")}, all ${fate}`;
   const count = (trips: number): string => grouped(trips, Number.isInteger(trips) ? 0 : 1);
-  return `${count(all)} trips: ${count(scored)} scored, ${count(background)} run as background, ${count(dropped)} left out`;
+  return `${count(all)} trips: ${count(scored)} ${fate}, ${count(background)} run as background, ${count(dropped)} left out`;
 }
 
 function plansText({ plans }: EquilibriumSummary): string {
@@ -155,7 +157,9 @@ function drawFacts({ metrics, settings }: EquilibriumSummary): Fact[] {
       ? text`take ${seconds("control_mean_trip_s")}`
       : "have no score";
   const [exact, drawn] = [metrics.rg_d1_exact!, metrics.rg_d1!];
-  const farApart = Math.abs(exact - drawn) > FAR_APART && Math.max(exact, drawn) > 2 * Math.min(exact, drawn);
+  const moved = settings.departure_jitter_s !== 0;
+  const farApart =
+    moved && Math.abs(exact - drawn) > FAR_APART && Math.max(exact, drawn) > 2 * Math.min(exact, drawn);
   return [
     {
       label: "Excess",
@@ -167,7 +171,11 @@ function drawFacts({ metrics, settings }: EquilibriumSummary): Fact[] {
     {
       label: "Draws",
       lines: [
-        text`Each moves every departure by up to ${`${settings.departure_jitter_s} s`}, and has its own seed. With the exact departures the gap is ${datum("metrics.rg_d1_exact", exact)}.`,
+        !moved
+          ? strong(
+              "They differ only in their seeds, as departure_jitter_s is 0. Nothing shows that the gap holds if anyone leaves a second later.",
+            )
+          : text`Each moves every departure by up to ${`${settings.departure_jitter_s} s`}, and has its own seed. With the exact departures the gap is ${datum("metrics.rg_d1_exact", exact)}.`,
         farApart &&
           strong(
             exact < drawn
@@ -233,13 +241,15 @@ function breakdownFacts(summary: EquilibriumSummary): View["facts"] {
   const section = `Who could gain${ofDay(summary)}`;
   const worst = analysis.by_departure.reduce((a, b) => (b.rg_d1 > a.rg_d1 ? b : a));
   const highest = `Highest for those who leave from ${grouped(worst.start_s)} s: ${percent(worst.rg_d1, 1)}.`;
+  // The page says this in its titles.
+  const oneDay = ofDay(summary) && `This and the next two are of one day${ofDay(summary).replace(",", ":")}.`;
   const numbers = (...labels: string[]): Table["columns"] =>
     labels.map((label) => ({ label, style: "number" }));
   const minutes = (time: number): string => `${grouped(time / 60, pairs[0].gain_s < 600 ? 1 : 0)} min`;
   const seconds = (time: number): string => `${grouped(time)} s`;
   return [
     ...facts,
-    !only && { label: "By departure", lines: [highest], only: "terminal" },
+    !only && { label: "By departure", lines: [highest, oneDay], only: "terminal" },
     {
       label: "Worst pairs",
       only,
