@@ -12,8 +12,8 @@ import {
   type Figure,
 } from "../support.ts";
 
-/** Given plans may cost the five draws and four more simulations, side by side. */
-const GIVEN_PLANS_SIMULATIONS = 9;
+/** Given plans may cost the eight draws and four more simulations, side by side. */
+const GIVEN_PLANS_SIMULATIONS = 12;
 const CORES = 2;
 
 const NETWORKS = {

@@ -78,7 +78,7 @@ export function withDefaults(
     ...(standard && {
       method_version: 2,
       resolution_share: 0.05,
-      draws: seeds.length > 0 ? 1 : 5,
+      draws: seeds.length > 0 ? 1 : 8,
       departure_jitter_s: 5,
     }),
     ...given,

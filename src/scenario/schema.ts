@@ -59,7 +59,7 @@ export const settingKeys = z.strictObject({
   floor_gap: optional(z.number(), "Standard profile: gaps below this are tied. Default: none are"),
   draws: optional(
     z.int(),
-    "Standard profile: the ordinary days to replay on. Default: 5, or 1 for each listed seed",
+    "Standard profile: the ordinary days to replay on. Default: 8, or 1 for each listed seed",
   ),
   departure_jitter_s: optional(
     z.int(),

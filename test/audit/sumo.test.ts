@@ -105,7 +105,7 @@ describe("auditing a certificate from real SUMO", { skip: withoutSumo }, () => {
       (draws) => (draws[4] = theirs[4]),
     ]) {
       const cheat = await forgery(({ links }) => links?.draws && edit(links.draws));
-      await assertFails(verify(cheat), /lacks the engine run "draw 5\/5"/);
+      await assertFails(verify(cheat), /lacks the engine run "draw 8\/8"/);
     }
   });
 

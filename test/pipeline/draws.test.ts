@@ -34,7 +34,7 @@ describe("a score over draws", { skip: withoutSumo }, () => {
     const started = [];
     const onProgress = ({ type, label }) => type === "start" && started.push(label);
     await build(scenario, { store: folder(), plans: await showPlans(certificate), onProgress });
-    assert.equal(started.filter((label) => /^(replay|draw)/.test(label)).length, 5 + 3);
+    assert.equal(started.filter((label) => /^(replay|draw)/.test(label)).length, 8 + 3);
   });
 
   test("plans on a knife edge fail --max-gap, and are said to be", { skip: withoutShared }, async () => {

@@ -58,7 +58,7 @@ test("the standard profile needs only edges and trips", async () => {
     walk_bound: 2,
     departure_quantum: 0.1,
     method_version: 2,
-    draws: 5,
+    draws: 8,
     departure_jitter_s: 5,
     separation_factor: null,
     seed_list: [],
