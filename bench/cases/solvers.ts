@@ -130,8 +130,16 @@ async function siouxFalls(name: string): Promise<Figure[]> {
   const longer = await solve(network, "swap", 40);
   return [
     ...figures,
-    { what: `${name}: swap's gap with 20, %`, value: 100 * (swap.result.metrics.rg_d1 ?? Infinity), atMost: 2.5 },
-    { what: `${name}: swap's gap with 40, %`, value: 100 * (longer.result.metrics.rg_d1 ?? Infinity), atMost: 1.5 },
+    {
+      what: `${name}: swap's gap with 20, %`,
+      value: 100 * (swap.result.metrics.rg_d1 ?? Infinity),
+      atMost: 2.5,
+    },
+    {
+      what: `${name}: swap's gap with 40, %`,
+      value: 100 * (longer.result.metrics.rg_d1 ?? Infinity),
+      atMost: 1.5,
+    },
   ];
 }
 
