@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { sum } from "../../src/base/arithmetic.ts";
 import { getOrInsert } from "../../src/base/maps.ts";
-import { percent } from "../../src/base/text.ts";
+import { percent, significant } from "../../src/base/text.ts";
 import { build, newScenario, showPlans } from "../../src/index.ts";
 import type { Metrics } from "../../src/substrate/metrics.ts";
 import type { Submission } from "../../src/substrate/types.ts";
@@ -48,12 +48,15 @@ async function coverage(name: string, scenario: string, store: string, plans: Su
   }
   const scored = scores.filter(({ feasible }) => feasible === 1);
   const mean = sum(scored.map(({ rg_d1 }) => rg_d1!)) / scored.length;
+  const misses = scored.map(({ rg_d1_ci_lo, rg_d1_ci_hi }) =>
+    Math.max(0, rg_d1_ci_lo! - mean, mean - rg_d1_ci_hi!),
+  );
+  const worst = significant(100 * Math.max(...misses), 2);
   return {
     what: `${name}: of ${SETS} intervals, those that hold the mean of all their draws`,
-    value: scored.filter(({ rg_d1_ci_lo, rg_d1_ci_hi }) => rg_d1_ci_lo! <= mean && mean <= rg_d1_ci_hi!)
-      .length,
+    value: misses.filter((miss) => miss === 0).length,
     atLeast: 17,
-    detail: `mean gap ${percent(mean)}; ${scores.length - scored.length} censored`,
+    detail: `mean gap ${percent(mean)}; worst miss ${worst} points; ${scores.length - scored.length} censored`,
   };
 }
 

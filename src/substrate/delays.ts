@@ -1,40 +1,14 @@
 // The delay that other traffic causes: what is left of a visit once the vehicle's own running time and the red
 // lights are taken out. It is counted in milliseconds of green, since a queue moves only then.
 import { getOrInsert } from "../base/maps.ts";
+import type { Driving, MeasuredDriving, Tally } from "./driving.ts";
 import { horizonOf } from "./horizon.ts";
-import { Driver, ORDER, toMilliseconds, type Roads, type Vehicles } from "./roads.ts";
+import { Driver, ORDER, toMilliseconds, type Roads } from "./roads.ts";
 import type { Measurements, Settings } from "./types.ts";
 import { intervalOf } from "./visits.ts";
 
-/** By interval of entry, for the vehicles that took one turn: their delays, and when the first and last left. */
-interface Tally {
-  total: Float64Array;
-  count: Int32Array;
-  firstExit: Int32Array;
-  lastExit: Int32Array;
-}
-
 /** Later than any horizon, in milliseconds. */
 const NEVER = 2 ** 31 - 1;
-
-/** What a replay shows of how each vehicle is driven. `tallies` has the turns that were taken. */
-export interface MeasuredDriving {
-  roads: Roads;
-  vehicles: Vehicles;
-  tallies: ReadonlyMap<number, Tally>;
-}
-
-/** All that prices a turn for an agent. An interval of entry has the cell `row[turn] + interval`. */
-export interface Driving {
-  roads: Roads;
-  vehicles: Vehicles;
-  dt: number;
-  n_intervals: number;
-  row: Int32Array;
-  delays: Int32Array;
-  /** When the vehicles ahead have left. It never falls from one interval to the next. */
-  clearAt: Int32Array;
-}
 
 /** Measures delays from vehicles' visits to edges, one vehicle after another. */
 export class DelayLog {

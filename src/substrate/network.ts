@@ -3,8 +3,8 @@ import { checkId, indexTable, nearestOr } from "./ids.ts";
 import { InstanceError } from "./instance-error.ts";
 import { sortedEntries } from "./instance-hash.ts";
 import { LIMITS } from "./limits.ts";
-import { groupBy, rowOf, rowsFrom } from "./rows.ts";
-import type { Instance, InstanceData, Rows, TurnList } from "./types.ts";
+import { groupBy, rowOf, rowsFrom, type Rows } from "./rows.ts";
+import type { Instance, InstanceData, TurnList } from "./types.ts";
 
 /** The part of an instance that does not depend on its agents. */
 export interface Network extends Pick<

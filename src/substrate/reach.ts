@@ -1,5 +1,5 @@
-import { groupBy, rowOf, transposed } from "./rows.ts";
-import type { Instance, Rows } from "./types.ts";
+import { groupBy, rowOf, transposed, type Rows } from "./rows.ts";
+import type { Instance } from "./types.ts";
 
 /** What fixes where each agent's walk may start, go and end. */
 export type Trips = Pick<

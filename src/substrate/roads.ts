@@ -1,6 +1,6 @@
 // How an engine moves one vehicle over an empty network. Times here are whole milliseconds, as the engine keeps
 // them, so no rounding can let a later entry leave sooner.
-import type { Rows } from "./types.ts";
+import type { Rows } from "./rows.ts";
 
 /** The next edge of a vehicle whose trip ends. */
 export const END = -1;

@@ -1,4 +1,8 @@
-import type { Rows } from "./types.ts";
+/** Rows of integers: row `i` is `items[start[i]]` up to, but not including, `items[start[i + 1]]`. */
+export interface Rows {
+  start: Int32Array;
+  items: Int32Array;
+}
 
 /** A view of one row. */
 export function rowOf(rows: Rows, row: number): Int32Array {

@@ -1,5 +1,6 @@
 import type { Content, Digest } from "../hash/digest.ts";
-import type { Driving, MeasuredDriving } from "./delays.ts";
+import type { Driving, MeasuredDriving } from "./driving.ts";
+import type { Rows } from "./rows.ts";
 
 /** An instance's scalar fields, under the names that scenario files and the method use. */
 export interface Settings {
@@ -87,12 +88,6 @@ export interface InstanceData {
   toolchains?: Record<string, Digest>;
   /** Where nodes are, for maps. Not in the instance hash, and never given to an engine. */
   coordinates?: { node: string[]; x: number[]; y: number[]; geographic: boolean };
-}
-
-/** Rows of integers: row `i` is `items[start[i]]` up to, but not including, `items[start[i + 1]]`. */
-export interface Rows {
-  start: Int32Array;
-  items: Int32Array;
 }
 
 /** Checked data with integer ids. Edges and agents are numbered in the order of `data`. */

@@ -1,6 +1,5 @@
 import { getOrInsert } from "../../base/maps.ts";
-import { groupBy, rowOf, rowsFrom, transposed } from "../rows.ts";
-import type { Rows } from "../types.ts";
+import { groupBy, rowOf, rowsFrom, transposed, type Rows } from "../rows.ts";
 
 /**
  * The network as one vehicle class sees it. A place is a node together with the edges that may be taken

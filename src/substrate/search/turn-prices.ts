@@ -1,4 +1,4 @@
-import type { Driving } from "../delays.ts";
+import type { Driving } from "../driving.ts";
 import { Driver, END, toMilliseconds } from "../roads.ts";
 import { intervalOf } from "../visits.ts";
 import { START, type Prices } from "./prices.ts";

@@ -2,8 +2,7 @@
 import { InputError } from "../../../base/errors.ts";
 import { quoted } from "../../../base/text.ts";
 import type { Chunks } from "../../../hash/digest.ts";
-import { rowsFrom } from "../../../substrate/rows.ts";
-import type { Rows } from "../../../substrate/types.ts";
+import { rowsFrom, type Rows } from "../../../substrate/rows.ts";
 import {
   amount,
   childrenNamed,

@@ -6,8 +6,7 @@ import {
   type Network,
 } from "../../../engines/sumo/files/network.ts";
 import { hopsFrom, outOfReach, UNREACHABLE } from "../../../substrate/reach.ts";
-import { groupBy, rowHas, rowOf } from "../../../substrate/rows.ts";
-import type { Rows } from "../../../substrate/types.ts";
+import { groupBy, rowHas, rowOf, type Rows } from "../../../substrate/rows.ts";
 import type { End, Journey } from "./journey.ts";
 
 /** Where each vehicle class can go on a network. */
