@@ -101,8 +101,8 @@ describe("auditing a certificate from real SUMO", { skip: withoutSumo }, () => {
     const theirs = (await node((await node(wider.certificate)).links.scored)).links.draws;
     for (const edit of [
       (draws) => draws.pop(),
-      (draws) => (draws[4] = draws[0]),
-      (draws) => (draws[4] = theirs[4]),
+      (draws) => (draws[7] = draws[0]),
+      (draws) => (draws[7] = theirs[7]),
     ]) {
       const cheat = await forgery(({ links }) => links?.draws && edit(links.draws));
       await assertFails(verify(cheat), /lacks the engine run "draw 8\/8"/);

@@ -7,7 +7,7 @@ import { fixture, folder } from "../support/harness.ts";
 import { withoutSumo } from "../support/toolchain.ts";
 
 describe("the baselines on real SUMO", { skip: withoutSumo }, () => {
-  const scenario = smallDiamond({ dt: 30, n_intervals: 160, draws: 2 });
+  const scenario = smallDiamond({ draws: 2 });
   const store = folder();
 
   /** A build, with the label of its solver's last simulation. */

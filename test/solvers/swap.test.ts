@@ -88,7 +88,7 @@ describe("the track record", () => {
 });
 
 describe("swap on real SUMO", { skip: withoutSumo }, () => {
-  const scenario = smallDiamond({ dt: 30, n_intervals: 160 });
+  const scenario = smallDiamond();
 
   test("it spends its budget and no more, and --jobs does not change its plans", async () => {
     const results = [];

@@ -23,6 +23,8 @@ export function smallDiamond(changes = {}) {
     separation_factor: null,
     floor_seconds: undefined,
     departure_quantum: 1,
+    dt: 30,
+    n_intervals: 160,
     flows: [{ origin: "O", dest: "D", count: 300, start: 0, every: 1 }],
     ...changes,
   });
@@ -39,5 +41,6 @@ export const LOCKING_RING = {
   ]),
   flows: SIDES.map((i) => ({ origin: `O${i}`, dest: `D${(i + 3) % 4}`, count: 100, start: 0, every: 2 })),
   walk_bound: 5,
+  dt: 300,
   n_intervals: 60,
 };
