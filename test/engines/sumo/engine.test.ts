@@ -118,7 +118,7 @@ describe("on the real SUMO", { skip: withoutSumo }, () => {
   test("the standard solver closes the diamond's gap, and the cross-check sees a wrong cost", async () => {
     const instance = await instanceOf({ every: 1, settings: STANDARD });
     await withSimulator(instance, async ({ simulator, solve, drive }) => {
-      const control = await drive(await solve(1));
+      const control = await drive(await solve(0, "all-or-nothing"));
       const { metrics, routes, trace } = await drive(await solve(10));
       assert.ok(metrics.rg_d1 < control.metrics.rg_d1 / 4, `${metrics.rg_d1} from ${control.metrics.rg_d1}`);
 

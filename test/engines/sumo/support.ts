@@ -96,8 +96,8 @@ export function withSimulator(instance, use, store = join(folder(), "store")) {
     const trial = (await openTrials(workspace, instance, { sumo: toolchain })).find(({ primary }) => primary);
     const simulator = await trial.simulator();
 
-    async function solve(iterations) {
-      const { digest } = await solveTrial(trial, solverOrigin(instance.settings, { iterations }));
+    async function solve(iterations, solver) {
+      const { digest } = await solveTrial(trial, solverOrigin(instance.settings, { iterations, solver }));
       const { agent, depart, route } = await loadPlans(store, digest);
       return { agent, depart, route };
     }
