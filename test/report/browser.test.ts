@@ -343,7 +343,7 @@ test("the verdict says so when the control does as well", { skip: withoutSumo },
   const standard = { profile: "standard", separation_factor: undefined, floor_seconds: undefined };
   await tabenchJson(["build", diamondWith({ ...standard, flows }), "--iterations", "1"], { env });
   const { file } = await reportOf([], { env });
-  assert.match(readFileSync(file, "utf8"), /equilibrium\. But plans that ignore congestion/);
+  assert.match(readFileSync(file, "utf8"), /not clearly better than plans that ignore congestion/);
 });
 
 test("a count score that cannot be worked out again is not ranked", async () => {

@@ -26,12 +26,13 @@ describe("the baselines on real SUMO", { skip: withoutSumo }, () => {
   });
 
   for (const solver of ["msa", "gawron", "logit"]) {
-    test(`${solver} spends its budget, improves on the control, and gives its plans again in an audit`, async () => {
+    test(`${solver} keeps to its budget, improves on the control, and gives its plans again in an audit`, async () => {
       const { last, certificate, gap, control } = await solve(scenario, {
         solver,
         iterations: 4,
       });
-      assert.equal(last, "simulate 4/4");
+      // A simulation of unchanged routes is not run again.
+      assert.match(last, /^simulate [2-4]\/4$/);
       assert.ok(gap < control.control_rg_d1, `${gap} against ${control.control_rg_d1}`);
       const { proved } = await verify(certificate, { store, replay: true });
       assert.match(proved.join("\n"), /The built-in solver gives/);

@@ -125,7 +125,7 @@ const REFUSED = [
   [{ "bypass.yaml": swap("prior.csv", "pin:bo4mob/nothing") }, /pins no file named "bo4mob\/nothing"/],
   [withKey("sim_end_time: 1800"), /bypass\.yaml:12: sensor_end_time must be at most sim_end_time \(1800\)/],
   [withKey("held_out: [fri]"), /held_out.*Did you mean "heldout"/],
-  [{ "bypass.net.xml": (text) => text.slice(0, 900) }, /bypass\.net\.xml:\d+: this is not whole/],
+  [{ "bypass.net.xml": (text) => text.slice(0, 900) }, /bypass\.net\.xml:\d+: .* It ends too soon/],
   [{ "prior.csv": append("east,west,1\n") }, /prior\.csv:5: zone "east" has no <tazSource>/],
   [{ "prior.csv": append("north,east,1\n") }, /prior\.csv:5: there is no zone "north"/],
   [{ "prior.csv": swap("400", "NaN") }, /prior\.csv:2: a prior flow cannot be NaN/],
