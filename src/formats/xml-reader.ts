@@ -2,6 +2,7 @@ import { TextDecoder } from "node:util";
 import { SaxesParser } from "saxes";
 import { errorCode, InputError } from "../base/errors.ts";
 import type { Chunks } from "../hash/digest.ts";
+import { bomEncoding } from "./sources.ts";
 
 export type Attributes = Readonly<Record<string, string | undefined>>;
 
@@ -36,9 +37,9 @@ const HEAD_BYTES = 256;
 
 /** The encoding that a file's BOM or XML declaration states. With neither, XML is UTF-8. */
 function xmlEncoding(bytes: Uint8Array): string {
+  const marked = bomEncoding(bytes);
+  if (marked !== "utf-8") return marked.toUpperCase();
   const head = String.fromCharCode(...bytes.subarray(0, HEAD_BYTES));
-  if (head.startsWith("\xff\xfe")) return "UTF-16LE";
-  if (head.startsWith("\xfe\xff")) return "UTF-16BE";
   const declared = /^<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)["']/.exec(head)?.[1];
   // A declaration that could be read a byte to a letter is not in UTF-16, whatever it says.
   return declared === undefined || /^utf-?16/i.test(declared) ? "UTF-8" : declared;
