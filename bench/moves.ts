@@ -52,10 +52,7 @@ export async function moveImprovers(
   seed: number,
 ): Promise<{ promised: number; saved: number }> {
   const { instance } = trial;
-  const best = await reroute(instance, routes, field, trace.measurements, {
-    looks: () => true,
-    takes: () => true,
-  });
+  const best = await reroute(instance, routes, field, trace.measurements, () => true);
   const arrival = (taken: Routes, agent: number): number =>
     routeArrival(instance, field, taken, agent, trace.depart[agent] + trace.delay[agent]);
   const gains = trace.arrival.map((_, agent) => arrival(routes, agent) - arrival(best, agent));

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { InputError } from "../base/errors.ts";
+import { getOrInsert } from "../base/maps.ts";
 import { quoted } from "../base/text.ts";
 import { batchCount, problemOf, Responder, type Problem } from "../substrate/best-responses.ts";
 import { tripKey } from "../substrate/reach.ts";
@@ -11,12 +12,12 @@ const NEVER = 1e9;
 /** Batches between two chances for a signal to be heard. */
 const TURN = 64;
 
-type OnWalk = (agent: number, walk: number[], arrival: number) => void;
+type OnWalk = (agent: number, walk: number[]) => void;
 
 async function search(problem: Problem, onWalk: OnWalk): Promise<void> {
   const unused = new Float64Array(problem.depart.length);
   const responder = new Responder(problem, { lower: unused, upper: unused }, (agent, trip) => {
-    if (trip.upper < problem.driven[agent]) onWalk(agent, trip.walk.slice(0, trip.hops), trip.upper);
+    if (trip.upper < problem.driven[agent]) onWalk(agent, trip.walk.slice(0, trip.hops));
   });
   for (let batch = 0; batch < batchCount(problem); batch++) {
     responder.solve(batch);
@@ -35,10 +36,7 @@ export async function freeFlowRoutes(instance: Instance): Promise<Routes> {
   const problem = problemOf(timeless, none, field, { travelTime: cost } as Measurements);
 
   const leaders = new Map<string, number>();
-  const leader = origin.map((_, agent) => {
-    const trip = tripKey(instance, agent);
-    return leaders.get(trip) ?? (leaders.set(trip, agent), agent);
-  });
+  const leader = origin.map((_, agent) => getOrInsert(leaders, tripKey(instance, agent), () => agent));
   const walks = new Map<number, number[]>();
   const order = problem.order.filter((agent) => leader[agent] === agent);
   await search({ ...problem, order, driven: problem.driven.fill(NEVER) }, (agent, walk) =>
@@ -55,28 +53,18 @@ export async function freeFlowRoutes(instance: Instance): Promise<Routes> {
   );
 }
 
-interface Choice {
-  /** Whether an agent looks for a better route at all. */
-  looks(agent: number): boolean;
-  /** Whether it takes one that saves this share of its cost. */
-  takes(agent: number, saving: number): boolean;
-}
-
-/** The routes after the agents that `choice` picks have moved to their best responses on `field`. */
+/** The routes after the agents for which `looks` holds have moved to their best responses on `field`. */
 export async function reroute(
   instance: Instance,
   routes: Routes,
   field: FrozenField,
   measurements: Measurements,
-  choice: Choice,
+  looks: (agent: number) => boolean,
 ): Promise<Routes> {
   const problem = problemOf(instance, routes, field, measurements);
-  const { depart, driven } = problem;
-  const next: ArrayLike<number>[] = Array.from(depart, (_, agent) => rowOf(routes, agent));
-  const order = problem.order.filter((agent) => choice.looks(agent));
+  const next: ArrayLike<number>[] = Array.from(problem.depart, (_, agent) => rowOf(routes, agent));
+  const order = problem.order.filter(looks);
   // A good route will do, so nothing is spent on proving it the best.
-  await search({ ...problem, order, budget: 0 }, (agent, walk, arrival) => {
-    if (choice.takes(agent, (driven[agent] - arrival) / (driven[agent] - depart[agent]))) next[agent] = walk;
-  });
+  await search({ ...problem, order, budget: 0 }, (agent, walk) => (next[agent] = walk));
   return rowsFrom(next);
 }

@@ -27,10 +27,7 @@ export const msa: SolverCode = {
           simulation.routes,
           frozenField(instance, simulation.routes, trace),
           trace.measurements,
-          {
-            looks: (agent) => uniform(instance.settings.seed, number, agent) < 1 / (number + 1),
-            takes: () => true,
-          },
+          (agent) => uniform(instance.settings.seed, number, agent) < 1 / (number + 1),
         ),
       );
     }

@@ -127,10 +127,13 @@ async function scout(
   round: number,
 ): Promise<void> {
   const looks = (agent: number): boolean => agent % SCOUTS === round % SCOUTS;
-  const found = await reroute(instance, choices.routes(), forecast.field(true), emptyMeasurements(instance), {
+  const found = await reroute(
+    instance,
+    choices.routes(),
+    forecast.field(true),
+    emptyMeasurements(instance),
     looks,
-    takes: () => true,
-  });
+  );
   for (let agent = round % SCOUTS; agent < instance.origin.length; agent += SCOUTS) {
     const route = rowOf(found, agent);
     choices.offer(agent, route, route.length);
