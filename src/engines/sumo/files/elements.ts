@@ -66,7 +66,9 @@ export function required(element: Element, key: string): string {
 }
 
 export function list(element: Element, key: string): string[] {
-  return text(element, key)?.split(/[ \t\r\n]+/) ?? [];
+  const written = text(element, key);
+  // Splitting at a plain space is several times faster, and routes are most of a large file.
+  return written?.split(/[\t\r\n]| {2}/.test(written) ? /[ \t\r\n]+/ : " ") ?? [];
 }
 
 /** A boolean, in any of SUMO's spellings. */
@@ -90,7 +92,7 @@ const MILLISECONDS_IN = [1000, 60_000, 3_600_000, 86_400_000];
 export function milliseconds(element: Element, key: string): number | undefined {
   const written = text(element, key);
   if (written === undefined) return undefined;
-  const parts = written.split(":").reverse();
+  const parts = written.includes(":") ? written.split(":").reverse() : [written];
   const time = parts.reduce((sum, part, i) => sum + Number(part || NaN) * MILLISECONDS_IN[i], 0);
   if (time >= 0 && time < Infinity && parts.length !== 2) return Math.round(time);
   return refuse(element, `has ${key} ${quoted(written)}. Write seconds from 0, or hh:mm:ss.`);

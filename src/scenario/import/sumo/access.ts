@@ -39,7 +39,8 @@ export class Access {
   /** The journeys, among some that are free to choose their route, that have none. */
   stranded(journeys: readonly Journey[]): Set<Journey> {
     const classes = [...new Set(journeys.map(({ type }) => type.vehicleClass))];
-    const column = (value: (journey: Journey) => number): Int32Array => Int32Array.from(journeys, value);
+    const column = (value: (journey: Journey) => number): Int32Array =>
+      new Int32Array(journeys.length).map((_, i) => value(journeys[i]));
     const node = (end: End, side: "from" | "to"): number =>
       this.#nodes.get(typeof end === "string" ? end : this.network.edges[end][side])!;
     const edge = (end: End): number => (typeof end === "string" ? -1 : end);

@@ -32,11 +32,11 @@ export class Closures {
   readonly #applied = new Set<Element>();
   #edge = "";
 
-  /** `elements` are all those of the additional files and route files. */
-  constructor(elements: readonly Element[], span: Span) {
-    const rerouters = elements.filter(({ name }) => name === "rerouter");
+  /** `traffic` holds the elements of each file. */
+  constructor(definitions: readonly Element[], traffic: readonly Iterable<Element>[], span: Span) {
+    const rerouters = definitions.filter(({ name }) => name === "rerouter");
     if (rerouters.length === 0) return;
-    const run = departureRange(elements, span);
+    const run = departureRange(traffic, span);
     for (const rerouter of rerouters) {
       const closing = lastingClosures(rerouter, run);
       if (closing.length > 0) this.rerouters.add(rerouter);
@@ -84,13 +84,15 @@ export class Closures {
   }
 }
 
-function departureRange(elements: readonly Element[], span: Span): [number, number] {
+function departureRange(traffic: readonly Iterable<Element>[], span: Span): [number, number] {
   let [earliest, latest] = [Infinity, -Infinity];
-  for (const element of elements) {
-    const departures = isVehicle(element) ? departuresOf(element, span) : undefined;
-    if (!departures?.count) continue;
-    earliest = Math.min(earliest, departures.first);
-    latest = Math.max(latest, departures.first + (departures.count - 1) * departures.every);
+  for (const file of traffic) {
+    for (const element of file) {
+      const departures = isVehicle(element) ? departuresOf(element, span) : undefined;
+      if (!departures?.count) continue;
+      earliest = Math.min(earliest, departures.first);
+      latest = Math.max(latest, departures.first + (departures.count - 1) * departures.every);
+    }
   }
   return [earliest, latest];
 }

@@ -91,14 +91,15 @@ export function dropElement(report: ImportReport, element: Element): void {
 
 /** An element's opening tag without its closing bracket, less the attributes that could reach outside. */
 function openingOf(element: Element, report: ImportReport): string {
-  let tag = `<${element.name}`;
+  const parts = [`<${element.name}`];
   for (const key in element.attributes) {
     // What is left out here names schemas.
     if (!/^(?!xmlns)[\w.-]+$/.test(key)) continue;
     if (reachesOutside(key)) report.drop("attributes", OUTSIDE, `${whereIs(element)} (${key})`);
-    else tag += ` ${key}="${escapeXml(element.attributes[key]!.replace(/[\t\r\n]/g, " ").trim())}"`;
+    else parts.push(`${key}="${escapeXml(element.attributes[key]!.replace(/[\t\r\n]/g, " ").trim())}"`);
   }
-  return tag;
+  // A string built with + would keep each of its parts, and a network holds all its lines.
+  return parts.join(" ");
 }
 
 /**

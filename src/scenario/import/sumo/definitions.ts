@@ -31,6 +31,8 @@ export class Definitions {
   readonly routes = new RouteBook();
   /** Whether a vehicle type was drawn from a distribution. */
   drewTypes = false;
+  /** Whether any vehicle type has a `scale`. */
+  scalesTypes = false;
   readonly #lines: string[] = [];
   readonly #types = new Map<string, Element>();
   readonly #typeShares = new Map<string, Shares<Element>>();
@@ -171,6 +173,7 @@ export class Definitions {
       ...element.attributes,
       ...(model && { carFollowModel: model.name.slice("carFollowing-".length), ...model.attributes }),
     };
+    this.scalesTypes ||= text(element, "scale") !== undefined;
     // The agents are already scaled, so a replay must not scale them again.
     delete attributes.scale;
     this.#keep({ ...element, attributes, children: element.children.filter((child) => child !== model) });

@@ -2,8 +2,10 @@ import { counted, grouped } from "../../../base/text.ts";
 import { amount, refuse, required, text, type Element } from "../../../engines/sumo/files/elements.ts";
 import type { Network } from "../../../engines/sumo/files/network.ts";
 import { LIMITS } from "../../../substrate/limits.ts";
+import type { Sources } from "../../../formats/sources.ts";
 import type { ImportReport } from "../report.ts";
 import type { Access } from "./access.ts";
+import { readUserFile } from "./confine.ts";
 import type { Definitions } from "./definitions.ts";
 import {
   departuresOf,
@@ -11,12 +13,15 @@ import {
   isFlow,
   isVehicle,
   startOf,
+  stepFrom,
   vehicleId,
   type Departures,
   type Pace,
+  type Span,
 } from "./departures.ts";
 import { JourneyReader, type Journey } from "./journey.ts";
-import { loadAsSumoDoes, type LoadingOptions, type Traffic } from "./loading.ts";
+import { loadAsSumoDoes, trafficOf, type LoadingOptions, type Traffic } from "./loading.ts";
+import { PackedElements } from "./packed.ts";
 import type { Expansion } from "./plans.ts";
 
 const TRAVELLER = /^(person|container)(Flow)?$/;
@@ -29,10 +34,44 @@ const UNSORTED =
 const HONOURED =
   /^(id|type|route|depart|begin|end|number|period|vehsPerHour|perHour|probability|(from|to)(Junction|Taz)?|via|line|color)$/;
 
-/** The elements of each additional file, and of each route file. */
+/** All files are held at once, because SUMO reads its route files side by side. */
 export interface DemandFiles {
-  additional: Element[][];
-  routes: Element[][];
+  /** All that is not traffic. */
+  definitions: Element[];
+  /** The traffic of each additional file, and of each route file. */
+  additional: Iterable<Element>[];
+  routes: Iterable<Element>[];
+  /** The latest start, if every file is in order of starts. */
+  sortedUpTo: number | undefined;
+}
+
+export async function readDemandFiles(
+  sources: Sources,
+  { additional = [], routes = [] }: { additional?: string[]; routes?: string[] },
+  span: Span,
+): Promise<DemandFiles> {
+  const definitions: Element[] = [];
+  const traffic = [];
+  let [sorted, latest] = [true, 0];
+  for (const file of [...additional, ...routes]) {
+    const packed = new PackedElements(file);
+    let last = 0;
+    await readUserFile(sources, file, (element) => {
+      if (!isVehicle(element) && !TRAVELLER.test(element.name)) return void definitions.push(element);
+      packed.push(element);
+      const start = startOf(element, span) ?? last;
+      sorted &&= start >= last;
+      last = start;
+    });
+    traffic.push(packed);
+    latest = Math.max(latest, last);
+  }
+  return {
+    definitions,
+    additional: traffic.splice(0, additional.length),
+    routes: traffic,
+    sortedUpTo: sorted ? latest : undefined,
+  };
 }
 
 export interface DemandOptions extends LoadingOptions {
@@ -51,9 +90,8 @@ export class Demand {
   readonly #reader: JourneyReader;
   readonly #ignored = new Set<string>();
   readonly #counts = { read: 0, routed: 0, spaced: 0, rounded: 0, unsorted: 0 };
-  #phase = 0;
   /** The ids that a copy may not take. */
-  #taken = new Set<string | undefined>();
+  readonly #taken = new Set<string | undefined>();
 
   constructor(
     network: Network,
@@ -66,37 +104,59 @@ export class Demand {
   }
 
   read(files: DemandFiles): void {
-    const isTraffic = (element: Element): boolean => isVehicle(element) || TRAVELLER.test(element.name);
-    for (const element of [...files.additional, ...files.routes].flat()) {
-      if (!isTraffic(element)) this.definitions.add(element);
+    for (const element of files.definitions) this.definitions.add(element);
+    const { scale, end = Infinity } = this.options;
+    // Most demand is loaded as it stands, and then a pass over it is saved.
+    const asItStands =
+      scale === 1 &&
+      !this.definitions.scalesTypes &&
+      stepFrom(files.sortedUpTo ?? Infinity, this.options) < end;
+    const loaded = asItStands ? undefined : this.#load(files);
+    const all = [...files.additional, ...files.routes];
+    if (loaded?.some(({ copies }) => copies > 1)) {
+      for (const file of all) {
+        for (const element of file) if (isVehicle(element)) this.#taken.add(text(element, "id"));
+      }
     }
-    const trafficIn = (elements: Element[]): Traffic[] =>
-      elements.filter(isTraffic).map((element) => this.#traffic(element));
-    const [additional, routes] = [files.additional.flatMap(trafficIn), files.routes.map(trafficIn)];
-    loadAsSumoDoes(additional, routes, this.options);
-
-    const all = [...additional, ...routes.flat()];
-    if (all.some(({ copies }) => copies > 1)) {
-      this.#taken = new Set(all.map(({ element }) => (isVehicle(element) ? text(element, "id") : undefined)));
-    }
-    for (const traffic of all) {
-      if (isVehicle(traffic.element)) this.#addVehicles(traffic);
-      else this.#dropTravellers(traffic);
-    }
+    let next = 0;
+    this.#eachTimed(all, (element, pace, departures) => {
+      const traffic = loaded?.[next++] ?? { copies: 1, unsorted: false };
+      if (isVehicle(element)) this.#addVehicles(element, pace, departures, traffic);
+      else this.#dropTravellers(element, departures);
+    });
     this.#note();
   }
 
-  #traffic(element: Element): Traffic {
-    const vehicle = isVehicle(element);
-    const pace = vehicle
-      ? { scale: this.options.scale * this.definitions.scaleOf(element), phase: this.#phase }
-      : { scale: 1, phase: 0 };
-    const departures = departuresOf(element, this.options, pace);
-    if (vehicle && departures) this.#phase = departures.nextPhase;
-    return { element, pace, departures, copies: 1, unsorted: false };
+  /** What becomes of each element of traffic when SUMO loads it, in the files' order. */
+  #load({ additional, routes }: DemandFiles): Traffic[] {
+    const files = [...additional, ...routes];
+    const lists = files.map((): Traffic[] => []);
+    this.#eachTimed(files, (element, { scale }, departures, file) =>
+      lists[file].push(trafficOf(element, scale, departures, this.options)),
+    );
+    loadAsSumoDoes(lists.slice(0, additional.length).flat(), lists.slice(additional.length), this.options);
+    return lists.flat();
   }
 
-  #dropTravellers({ element, departures }: Traffic): void {
+  #eachTimed(
+    files: readonly Iterable<Element>[],
+    each: (element: Element, pace: Pace, departures: Departures | undefined, file: number) => void,
+  ): void {
+    let phase = 0;
+    for (const [file, elements] of files.entries()) {
+      for (const element of elements) {
+        const vehicle = isVehicle(element);
+        const pace = vehicle
+          ? { scale: this.options.scale * this.definitions.scaleOf(element), phase }
+          : { scale: 1, phase: 0 };
+        const departures = departuresOf(element, this.options, pace);
+        if (vehicle && departures) phase = departures.nextPhase;
+        each(element, pace, departures, file);
+      }
+    }
+  }
+
+  #dropTravellers(element: Element, departures: Departures | undefined): void {
     const trips = {
       what: `${element.name.replace("Flow", "")}s`,
       count: departures?.count ?? 1,
@@ -106,7 +166,12 @@ export class Demand {
     this.report.dropTrips("unsimulated", trips, this.options.scale);
   }
 
-  #addVehicles({ element, pace, departures, copies, unsorted }: Traffic): void {
+  #addVehicles(
+    element: Element,
+    pace: Pace,
+    departures: Departures | undefined,
+    { copies, unsorted }: Pick<Traffic, "copies" | "unsorted">,
+  ): void {
     const [counts, id] = [this.#counts, required(element, "id")];
     if (!departures) {
       const reason = "they wait for a passenger or a load to depart";
@@ -156,7 +221,8 @@ export class Demand {
 
   /** The ids of a flow's vehicles, or of a single vehicle and its copies. */
   #idsOf(element: Element, count: number, copies: number): string[] {
-    const ids = Array.from({ length: copies > 0 ? count : 0 }, (_, i) => vehicleId(element, i));
+    const ids: string[] = [];
+    while (copies > 0 && ids.length < count) ids.push(vehicleId(element, ids.length));
     for (let number = 1; ids.length < count * copies; number++) {
       const id = `${ids[0]}${this.options.scaleSuffix ?? "."}${number}`;
       if (!this.#taken.has(id)) ids.push(id);

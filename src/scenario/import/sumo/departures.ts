@@ -108,13 +108,22 @@ export function departuresOf(
   const spent = start < (span.begin ?? 0);
   const early = Number(spent);
   const all = isFlow(element)
-    ? flowFrom(start, element, span, pace)
-    : { first: start, every: 0, count: 1 - early, early, spent, random: false, nextPhase: pace.phase };
+    ? { ...flowFrom(start, element, span, pace), late: 0 }
+    : {
+        first: start,
+        every: 0,
+        count: 1 - early,
+        early,
+        late: 0,
+        spent,
+        random: false,
+        nextPhase: pace.phase,
+      };
   const count = departedBy(lastDeparture(span), all);
   if (!(count <= LIMITS.agents)) {
     refuse(element, `has more than the limit of ${grouped(LIMITS.agents)} vehicles. Lower its rate.`);
   }
-  return { ...all, count, late: all.count - count };
+  return count === all.count ? all : { ...all, count, late: all.count - count };
 }
 
 /** A flow's vehicles from the span's begin to the flow's own end. */

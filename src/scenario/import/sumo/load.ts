@@ -1,9 +1,8 @@
 import { InputError } from "../../../base/errors.ts";
 import { counted, grouped } from "../../../base/text.ts";
-import { whereIs, type Element } from "../../../engines/sumo/files/elements.ts";
+import { whereIs } from "../../../engines/sumo/files/elements.ts";
 import type { Network } from "../../../engines/sumo/files/network.ts";
 import { closingClasses, NATIVE } from "../../../engines/sumo/native/files.ts";
-import type { Sources } from "../../../formats/sources.ts";
 import { contentOf } from "../../../hash/digest.ts";
 import type { Imported, LoadContext } from "../importer.ts";
 import type { Fate, ImportReport } from "../report.ts";
@@ -11,9 +10,9 @@ import { Access } from "./access.ts";
 import { backgroundFile } from "./background.ts";
 import { Closures } from "./closures.ts";
 import { readConfig, type Config, type SumoKeys } from "./config.ts";
-import { readUserFile, readUserNetwork } from "./confine.ts";
+import { readUserNetwork } from "./confine.ts";
 import { Definitions } from "./definitions.ts";
-import { Demand } from "./demand.ts";
+import { Demand, readDemandFiles } from "./demand.ts";
 import { graphOf } from "./graph.ts";
 import type { Journey } from "./journey.ts";
 import type { Unscored } from "./plans.ts";
@@ -30,9 +29,15 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
       `${whereKey("format")}: there is no network. Add network, or a config with a net-file.`,
     );
   }
-  const additional = await elementsOf(sources, keys.additional?.map(resolve) ?? config.additional);
-  const routes = await elementsOf(sources, keys.routes?.map(resolve) ?? config.routes);
-  const closures = new Closures([...additional, ...routes].flat(), config);
+  const files = await readDemandFiles(
+    sources,
+    {
+      additional: keys.additional?.map(resolve) ?? config.additional,
+      routes: keys.routes?.map(resolve) ?? config.routes,
+    },
+    config,
+  );
+  const closures = new Closures(files.definitions, [...files.additional, ...files.routes], config);
   const { network, content } = await readUserNetwork(
     sources,
     networkFile,
@@ -55,7 +60,7 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
     },
     report,
   );
-  demand.read({ additional, routes });
+  demand.read(files);
 
   const { scored, background, left } = sortOut(demand.journeys, access, report);
   if (scored.length === 0) {
@@ -100,14 +105,6 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
         : network.file;
     },
   };
-}
-
-/** Each file's elements. All are held at once, because SUMO reads its route files side by side. */
-async function elementsOf(sources: Sources, files: readonly string[] = []): Promise<Element[][]> {
-  const lists = files.map((): Element[] => []);
-  for (const [i, file] of files.entries())
-    await readUserFile(sources, file, (element) => lists[i].push(element));
-  return lists;
 }
 
 /** Each journey is scored, runs in the background, or is left out. */

@@ -9,15 +9,20 @@ import {
   stepBefore,
   stepFrom,
   type Departures,
-  type Pace,
   type Span,
 } from "./departures.ts";
 
-/** An element of traffic: a vehicle, a person, a container or a flow of them. */
+/** What loading needs of a vehicle, a person, a container or a flow of them. One is held for each, so it is small. */
 export interface Traffic {
-  element: Element;
-  pace: Pace;
-  departures: Departures | undefined;
+  kind: "single" | "flow" | "traveller";
+  scale: number;
+  /** The departures of a flow of vehicles. */
+  flow: Departures | undefined;
+  spent: boolean;
+  /** The time by which it is sorted in its file, if it gives one. */
+  start: number | undefined;
+  /** Whether it serves a public transport line, which may be listed ahead of its time. */
+  onLine: boolean;
   /** How many vehicles the scale makes of a single one. Loading sets it. */
   copies: number;
   /** Whether SUMO comes to it too late, behind a later departure in its route file. Loading sets it. */
@@ -32,6 +37,26 @@ export interface LoadingOptions extends Span {
 }
 
 const DEFAULT_LOOK_AHEAD = 200_000;
+
+export function trafficOf(
+  element: Element,
+  scale: number,
+  departures: Departures | undefined,
+  span: Span,
+): Traffic {
+  const kind = !isVehicle(element) ? "traveller" : isFlow(element) ? "flow" : "single";
+  const timed = text(element, isFlow(element) ? "begin" : "depart") !== "begin";
+  return {
+    kind,
+    scale,
+    flow: kind === "flow" ? departures : undefined,
+    spent: departures?.spent ?? false,
+    start: timed ? startOf(element, span) : undefined,
+    onLine: text(element, "line") !== undefined,
+    copies: 1,
+    unsorted: false,
+  };
+}
 
 /** Sets each element's `copies` and `unsorted`. `routes` holds the traffic of each route file. */
 export function loadAsSumoDoes(
@@ -49,25 +74,22 @@ export function loadAsSumoDoes(
 
   /** Whether SUMO keeps anything of it. */
   const load = (traffic: Traffic): boolean => {
-    const { element, departures, pace } = traffic;
-    if (!isVehicle(element)) return true;
-    if (isFlow(element)) {
-      if (departures) flows.push(departures);
-      return true;
-    }
-    if (Number.isInteger(pace.scale)) traffic.copies = pace.scale;
+    const { kind, flow, scale } = traffic;
+    if (flow) flows.push(flow);
+    if (kind !== "single") return true;
+    if (Number.isInteger(scale)) traffic.copies = scale;
     else {
       fromFlows ??= flows
         .slice(0, running)
         .reduce((sum, flow) => sum + departedBy(stepBefore(now, options), flow), 0);
-      traffic.copies = quota(pace.scale, singles + fromFlows);
+      traffic.copies = quota(scale, singles + fromFlows);
     }
     singles += Math.max(1, traffic.copies);
     return traffic.copies > 0;
   };
 
   for (const traffic of lookAhead > 0 ? additional : [...additional, ...routes.flat()]) {
-    if (!traffic.departures?.spent) load(traffic);
+    if (!traffic.spent) load(traffic);
   }
   let files = lookAhead > 0 ? routes.map((list) => ({ list, next: 0, latest: -1 })) : [];
   let horizon = begin;
@@ -75,16 +97,11 @@ export function loadAsSumoDoes(
     for (const file of files) {
       while (file.latest <= horizon && file.next < file.list.length) {
         const traffic = file.list[file.next++];
-        const { element } = traffic;
-        if (traffic.departures?.spent) continue;
-        const timed = text(element, isFlow(element) ? "begin" : "depart") !== "begin";
-        const start = timed ? startOf(element, options) : undefined;
+        const { start, spent, onLine } = traffic;
+        if (spent) continue;
         traffic.unsorted = now >= end || (start !== undefined && start < file.latest);
         if (traffic.unsorted && !options.keepUnsorted) continue;
-        // Public transport lines may be listed ahead of their time.
-        if (load(traffic) && start !== undefined && !text(element, "line")) {
-          file.latest = Math.max(file.latest, start);
-        }
+        if (load(traffic) && start !== undefined && !onLine) file.latest = Math.max(file.latest, start);
       }
     }
     files = files.filter(({ latest }) => latest > horizon);

@@ -245,3 +245,17 @@ describe("demand on the real SUMO", { skip: withoutSumo }, () => {
     }
   });
 });
+
+test("a long file keeps each vehicle's own line, attributes and children", async () => {
+  const vehicles = Array.from(
+    { length: 1500 },
+    (_, i) =>
+      `<vehicle id="v${i}" type="" depart="${i}"><route edges="-in#0${i % 2 ? " \troad" : ""}"/></vehicle>`,
+  );
+  const { agents, where } = await imported({ "d.rou.xml": routes(...vehicles) });
+  assert.deepEqual(
+    agents.id.map((id, i) => [id, agents.depart[i], agents.last_edge[i]]),
+    vehicles.map((_, i) => [`v${i}`, i, i % 2 ? "road" : "-in#0"]),
+  );
+  assert.match(where({ part: "agents", index: 1499 }), /d\.rou\.xml:1501$/);
+});
