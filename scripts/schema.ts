@@ -1,11 +1,12 @@
 // The JSON Schema of scenario files, for editors. `npm run schema` writes it, and a test keeps it current.
 import { writeFileSync } from "node:fs";
 import * as z from "zod";
+import { studyKeys } from "../src/pipeline/request-schema.ts";
 import { countKeys, unavailableKeys } from "../src/scenario/counts/schema.ts";
 import { equilibriumKeys } from "../src/scenario/schema.ts";
 
 export function scenarioSchemaText(): string {
-  const schema = z.toJSONSchema(z.union([equilibriumKeys, countKeys, unavailableKeys]), {
+  const schema = z.toJSONSchema(z.union([equilibriumKeys, countKeys, unavailableKeys, studyKeys]), {
     // The draft that editors support best.
     target: "draft-7",
     io: "input",

@@ -42,7 +42,9 @@ export {
 export { list, type Listing } from "./results/list.ts";
 export { logs, type ActionLog } from "./results/show.ts";
 export type { BuildOptions } from "./pipeline/options.ts";
-export { show, showGraph, showPlans, type ShownObject } from "./results/show.ts";
+export { show, showGraph, showPlans, showTable, type ShownObject } from "./results/show.ts";
+export type { StudyRow, StudySummary } from "./results/study/summary.ts";
+export type { TableFormat } from "./results/study/table.ts";
 export type { Summary } from "./results/summary.ts";
 export type { Metrics } from "./substrate/metrics.ts";
 export type { Submission } from "./substrate/types.ts";

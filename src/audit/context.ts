@@ -2,6 +2,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { allDone } from "../base/async.ts";
 import { CheckError } from "../base/errors.ts";
 import type { Progress } from "../base/progress.ts";
 import { quoted } from "../base/text.ts";
@@ -24,7 +25,7 @@ import { DamagedObject } from "../store/objects.ts";
 import { getNode } from "../store/schema.ts";
 import { Store } from "../store/store.ts";
 import { AuditDependencies, type UsedToolchain } from "./dependencies.ts";
-import type { Evidence } from "./evidence.ts";
+import { cellEvidence, type Evidence } from "./evidence.ts";
 
 /** The record under audit, and what it is held against. */
 export interface AuditContext {
@@ -67,6 +68,8 @@ export interface Remaking extends AuditContext {
   toolchains: Toolchains;
   /** Whether the runner starts real engines. */
   replay: boolean;
+  /** Makes another certificate of the record again, with the same runner. */
+  remakePart: (evidence: Evidence) => Promise<Remade>;
 }
 
 export interface Remade {
@@ -75,6 +78,8 @@ export interface Remade {
   notes: Digest | null;
   /** False if the pinned bytes to score with are not here. */
   rescored: boolean;
+  /** How many the built-in solver or estimator took, if it was run again. */
+  simulations?: number;
   /** Sentences. */
   proved: string[];
   notProved: string[];
@@ -135,7 +140,11 @@ export async function usedPins(context: AuditContext): Promise<Pin[]> {
 }
 
 /** The lock's entries for a count task's pinned files, superseded or not. */
-export async function usedData({ evidence, lock }: AuditContext): Promise<Pin[]> {
+export async function usedData({ evidence, lock }: Pick<AuditContext, "evidence" | "lock">): Promise<Pin[]> {
+  if (evidence.head.method === "study") {
+    const cells = await cellEvidence(evidence);
+    return [...new Set((await allDone(cells.map(({ evidence }) => usedData({ evidence, lock })))).flat())];
+  }
   if (evidence.head.method !== "counts") return [];
   const { countCertificateSchema, taskSchema } = await import("../certify/counts/nodes.ts");
   const { links } = await getNode(evidence.source, evidence.certificate, countCertificateSchema);

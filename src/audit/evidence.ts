@@ -4,6 +4,7 @@ import * as z from "zod";
 import { InputError } from "../base/errors.ts";
 import { byteSize, quoted } from "../base/text.ts";
 import { metricsSchema } from "../certify/schema.ts";
+import { cellsOf, studySchema, type CertifiedCell } from "../certify/study.ts";
 import { MAX_FILE_BYTES } from "../formats/sources.ts";
 import type { Digest } from "../hash/digest.ts";
 import { isScenarioFile, resolveRef } from "../results/refs.ts";
@@ -26,7 +27,10 @@ import type { Store } from "../store/store.ts";
 const headSchema = z.object({
   kind: z.literal("certificate"),
   version: z.int(),
-  method: z.enum(["equilibrium", "counts"], "this tabench does not know it. If a later one made it, upgrade"),
+  method: z.enum(
+    ["equilibrium", "counts", "study"],
+    "this tabench does not know it. If a later one made it, upgrade",
+  ),
   name: z.string(),
   status: z.enum(["certified", "censored"]),
   instance_hash: z.string().regex(/^[0-9a-f]{64}$/),
@@ -89,6 +93,19 @@ async function evidenceOf(source: ObjectSource, certificate: Digest, reached: Re
     }
   }
   return { source, certificate, head: await getNode(source, certificate, headSchema), reached };
+}
+
+/** A study's cells. Each keeps the whole study's `reached`, so one action has one run for them all. */
+export async function cellEvidence(study: Evidence): Promise<(CertifiedCell & { evidence: Evidence })[]> {
+  const { source } = study;
+  const cells = [];
+  for (const cell of cellsOf(await getNode(source, study.certificate, studySchema))) {
+    const { certificate } = cell;
+    const head = await getNode(source, certificate, headSchema);
+    if (head.method === "study") throw new DamagedObject(certificate, "is a study, which no cell can be");
+    cells.push({ ...cell, evidence: { ...study, certificate, head } });
+  }
+  return cells;
 }
 
 /** Reads every blob against its digest, and a bundle's pins too. */

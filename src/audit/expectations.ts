@@ -83,3 +83,9 @@ export function expectationsText(results: readonly ExpectedResult[], pins: reado
   };
   return `${JSON.stringify(file, null, 2)}\n`;
 }
+
+/** Anyone can give an easier instance a well-known name, and certify it honestly. */
+export function borrowedName({ name, instance_hash }: Head, published: ExpectedResult | undefined): string[] {
+  if (!published || published.instance_hash === instance_hash) return [];
+  return [`That this is the published ${name}. It is NOT: it has that name, but another instance hash.`];
+}

@@ -28,7 +28,11 @@ export async function statementOf(
   const carried = await Promise.all(pinsIn(bundle).map((digest) => source.open(digest)));
   const tar = new Hasher();
   for await (const chunk of tarChunks(await layOut(source, certificate, carried))) tar.update(chunk);
-  const { plans, origin } = reached.at(-1)!.node as { plans?: unknown; origin?: unknown };
+  const { plans, origin, cells } = reached.at(-1)!.node as {
+    plans?: unknown;
+    origin?: unknown;
+    cells?: unknown;
+  };
   return {
     _type: STATEMENT,
     subject: [described(CERTIFICATE, certificate), described("bundle.tar", tar.digest())],
@@ -36,7 +40,7 @@ export async function statementOf(
     predicate: {
       buildDefinition: {
         buildType: `urn:tabench:build:${head.method}:v1`,
-        externalParameters: { scenario: head.name, instance_hash: head.instance_hash, plans, origin },
+        externalParameters: { scenario: head.name, instance_hash: head.instance_hash, plans, origin, cells },
         internalParameters: { audit },
         resolvedDependencies: [
           ...(await usedPins(context)).map((pin) => ({

@@ -20,7 +20,7 @@ import { strongDigest, type Pin } from "../fetch/lock.ts";
 import { allSupplied, MissingPins } from "../fetch/missing.ts";
 import type { Toolchain } from "../fetch/toolchain.ts";
 import { digestOf, type Digest } from "../hash/digest.ts";
-import { estimate, pinnedFile } from "../pipeline/counts.ts";
+import { estimate, pinnedFile, type Estimated } from "../pipeline/counts.ts";
 import { publishedHeldoutDigest } from "../scenario/counts/identity.ts";
 import { readCountTask } from "../scenario/counts/read-task.ts";
 import { readObject, type ObjectSource } from "../store/objects.ts";
@@ -70,10 +70,10 @@ export async function remakeCounts(remaking: Remaking): Promise<Remade> {
 
   const { origin } = claim;
   const again = replay ? await estimateAgain(workspace, claim) : undefined;
-  const differs = again?.findIndex((flow, pair) => flow !== claim.vector[pair]) ?? -1;
+  const differs = again?.vector.findIndex((flow, pair) => flow !== claim.vector[pair]) ?? -1;
   if (differs >= 0) {
     throw new CheckError(
-      `its vector is not what its estimator gives: pair ${differs + 1} has ${claim.vector[differs]}, not ${again![differs]}.`,
+      `its vector is not what its estimator gives: pair ${differs + 1} has ${claim.vector[differs]}, not ${again!.vector[differs]}.`,
     );
   }
   const builtIn = origin.source === "estimator" && origin.estimator !== "exec";
@@ -85,6 +85,7 @@ export async function remakeCounts(remaking: Remaking): Promise<Remade> {
     certificate: await certifyCounts(workspace, claim),
     notes: null,
     rescored: true,
+    simulations: again?.progress.length,
     proved: [
       ...pinned,
       "Each engine run has the inputs that the task and the vector give.",
@@ -144,10 +145,10 @@ export async function recordedClaim(
 export async function estimateAgain(
   workspace: Pick<Workspace, "runner" | "jobs">,
   { task, sumo, origin }: Estimate,
-): Promise<Float64Array | undefined> {
+): Promise<Estimated | undefined> {
   if (origin.source === "submitted") return undefined;
   const estimator = BUILT_IN.get(origin.estimator);
-  return estimator && (await estimate(workspace, task, sumo, estimator, origin.budget)).vector;
+  return estimator && estimate(workspace, task, sumo, estimator, origin.budget);
 }
 
 interface PartialCheck {

@@ -12,7 +12,7 @@ import { engineNamed, roleNames } from "../engines/registry.ts";
 import { evaluationsOf } from "../results/equilibrium/summary.ts";
 import { OUTDATED } from "../results/summary-base.ts";
 import { canSolveAgain, USER_PROGRAM } from "../solvers/registry.ts";
-import { solve, solveControl, solverOrigin } from "../solvers/solve.ts";
+import { simulationsOf, solve, solveControl, solverOrigin } from "../solvers/solve.ts";
 import { getNode } from "../store/schema.ts";
 import { isOutdated, methodOf } from "../substrate/method.ts";
 import type { Remade, Remaking } from "./context.ts";
@@ -88,11 +88,20 @@ export async function remakeEquilibrium({
         : "This release cannot run that solve again.";
     notProved.push(`That ${solved} are the built-in solver's. ${why}`);
   }
-  return { ...built, rescored: true, proved, notProved };
+  return {
+    ...built,
+    rescored: true,
+    simulations: solvedAgain ? solvedAgain.simulations : undefined,
+    proved,
+    notProved,
+  };
 }
 
 /** Holds plans that are said to be a solver's to that solver, if this release has it. No score depends on this. */
-async function solveAgain(trials: readonly Trial[], recorded: PlanSets): Promise<boolean> {
+async function solveAgain(
+  trials: readonly Trial[],
+  recorded: PlanSets,
+): Promise<false | Pick<Remade, "simulations">> {
   const { origin } = recorded;
   const { workspace, instance } = trials[0];
   if (!canSolveAgain(instance.settings, origin)) return false;
@@ -120,5 +129,5 @@ async function solveAgain(trials: readonly Trial[], recorded: PlanSets): Promise
     ...control.map((plans, i) => compare("control", plans, i)),
     ...converged.map((plans, i) => compare("converged", plans, i)),
   ]);
-  return true;
+  return asked ? { simulations: await simulationsOf(scored, asked) } : {};
 }

@@ -8,11 +8,11 @@ import { mirrors } from "../fetch/locations.ts";
 import type { Toolchain, Tree } from "../fetch/toolchain.ts";
 import type { Digest } from "../hash/digest.ts";
 import { jobsOf, type RunOptions } from "../pipeline/options.ts";
-import { MemoryObjects, type ObjectSource } from "../store/objects.ts";
+import { MemoryObjects, type Objects, type ObjectSource } from "../store/objects.ts";
 import { withStore } from "../store/store.ts";
 import { withAuditContext, type AuditContext, type Remade } from "./context.ts";
 import type { UsedToolchain } from "./dependencies.ts";
-import { evidenceIn } from "./evidence.ts";
+import { evidenceIn, type Evidence } from "./evidence.ts";
 import { RecordedRunner } from "./runners.ts";
 
 /** The code that audits each method, and the versions of it that it knows. */
@@ -22,6 +22,7 @@ const METHODS = {
     load: async () => (await import("./remake-equilibrium.ts")).remakeEquilibrium,
   },
   counts: { versions: [1], load: async () => (await import("./remake-counts.ts")).remakeCounts },
+  study: { versions: [1], load: async () => (await import("./remake-study.ts")).remakeStudy },
 };
 
 /** Makes the certificate again from its own record, with no engine and no cache. It must come out the same. */
@@ -42,13 +43,20 @@ export async function remakeFromRecord(context: AuditContext): Promise<Remade & 
   }
 }
 
+interface RemakeOptions {
+  jobs: Jobs;
+  replay: boolean;
+  /** Where to keep all that is made. Without it, what a study's cells make is let go, cell by cell. */
+  objects?: Objects;
+}
+
 export async function remake(
   context: AuditContext,
   runner: Runner,
-  { jobs, replay }: { jobs: Jobs; replay: boolean },
+  how: RemakeOptions,
 ): Promise<Remade & { objects: ObjectSource }> {
   const { evidence, used, options } = context;
-  const objects = new MemoryObjects(evidence.source);
+  const { jobs, replay, objects = new MemoryObjects(evidence.source) } = how;
   const workspace: Workspace = {
     objects,
     runner,
@@ -65,7 +73,11 @@ export async function remake(
     );
   }
   const remakeMethod = await METHODS[method].load();
-  const remade = await remakeMethod({ ...context, workspace, toolchains, replay });
+  const remakePart = (part: Evidence): Promise<Remade> => {
+    const own = used.filter(({ node }) => node.role in part.head.links.toolchains);
+    return remake({ ...context, evidence: part, used: own }, runner, how);
+  };
+  const remade = await remakeMethod({ ...context, workspace, toolchains, replay, remakePart });
   if (remade.certificate === evidence.certificate) return { ...remade, objects };
 
   const { compareGraphs } = await import("./diff/diff.ts");
@@ -88,7 +100,7 @@ function toolchainOf({ evidence, dependencies }: AuditContext, used: UsedToolcha
 
 /**
  * The notes that a build would have left, but for the solver's own account, from the record alone. They lie
- * in `objects`, in memory over `source`; `null` for a count task, which has no others. A record
+ * in `objects`, in memory over `source`; `null` for a count task or a study. A record
  * that does not give its certificate is a `CheckError`.
  */
 export function remakeNotes(

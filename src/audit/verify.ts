@@ -13,7 +13,7 @@ import type { Metrics } from "../substrate/metrics.ts";
 import { SUPPLY_DATA, unpinnedRoles, usedPins, withAuditContext, type AuditContext } from "./context.ts";
 import { carriedPin, pinsIn, type UsedToolchain } from "./dependencies.ts";
 import { checkBytes, evidenceIn, withEvidence, type Evidence, type Head } from "./evidence.ts";
-import { publishedResult, type ExpectedResult } from "./expectations.ts";
+import { borrowedName, publishedResult } from "./expectations.ts";
 import { isFileOfKind } from "../store/output.ts";
 import { remake, remakeFromRecord } from "./remake.ts";
 import { ReplayingRunner } from "./runners.ts";
@@ -201,10 +201,4 @@ function doubtsAbout({ node, pin }: UsedToolchain, ran: boolean): string[] {
   }
   if (!strongDigest(pin)) doubts.push(`More of ${pin.name} than its MD5, which is all that the lock has.`);
   return doubts;
-}
-
-/** Anyone can give an easier instance a well-known name, and certify it honestly. */
-function borrowedName({ name, instance_hash }: Head, published: ExpectedResult | undefined): string[] {
-  if (!published || published.instance_hash === instance_hash) return [];
-  return [`That this is the published ${name}. It is NOT: it has that name, but another instance hash.`];
 }

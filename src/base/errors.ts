@@ -23,6 +23,11 @@ export class FaultError extends TabenchError {
   readonly exitCode = 4;
 }
 
+/** Of several exit codes, that of a fault, then of bad input, a failed check and a censor. */
+export function gravest<Code extends number>(codes: readonly Code[]): Code | undefined {
+  return ([4, 2, 1, 3, 0] as Code[]).find((code) => codes.includes(code));
+}
+
 /** The `code` of a system error, such as "ENOENT". */
 export function errorCode(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;

@@ -44,6 +44,11 @@ export function quoted(text: string): string {
   return JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}…` : text);
 }
 
+/** Replaces control characters, line breaks, lone surrogates, and the marks that would reverse the text that follows. */
+export function oneLine(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
+}
+
 /** A finite float as Python's `repr` prints it: 300.0, 13.89, 1e-05, 1e+16. Published hashes hold this text. */
 export function pythonFloat(value: number): string {
   if (Object.is(value, -0)) return "-0.0";

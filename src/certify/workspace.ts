@@ -1,3 +1,4 @@
+import { getOrInsert } from "../base/maps.ts";
 import { codeFingerprint } from "../base/package.ts";
 import type { Progress } from "../base/progress.ts";
 import { Jobs } from "../exec/jobs.ts";
@@ -18,6 +19,8 @@ export interface Workspace {
   jobs: Jobs;
   /** `--timeout`, for programs that a solver or an estimator starts itself. The runner applies it to engines. */
   timeoutSeconds?: number;
+  /** The folder that paths in such a program's command are relative to. Default: the current one. */
+  commandFolder?: string;
   progress: Progress;
   signal?: AbortSignal;
 }
@@ -62,16 +65,17 @@ export async function remember(store: Store, key: Digest, node: GraphNode): Prom
 
 /** With `afresh`, it fills the memos and serves none, so that the runner hears of every step. */
 export function storeMemo(store: Store, { afresh = false } = {}): Memo {
-  return async <T extends GraphNode>(
-    parts: object,
-    compute: () => Promise<T>,
-    keep?: (node: T) => boolean,
-  ) => {
+  // The cells of a study ask for their instance's control at the same time.
+  const underWay = new Map<Digest, Promise<GraphNode>>();
+  return <T extends GraphNode>(parts: object, compute: () => Promise<T>, keep?: (node: T) => boolean) => {
     const key = memoKey(parts);
-    const known = !afresh && (await recall<T>(store, key));
-    if (known) return known;
-    const node = await compute();
-    if (keep?.(node) ?? true) await remember(store, key, node);
-    return node;
+    async function obtain(): Promise<T> {
+      const known = !afresh && (await recall<T>(store, key));
+      if (known) return known;
+      const node = await compute();
+      if (keep?.(node) ?? true) await remember(store, key, node);
+      return node;
+    }
+    return getOrInsert(underWay, key, () => obtain().finally(() => underWay.delete(key))) as Promise<T>;
   };
 }

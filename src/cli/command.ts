@@ -10,7 +10,10 @@ export const OUTPUT = { ...TEXT, alias: "o" } as const;
 export const REQUIRED = { type: "string", demandOption: true } as const;
 
 /** The positional of a command that reads one result from the store. */
-export const REF = { ...REQUIRED, describe: "A scenario name, a digest or a unique prefix" } as const;
+export const REF = {
+  ...REQUIRED,
+  describe: "A scenario name, a label, a digest or a unique prefix",
+} as const;
 
 interface Definition<A> {
   command: string;

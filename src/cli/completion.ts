@@ -54,6 +54,7 @@ function takesValue(command: Command | undefined, word: string): boolean {
 function resultNames(store: string | undefined): Promise<string[]> {
   return withStore({ store }, async (working) => {
     const roots = [...(await listRoots(working)), ...(await listRoots(publishedStore()))];
-    return [...new Set(roots.map(({ name }) => name))].filter((name) => PLAIN_WORD.test(name)).sort();
+    const names = roots.flatMap(({ name, label }) => [name, label ?? name]);
+    return [...new Set(names)].filter((name) => PLAIN_WORD.test(name)).sort();
   });
 }

@@ -23,6 +23,8 @@ export interface ProgramKind {
 export interface ProgramOptions {
   /** The longest that the program may take over any one message. Simulations do not count. */
   timeoutSeconds?: number;
+  /** Where the command was written. Default: the current folder. */
+  commandFolder?: string;
   progress: Progress;
   signal?: AbortSignal;
 }
@@ -51,7 +53,7 @@ const GRACE_SECONDS = 5;
 export async function withProgram<T>(
   { noun, answer }: ProgramKind,
   command: string,
-  { timeoutSeconds = DEFAULT_TIMEOUT_SECONDS, progress, signal }: ProgramOptions,
+  { timeoutSeconds = DEFAULT_TIMEOUT_SECONDS, commandFolder = ".", progress, signal }: ProgramOptions,
   talk: (program: Program) => Promise<T>,
 ): Promise<T> {
   // Not in the store, which holds the held-out counts.
@@ -60,7 +62,7 @@ export async function withProgram<T>(
   const stop = new AbortController();
   let ended: Promise<Exit | undefined> | undefined;
   try {
-    const { child, exit } = startGroup(["/bin/sh", "-c", withAbsolutePaths(command)], {
+    const { child, exit } = startGroup(["/bin/sh", "-c", withAbsolutePaths(command, commandFolder)], {
       folder,
       env: programEnvironment(),
       stdio: ["pipe", "pipe", "pipe"],
@@ -196,24 +198,26 @@ const unquoted = (word: string): string => word.replace(QUOTING, "$1$2$3");
  * A user's program runs in an empty folder, and its command was typed in another. So each word that names a
  * file there, or a folder by a path with a slash, is made absolute. The rest is left to the shell.
  */
-function withAbsolutePaths(command: string): string {
+function withAbsolutePaths(command: string, from: string): string {
   return command.replace(WORD, (word) => {
     const [option] = OPTION.exec(word) ?? [""];
     const path = unquoted(word.slice(option.length));
-    return namesRelativePath(path) ? `${option}'${resolve(path).replaceAll("'", `'\\''`)}'` : word;
+    return namesRelativePath(path, from)
+      ? `${option}'${resolve(from, path).replaceAll("'", `'\\''`)}'`
+      : word;
   });
 }
 
-function namesRelativePath(path: string): boolean {
-  const info = isAbsolute(path) ? undefined : tolerantly(() => statSync(path));
+function namesRelativePath(path: string, from: string): boolean {
+  const info = isAbsolute(path) ? undefined : tolerantly(() => statSync(resolve(from, path)));
   return info !== undefined && (info.isFile() || path.includes("/"));
 }
 
 /** The file that a command most likely runs. A script has an extension, and its interpreter none. */
-export function programFile(command: string): string | undefined {
+export function programFile(command: string, from = "."): string | undefined {
   const files = (command.match(WORD) ?? [])
     .map(unquoted)
-    .filter((path) => tolerantly(() => statSync(path))?.isFile());
+    .filter((path) => tolerantly(() => statSync(resolve(from, path)))?.isFile());
   return files.find((path) => /^\.[a-z]/i.test(extname(path))) ?? files.at(0);
 }
 

@@ -1,7 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { resolve } from "node:path";
 import pLimit from "p-limit";
-import type { Progress } from "../base/progress.ts";
 import { roleNames } from "../engines/registry.ts";
 import { Sources } from "../formats/sources.ts";
 import { labelled, type Summary } from "../results/summary.ts";
@@ -13,7 +12,7 @@ import type { Builder, Listeners } from "./builder.ts";
 import { checkOptions, jobsOf, writesToCache, type BuildOptions } from "./options.ts";
 import { recallBuild, rememberBuild, repeatKey, type Finished } from "./repeat.ts";
 import { labelsOf, sourceOf, type BuildSource } from "./request.ts";
-import type { EarlyCensor, Needs } from "./task.ts";
+import { naming, type EarlyCensor, type Needs } from "./task.ts";
 
 export type BuildResult = Summary & {
   /** The engine processes that this call started. */
@@ -30,6 +29,8 @@ export interface DryRun {
   certificate: null;
   instance_hash: string;
   needs: Needs;
+  /** A study's cells, by name. */
+  cells?: string[];
   /** What a build would censor in the plans or the estimate before it ran anything. Later gates need the engine. */
   censor: EarlyCensor | null;
   engine_runs: 0;
@@ -82,7 +83,8 @@ export function dryRun(scenario: string, options: BuildOptions = {}): Promise<Dr
       certificate: null,
       instance_hash: hash,
       needs,
-      censor: await loaded.scenario.censor(),
+      cells: loaded.entry.cells,
+      censor: await loaded.entry.censor(),
       engine_runs: 0,
     };
   });
@@ -161,13 +163,5 @@ function buildsIn(store: Store, options: BuildOptions, builder: () => Promise<Bu
       result.max_gap_met = gap !== null && gap <= options.maxGap;
     }
     return result;
-  };
-}
-
-function naming(scenario: string, progress: Progress): Progress {
-  return (event) => {
-    if ("label" in event) progress({ ...event, label: `${scenario}: ${event.label}` });
-    else if ("message" in event) progress({ ...event, message: `${scenario}: ${event.message}` });
-    else progress(event);
   };
 }

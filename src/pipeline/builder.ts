@@ -28,8 +28,8 @@ import {
   type RunOptions,
 } from "./options.ts";
 import type { Finished } from "./repeat.ts";
-import { refuseOtherOptions, requestOf, type BuildRequest } from "./request.ts";
-import type { Loaded, Needs, Task } from "./task.ts";
+import { refuseOtherOptions, requestOf } from "./request.ts";
+import type { Entry, Loaded, Needs, Task } from "./task.ts";
 
 export interface Listeners {
   onRuns?: (started: number) => void;
@@ -55,9 +55,9 @@ export class Builder {
     const { store, options } = this;
     const dependencies = this.#dependencies;
     try {
-      const { task, scenario } = await loadScenario(path, options, sources, dependencies);
+      const { scenario, entry } = await loadScenario(path, options, sources, dependencies);
       const pass = (mode: CacheMode): Promise<Certified & Pick<Finished, "actions">> =>
-        this.#inWorkspace(mode, listeners, (workspace) => task.build(scenario, workspace, dependencies));
+        this.#inWorkspace(mode, listeners, (workspace) => entry.build(workspace, workspace));
 
       const { certificate, notes, holds, actions } = await pass("use");
       const summary = await summarise(store, certificate, notes);
@@ -124,14 +124,14 @@ export function runnerOptionsOf(store: Store, options: RunOptions): RunnerOption
 
 export async function loadScenario(
   path: string,
-  options: BuildRequest,
+  options: BuildOptions,
   sources: Sources,
   dependencies: Dependencies,
-): Promise<{ task: Task; scenario: Loaded }> {
+): Promise<{ scenario: Loaded; entry: Entry }> {
   const document = await readDocument(sources, path);
   refuseOtherOptions(options, document.task);
-  const task = await taskOf(document);
-  return { task, scenario: await task.load(document, requestOf(options), sources, dependencies) };
+  const scenario = await (await taskOf(document)).load(document, sources, dependencies);
+  return { scenario, entry: await scenario.enter({ ...requestOf(options), programs: options.programs }) };
 }
 
 /** The toolchains and pinned files that building a scenario takes. */
@@ -143,6 +143,7 @@ export async function pinsOf(scenario: string): Promise<Needs> {
 
 /** Each kind of scenario loads only its own code. */
 async function taskOf({ task }: ScenarioDocument): Promise<Task> {
+  if (task === "study") return (await import("./study.ts")).study(taskOf);
   return task === "counts"
     ? (await import("./counts.ts")).counts
     : (await import("./equilibrium.ts")).equilibrium;

@@ -113,10 +113,10 @@ function withScenario<T extends { tables: Tables }>(
     if (!options.output) throw new InputError("Name a folder to write to with -o.");
     const sources = new Sources();
     const document = await readDocument(sources, locateScenario(scenario));
-    if (document.task === "counts")
-      throw new InputError(
-        `${scenario} is a count task, which has no agents or plans. Name an equilibrium scenario.`,
-      );
+    if (document.task !== "equilibrium") {
+      const what = document.task === "study" ? "a study" : "a count task, which has no agents or plans";
+      throw new InputError(`${scenario} is ${what}. Name an equilibrium scenario.`);
+    }
     const dependencies = new Dependencies(store, options, roleNames());
     const { instance, needs, name, hash } = await loadInstance(document, sources, dependencies);
     const folder = new OutputFolder(options.output, Object.keys(await sources.seen()));

@@ -24,61 +24,59 @@ import { flowVector, readFlowRows, zoneLookup } from "../scenario/counts/tables.
 import { putNode } from "../store/objects.ts";
 import type { TrainingTask } from "../substrate/counts/task.ts";
 import { commandOf, EXEC, type BuildRequest } from "./request.ts";
-import type { EarlyCensor, Loaded, Task } from "./task.ts";
+import type { Entry, Task } from "./task.ts";
 
 const DEFAULT_BUDGET = 12;
 const MAX_BUDGET = 100_000;
 const ROLES = ["sumo"];
 
-interface Scenario extends Loaded {
-  /** Reads every file of the task, which the hash of a published one does not need. */
-  whole: () => Promise<CountTask>;
-  request: BuildRequest;
-  origin: VectorOrigin;
-  submitted?: { vector: Float64Array; omitted: number };
-}
-
-export const counts: Task<Scenario> = {
+export const counts: Task = {
   needs: (document, sources) => ({ roles: ROLES, files: loadCountScenario(document, sources).pins }),
 
-  async load(document, request, sources, dependencies) {
+  async load(document, sources, dependencies) {
     const scenario = loadCountScenario(document, sources);
-    const origin = originOf(request);
+    const { name, pins } = scenario;
     const spec = await scenario.spec((pin) => pinnedFile(dependencies, pin));
+    // This reads every file of the task, which the hash of a published one does not need.
     const whole = lazy(() => readCountTask(spec));
     // A user's tables may spell a zone in another case, so only the whole task settles the pairs and their order.
     const visible = lazy(async () => (await (bo4mobInstance(spec) ? readVisible(spec) : whole())).visible);
-    const { sumo } = await dependencies.chosen(ROLES);
-    const { hash } = await identify(spec, { visible, whole }, sumo).catch(async (error: unknown) => {
+    const chosen = await dependencies.chosen(ROLES);
+    const { hash } = await identify(spec, { visible, whole }, chosen.sumo).catch(async (error: unknown) => {
       // One message should list every file that the user must supply.
-      if (error instanceof MissingPins) await dependencies.files(scenario.pins);
+      if (error instanceof MissingPins) await dependencies.files(pins);
       throw error;
     });
-    const submitted =
-      request.od === undefined ? undefined : await readSubmission(request.od, await visible(), sources);
-    const needs = { roles: ROLES, files: scenario.pins };
-    const censor = async (): Promise<EarlyCensor | null> =>
-      submitted ? feasibilityCensor(submitted.vector, (await visible()).pairs) : null;
-    return { name: scenario.name, hash, needs, censor, whole, request, origin, submitted };
-  },
 
-  async build({ name, needs, whole, request, origin, submitted }, workspace, dependencies) {
-    const [{ sumo }] = await allSupplied([dependencies.toolchains(ROLES), dependencies.files(needs.files)]);
-    const task = await whole();
-    const budget = origin.source === "estimator" ? origin.budget : 0;
-    workspace.progress({ type: "expect", runs: 2 * Math.max(1, budget) });
-    const { vector, progress } = submitted
-      ? { vector: submitted.vector, progress: [] }
-      : await estimate(workspace, task, sumo, estimatorOf(request, workspace), budget);
-    const certificate = await certifyCounts(workspace, { name, task, sumo, vector, origin });
-    const notes = await putNode<CountNotesNode>(workspace.objects, {
-      kind: "count-notes",
-      version: 1,
-      training_nrmse: progress,
-      omitted_pairs: submitted?.omitted ?? 0,
-    });
-    // A command's text does not fix what its program does.
-    return { certificate, notes, holds: commandOf(request.estimator) ? "once" : "always" };
+    async function enter(request: BuildRequest): Promise<Entry> {
+      const origin = originOf(request);
+      const submitted =
+        request.od === undefined ? undefined : await readSubmission(request.od, await visible(), sources);
+      return {
+        censor: async () => (submitted ? feasibilityCensor(submitted.vector, (await visible()).pairs) : null),
+
+        async build(workspace) {
+          const [{ sumo }] = await allSupplied([dependencies.toolchains(ROLES), dependencies.files(pins)]);
+          const task = await whole();
+          const budget = origin.source === "estimator" ? origin.budget : 0;
+          workspace.progress({ type: "expect", runs: 2 * Math.max(1, budget) });
+          const { vector, progress } = submitted
+            ? { vector: submitted.vector, progress: [] }
+            : await estimate(workspace, task, sumo, estimatorOf(request, workspace), budget);
+          const certificate = await certifyCounts(workspace, { name, task, sumo, vector, origin });
+          const notes = await putNode<CountNotesNode>(workspace.objects, {
+            kind: "count-notes",
+            version: 1,
+            training_nrmse: progress,
+            omitted_pairs: submitted?.omitted ?? 0,
+          });
+          // A command's text does not fix what its program does.
+          const holds = commandOf(request.estimator) ? "once" : "always";
+          return { certificate, notes, holds, simulations: submitted ? undefined : progress.length };
+        },
+      };
+    }
+    return { name, hash, needs: { roles: ROLES, files: pins }, enter };
   },
 };
 
@@ -133,7 +131,7 @@ async function readSubmission(
   return { vector: flowVector(rows, pairs), omitted: pairs.length - rows.length };
 }
 
-interface Estimated {
+export interface Estimated {
   vector: Float64Array;
   /** The training NRMSE of each simulation that it took. */
   progress: number[];

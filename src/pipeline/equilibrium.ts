@@ -1,11 +1,13 @@
 import * as z from "zod";
 import { InputError } from "../base/errors.ts";
+import { getOrInsert } from "../base/maps.ts";
 import { grouped } from "../base/text.ts";
 import { certify } from "../certify/equilibrium/certify.ts";
 import { completeInstance } from "../certify/equilibrium/complete.ts";
 import type { PlansOrigin } from "../certify/equilibrium/nodes.ts";
 import { inOrderOfAgents, storePlans } from "../certify/equilibrium/plans-node.ts";
-import { openTrials } from "../certify/equilibrium/trial.ts";
+import { openTrials, type Trial } from "../certify/equilibrium/trial.ts";
+import type { Workspace } from "../certify/workspace.ts";
 import { engineNamed, roleNames } from "../engines/registry.ts";
 import type { Dependencies } from "../fetch/dependencies.ts";
 import type { Sources } from "../formats/sources.ts";
@@ -15,7 +17,7 @@ import { loadEquilibrium } from "../scenario/equilibrium.ts";
 import type { Dropped } from "../scenario/import/report.ts";
 import { equilibriumKeys } from "../scenario/schema.ts";
 import { programSolver } from "../solvers/registry.ts";
-import { solve, solveControl, solverOrigin } from "../solvers/solve.ts";
+import { simulationsOf, solve, solveControl, solverOrigin } from "../solvers/solve.ts";
 import type { Solver } from "../solvers/solver.ts";
 import { checkDemand } from "../substrate/demand-gate.ts";
 import { routesDigest } from "../substrate/draws.ts";
@@ -23,67 +25,71 @@ import { InstanceError } from "../substrate/instance-error.ts";
 import { methodOf } from "../substrate/method.ts";
 import type { Censor, Instance, Routes, Settings, Submission } from "../substrate/types.ts";
 import { commandOf, type BuildRequest } from "./request.ts";
-import type { Loaded, Task } from "./task.ts";
+import type { Entry, Loaded, Task } from "./task.ts";
 
-interface Scenario extends Loaded {
+interface Scenario extends Pick<Loaded, "name" | "hash" | "needs"> {
   instance: Instance;
   dropped: Dropped[];
-  origin: PlansOrigin;
-  /** The solver, if it is the user's own. */
-  program?: Solver;
-  /** For each seed, if the plans are the user's. */
-  submissions: Submission[];
-  /** For each seed, if the solver is to start from the user's. */
-  starts: Routes[];
 }
 
-export const equilibrium: Task<Scenario> = {
+export const equilibrium: Task = {
   needs: (document) => ({ roles: roleNames(engineNamed(document.parse(equilibriumKeys).engine)), files: [] }),
 
-  async load(document, request, sources, dependencies) {
-    const loaded = await loadInstance(document, sources, dependencies);
-    const { instance } = loaded;
-    const { plans, solver, startFrom } = request;
-    const command = commandOf(solver);
-    const program = command === undefined ? undefined : programSolver(instance.settings, command);
-    const origin = originOf(request, instance.settings, program);
-    const starts =
-      startFrom === undefined ? [] : await readRoutes("--start-from", startFrom, instance, sources);
-    const submissions = plans === undefined ? [] : await readSubmissions(plans, instance, sources);
-    return {
-      ...loaded,
-      origin:
-        origin.source === "solver" && starts.length > 0
-          ? { ...origin, start: digestOf(starts.map(routesDigest).join()) }
-          : origin,
-      program,
-      starts,
-      submissions,
-      censor: () => Promise.resolve(demandCensor(instance, submissions)),
-    };
-  },
-
-  async build({ instance, needs, dropped, origin, program, submissions, starts }, workspace, dependencies) {
-    for (const { what, count, reason } of dropped) {
-      workspace.progress({ type: "note", message: `left out: ${grouped(count)} ${what} (${reason})` });
+  async load(document, sources, dependencies) {
+    const { name, hash, needs, instance, dropped } = await loadInstance(document, sources, dependencies);
+    const opened = new WeakMap<Workspace, Promise<Trial[]>>();
+    async function open(workspace: Workspace): Promise<Trial[]> {
+      for (const { what, count, reason } of dropped) {
+        workspace.progress({ type: "note", message: `left out: ${grouped(count)} ${what} (${reason})` });
+      }
+      return openTrials(workspace, instance, await dependencies.toolchains(needs.roles));
     }
-    const trials = await openTrials(workspace, instance, await dependencies.toolchains(needs.roles));
-    const scored = trials.map(async (trial, i) =>
-      origin.source === "solver"
-        ? solve(trial, origin, starts[i], program)
-        : { digest: await storePlans(workspace.objects, instance, submissions[i]) },
-    );
-    const certified = await certify(trials, { origin, scored, ...solveControl(trials, origin) });
-    // A command's text does not fix what its program does.
-    return program && certified.holds === "always" ? { ...certified, holds: "once" } : certified;
+    const trialsIn = (shared: Workspace): Promise<Trial[]> => getOrInsert(opened, shared, () => open(shared));
+    return { name, hash, needs, enter: (request) => enter(request, instance, sources, trialsIn) };
   },
 };
+
+async function enter(
+  request: BuildRequest,
+  instance: Instance,
+  sources: Sources,
+  trialsIn: (shared: Workspace) => Promise<Trial[]>,
+): Promise<Entry> {
+  const { plans, solver, startFrom } = request;
+  const command = commandOf(solver);
+  const program = command === undefined ? undefined : programSolver(instance.settings, command);
+  const origin = originOf(request, instance.settings, program);
+  const starts =
+    startFrom === undefined ? [] : await readRoutes("--start-from", startFrom, instance, sources);
+  const submissions = plans === undefined ? [] : await readSubmissions(plans, instance, sources);
+  if (origin.source === "solver" && starts.length > 0)
+    origin.start = digestOf(starts.map(routesDigest).join());
+  return {
+    censor: () => Promise.resolve(demandCensor(instance, submissions)),
+
+    async build(workspace, shared) {
+      const trials = (await trialsIn(shared)).map((trial) => ({ ...trial, workspace }));
+      const scored = trials.map(async (trial, i) =>
+        origin.source === "solver"
+          ? solve(trial, origin, starts[i], program)
+          : { digest: await storePlans(workspace.objects, instance, submissions[i]) },
+      );
+      const certified = await certify(trials, { origin, scored, ...solveControl(trials, origin) });
+      return {
+        ...certified,
+        // A command's text does not fix what its program does.
+        holds: program && certified.holds === "always" ? "once" : certified.holds,
+        simulations: origin.source === "solver" ? await simulationsOf(scored, origin) : undefined,
+      };
+    },
+  };
+}
 
 export async function loadInstance(
   document: ScenarioDocument,
   sources: Sources,
   dependencies: Dependencies,
-): Promise<Pick<Scenario, "name" | "hash" | "needs" | "instance" | "dropped">> {
+): Promise<Scenario> {
   const { draft, report, where } = await loadEquilibrium(document, sources);
   const roles = roleNames(engineNamed(draft.settings.engine));
   const instance = await completeInstance(draft, await dependencies.chosen(roles)).catch((error: unknown) => {

@@ -20,6 +20,8 @@ export interface RunOptions extends StoreOptions, DependencyOptions, CacheOption
 export interface BuildOptions extends RunOptions, BuildRequest {
   /** Build again with no cache, and fail if anything comes out differently. */
   check?: boolean;
+  /** `false` refuses a study whose file names a program to run. */
+  programs?: boolean;
 }
 
 /** A fair share of a cluster, and no more scenarios at once than a login node can hold. */

@@ -5,7 +5,7 @@ import { allSupplied } from "../fetch/missing.ts";
 import type { Digest } from "../hash/digest.ts";
 import { despiteDamage } from "../store/retry.ts";
 import { withStore, type Store, type StoreOptions } from "../store/store.ts";
-import type { Needs } from "./task.ts";
+import { allNeeds, type Needs } from "./task.ts";
 
 export type FetchOptions = StoreOptions & DependencyOptions;
 
@@ -25,8 +25,7 @@ async function supplyAll(
   options: DependencyOptions,
 ): Promise<Fetched> {
   const needs = await Promise.all(scenarios.length > 0 ? scenarios.map(needsOf) : [everything(options.lock)]);
-  const roles = [...new Set(needs.flatMap((need) => need.roles))];
-  const names = [...new Set(needs.flatMap((need) => need.files))];
+  const { roles, files: names } = allNeeds(needs);
   const dependencies = new Dependencies(store, options, roleNames());
   const ready = async (role: string): Promise<Fetched["toolchains"][number]> => {
     const toolchain = (await dependencies.toolchains([role]))[role];

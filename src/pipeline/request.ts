@@ -2,6 +2,7 @@
 // take their options from here. A repeat build loads this file, so it is plain data and needs no schema library.
 import { basename, resolve } from "node:path";
 import { InputError } from "../base/errors.ts";
+import { oneLine } from "../base/text.ts";
 import type { Summary } from "../results/summary.ts";
 import type { Labels } from "../store/roots.ts";
 import type { Submission } from "../substrate/types.ts";
@@ -29,7 +30,7 @@ export interface BuildRequest {
 
 export interface RequestOption {
   /** Absent if it is for every kind of scenario. */
-  task?: Summary["method"];
+  task?: "equilibrium" | "counts";
   /** A `program` is the name of a built-in one, or `exec:` and a command. */
   type: "path" | "integer" | "number" | "program" | "text";
   describe: string;
@@ -108,6 +109,10 @@ export function refuseOtherOptions(request: BuildRequest, task: Summary["method"
     (option) => (option.task ?? task) !== task && request[option.name] !== undefined,
   );
   if (!other) return;
+  if (task === "study")
+    throw new InputError(
+      `--${other.flag} does not apply to a study. Give its entrants ${other.key} in its file.`,
+    );
   const purpose = other.task === "counts" ? "a count task" : "an equilibrium scenario";
   throw new InputError(`--${other.flag} is for ${purpose}, which this scenario is not. Leave it out.`);
 }
@@ -131,29 +136,32 @@ export function sourceOf(path: string, options: Omit<BuildSource, "path">): Buil
 }
 
 const MAX_LABEL_LENGTH = 100;
-/** Control characters, line breaks and lone surrogates, and the marks that would reverse the text after a label. */
-const NOT_IN_A_LABEL = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]/gu;
 
-export function checkLabel({ label }: BuildRequest): void {
+export function checkLabel({ label }: BuildRequest, subject = "--label"): void {
   if (label === undefined) return;
   if (
     typeof label === "string" &&
     label.trim() &&
     label.length <= MAX_LABEL_LENGTH &&
-    label.search(NOT_IN_A_LABEL) < 0
+    oneLine(label) === label
   )
     return;
   throw new InputError(
-    `--label is one line of 1 to ${MAX_LABEL_LENGTH} characters, with no control characters.`,
+    `${subject} is one line of 1 to ${MAX_LABEL_LENGTH} characters, with no control characters.`,
   );
 }
 
 /** What a request calls its result. Of a command, which may hold a secret, it takes only the name of the file run. */
-export async function labelsOf({ label, plans, od, solver, estimator }: BuildRequest): Promise<Labels> {
+export async function labelsOf(
+  { label, plans, od, solver, estimator }: BuildRequest,
+  commandFolder?: string,
+): Promise<Labels> {
   const command = commandOf(solver ?? estimator);
-  const file = command ? (await import("../exec/user-program.ts")).programFile(command) : (plans ?? od);
+  const file = command
+    ? (await import("../exec/user-program.ts")).programFile(command, commandFolder)
+    : (plans ?? od);
   return {
     label,
-    file: typeof file === "string" ? basename(resolve(file)).replace(NOT_IN_A_LABEL, "\ufffd") : undefined,
+    file: typeof file === "string" ? oneLine(basename(resolve(file))) : undefined,
   };
 }

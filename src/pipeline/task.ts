@@ -1,7 +1,9 @@
+import type { Progress } from "../base/progress.ts";
 import type { Certified, Workspace } from "../certify/workspace.ts";
-import { Dependencies } from "../fetch/dependencies.ts";
-import { Sources } from "../formats/sources.ts";
-import type { Summary } from "../results/summary.ts";
+import type { Dependencies } from "../fetch/dependencies.ts";
+import type { Sources } from "../formats/sources.ts";
+import type { CountSummary } from "../results/counts/summary.ts";
+import type { EquilibriumSummary } from "../results/equilibrium/summary.ts";
 import type { ScenarioDocument } from "../scenario/document.ts";
 import type { BuildRequest } from "./request.ts";
 
@@ -11,27 +13,53 @@ export interface Needs {
   files: readonly string[];
 }
 
-/** A scenario and a request that have passed every check that needs no engine. */
-export interface Loaded {
-  name: string;
-  /** The instance's hash, or the count task's. */
-  hash: string;
-  needs: Needs;
-  /** What a build would censor in the user's plans or estimate, as far as that is known with no engine. */
-  censor(): Promise<EarlyCensor | null>;
+/** One kind of scenario: equilibrium.ts, counts.ts or study.ts. */
+export interface Task {
+  needs(document: ScenarioDocument, sources: Sources): Needs | Promise<Needs>;
+  load(document: ScenarioDocument, sources: Sources, dependencies: Dependencies): Promise<Loaded>;
 }
 
-export type EarlyCensor = NonNullable<Summary["censor"]>;
+/** A scenario that has passed every check that needs no engine. Any number of requests can share it. */
+export interface Loaded {
+  name: string;
+  /** The hash of the instance, the count task or the study's instances. */
+  hash: string;
+  needs: Needs;
+  /** Checks a request, and reads the files that it names. */
+  enter(request: BuildRequest & { programs?: boolean }): Promise<Entry>;
+}
 
-/** One kind of scenario. equilibrium.ts and counts.ts are the two. */
-export interface Task<Scenario extends Loaded = Loaded> {
-  needs(document: ScenarioDocument, sources: Sources): Needs;
-  load(
-    document: ScenarioDocument,
-    request: BuildRequest,
-    sources: Sources,
-    dependencies: Dependencies,
-  ): Promise<Scenario>;
-  /** Solves or estimates, unless the request brought the answer, and certifies. */
-  build(scenario: Scenario, workspace: Workspace, dependencies: Dependencies): Promise<Certified>;
+export interface Entry {
+  /** A study's cells, by name. */
+  cells?: string[];
+  /** What a build would censor in the user's plans or estimate, as far as that is known with no engine. */
+  censor(): Promise<EarlyCensor | null>;
+  /**
+   * Solves or estimates, unless the request brought the answer, and certifies. What all entries on the scenario
+   * need is done once for each `shared` workspace, and the rest in the entry's `own`.
+   */
+  build(own: Workspace, shared: Workspace): Promise<Built>;
+}
+
+export interface Built extends Certified {
+  /** How many the solver or the estimator ran. Absent if there was none. */
+  simulations?: number;
+}
+
+export type EarlyCensor = NonNullable<(EquilibriumSummary | CountSummary)["censor"]>;
+
+export function allNeeds(needs: readonly Needs[]): Needs {
+  return {
+    roles: [...new Set(needs.flatMap(({ roles }) => roles))],
+    files: [...new Set(needs.flatMap(({ files }) => files))],
+  };
+}
+
+/** Progress that says which of several builds it belongs to. */
+export function naming(name: string, progress: Progress): Progress {
+  return (event) => {
+    if ("label" in event) progress({ ...event, label: `${name}: ${event.label}` });
+    else if ("message" in event) progress({ ...event, message: `${name}: ${event.message}` });
+    else progress(event);
+  };
 }

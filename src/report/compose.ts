@@ -6,6 +6,7 @@ import { counted } from "../base/text.ts";
 import { shortDigest } from "../hash/digest.ts";
 import { countView } from "../results/counts/view.ts";
 import { equilibriumView } from "../results/equilibrium/view.ts";
+import { sizeText, tableNotes } from "../results/study/table.ts";
 import type { Standing, View } from "../results/view.ts";
 import { countFigures } from "./counts.ts";
 import { equilibriumFigures, withAllPairs } from "./equilibrium.ts";
@@ -15,6 +16,7 @@ import { leaderboard } from "./leaderboard.ts";
 import { digestButton, markup, Markup, prose, rich, type Part } from "./markup.ts";
 import { provenanceSection } from "./provenance.ts";
 import type { LeftOut, Result, Results } from "./result.ts";
+import { studySections } from "./study.ts";
 import { STYLE } from "./style.ts";
 
 interface Composed {
@@ -45,7 +47,9 @@ export async function compose({ results, leftOut }: Results): Promise<Composed> 
     standing: standingOf(result),
     anchor: `r-${shortDigest(result.digest)}`,
   }));
-  const instances = groupsOf(entries, ({ result: { summary } }) => summary.method + summary.instance_hash);
+  // A study has tables of its own.
+  const lone = entries.flatMap(({ standing, ...entry }) => (standing ? { ...entry, standing } : []));
+  const instances = groupsOf(lone, ({ result: { summary } }) => summary.method + summary.instance_hash);
   const groups = [...instances.values()];
   const boardStems = fileStems(
     groups.map(([{ result }]) => [result.summary.scenario, result.summary.instance_hash.slice(0, 12)]),
@@ -61,13 +65,16 @@ export async function compose({ results, leftOut }: Results): Promise<Composed> 
       markup`<h2 class="title">${name}</h2>`,
     );
     folded.push(
-      markup`<details class="result" id="${anchor}"><summary><span><b>${name}</b> <span class="quiet">${standing.entrant}</span></span><span>${standing.shown}</span></summary>${body}</details>\n`,
+      markup`<details class="result" id="${anchor}"><summary><span><b>${name}</b> <span class="quiet">${standing?.entrant ?? "Study"}</span></span><span>${standing?.shown}</span></summary>${body}</details>\n`,
     );
   }
-  const title = `${counted(results.length, "result")} on ${counted(groups.length, "instance")}`;
+  const hashes = results.flatMap(({ summary }) =>
+    (summary.method === "study" ? summary.rows : [summary]).map(({ instance_hash }) => instance_hash),
+  );
+  const title = `${counted(results.length, "result")} on ${counted(new Set(hashes).size, "instance")}`;
   const body = markup`<header class="masthead"><h1>${title}</h1>
 <p class="facts">Each instance has its own table, and lower is better. Scores from different instances or engines cannot be compared.</p></header>
-${leftOutNotice(leftOut)}<section><h2>Leaderboards</h2>${boards}</section>
+${leftOutNotice(leftOut)}${boards.length > 0 && markup`<section><h2>Leaderboards</h2>${boards}</section>`}
 <section><h2>Each result</h2>${folded}</section>`;
   return { html: page(title, body), figures };
 }
@@ -81,31 +88,54 @@ function leftOutNotice(leftOut: readonly LeftOut[]): Part {
   return markup`<ul class="caveats left-out"><li><b>Left out: ${counted(leftOut.length, "result")} that failed a check.</b> <code>tabench verify</code> says why.</li>${items}</ul>\n`;
 }
 
-async function viewAndFigures(result: Result, exhibits: Exhibits): Promise<[View, Part]> {
-  const { summary } = result;
-  if (summary.method === "counts") return [countView(summary), countFigures(summary, exhibits)];
-  const view = equilibriumView(await withAllPairs({ ...result, summary }));
-  return [view, await equilibriumFigures({ ...result, summary }, exhibits)];
+/** What a page says of a result, above its caveats and below them. */
+interface Parts extends Pick<View, "about" | "verdict"> {
+  lead: Part;
+  body: Part;
 }
 
-function standingOf({ summary, checked }: Result): Standing {
+async function partsOf(result: Result, exhibits: Exhibits): Promise<Parts> {
+  const { summary, checked } = result;
+  if (summary.method === "study") {
+    const rows = summary.rows.map((row) => (checked ? row : { ...row, rank: null, close_to_best: false }));
+    const lead = markup`<p class="quiet">${tableNotes({ rows }).join(" ")}</p>`;
+    return {
+      about: ["A study"],
+      verdict: `${sizeText(summary)}.`,
+      lead,
+      body: studySections(rows, exhibits),
+    };
+  }
+  const [view, figures] =
+    summary.method === "counts"
+      ? [countView(summary), countFigures(summary, exhibits)]
+      : [
+          equilibriumView(await withAllPairs({ ...result, summary })),
+          await equilibriumFigures({ ...result, summary }, exhibits),
+        ];
+  const body = [figures, tableSections(view, summary.metrics, exhibits), provenanceSection(result, exhibits)];
+  return { ...view, lead: leadingFacts(view), body };
+}
+
+function standingOf({ summary, checked }: Result): Standing | undefined {
+  if (summary.method === "study") return undefined;
   const { standing } = summary.method === "counts" ? countView(summary) : equilibriumView(summary);
   return checked ? standing : { ...standing, score: null, remark: "as recorded, not checked" };
 }
 
 async function article(result: Result, exhibits: Exhibits, heading: Markup): Promise<Markup> {
   const { digest, summary, imported, checked } = result;
-  const [view, figures] = await viewAndFigures(result, exhibits);
+  const { about, verdict, lead, body } = await partsOf(result, exhibits);
   const caveats = [...(checked ? [] : [UNCHECKED]), ...(imported ? [IMPORTED] : []), ...summary.caveats];
   exhibits.about([summary.scenario, `Certificate ${digest}`, ...caveats]);
   const status = checked ? summary.status : "unchecked";
   return markup`<article data-certificate="${digest}"><header class="masthead">
 <p class="status ${status}"><b>${status}</b> ${digestButton(digest)}</p>${heading}
-<p class="facts">${view.about.map((fact, i) => markup`${i > 0 && " · "}<span>${fact}</span>`)}</p></header>
-<p class="verdict">${rich(view.verdict)}</p>
-${leadingFacts(view)}
+<p class="facts">${about.map((fact, i) => markup`${i > 0 && " · "}<span>${fact}</span>`)}</p></header>
+<p class="verdict">${rich(verdict)}</p>
+${lead}
 ${caveats.length > 0 && markup`<ul class="caveats">${caveats.map((caveat) => markup`<li>${prose(caveat)}</li>`)}</ul>`}
-${figures}${tableSections(view, summary.metrics, exhibits)}${provenanceSection(result, exhibits)}</article>`;
+${body}</article>`;
 }
 
 /** Names made safe for any file system. Those that would clash, in any letter case, also get their digest. */

@@ -13,6 +13,7 @@ import { getNode } from "../store/schema.ts";
 import { withStore, type Store, type StoreOptions } from "../store/store.ts";
 import type { Metrics } from "../substrate/metrics.ts";
 import { qualifiersOf, type Qualifiers } from "./qualifiers.ts";
+import { makerName } from "./summary-base.ts";
 import { labelled, type Summary } from "./summary.ts";
 
 export interface ListedResult extends Qualifiers {
@@ -60,8 +61,11 @@ async function resultOf(store: Store, { name, certificate, origin }: Root): Prom
 /** The solver or the estimator that a certificate names. */
 async function makerOf(store: Store, node: GraphNode): Promise<string | null> {
   const solved = certificateSchema.safeParse(node).data;
-  if (solved)
-    return solverName((await getNode(store, solved.links.instance, instanceSchema)).settings, solved.plans);
+  if (solved) {
+    const { settings } = await getNode(store, solved.links.instance, instanceSchema);
+    const solver = solverName(settings, solved.plans);
+    return solver && makerName(solver, "solver");
+  }
   const origin = countCertificateSchema.safeParse(node).data?.origin;
-  return origin?.source === "estimator" ? origin.estimator : null;
+  return origin?.source === "estimator" ? makerName(origin.estimator, "estimator") : null;
 }

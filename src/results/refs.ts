@@ -8,6 +8,7 @@ import { digestFromHex, hexOf, type Digest } from "../hash/digest.ts";
 import { checkClosure, damageIn } from "../store/objects.ts";
 import { listRoots, type Root } from "../store/roots.ts";
 import { Store } from "../store/store.ts";
+import { labelOf } from "./summary.ts";
 
 /** The reference certificates that ship with tabench. They can be shown and audited; `build` never reads them. */
 export function publishedStore(): Store {
@@ -26,7 +27,7 @@ export function isScenarioFile(ref: string): boolean {
   return /\.(ya?ml|json)$/i.test(ref);
 }
 
-/** Finds a REF: a scenario's name or file (its latest certificate), a digest, or a unique prefix of four digits or more. */
+/** Finds a REF: a scenario's name or file (its latest certificate), a digest, a unique prefix of four digits or more, or a label. */
 export async function resolveRef(working: Store, ref: string): Promise<Resolved> {
   const prefix = /^(?:sha256:)?([0-9a-f]{4,64})$/i.exec(ref)?.[1].toLowerCase();
   const names = new Set<string>();
@@ -55,6 +56,18 @@ export async function resolveRef(working: Store, ref: string): Promise<Resolved>
     const match = roots.find(({ certificate }) => certificate === matches[0]);
     return { store, digest: matches[0], root: match && (await withSoundNotes(store, match)) };
   }
+  // Labels come last, so that none can hide a scenario or a digest.
+  const roots = await listRoots(working);
+  const called = roots.filter((root) => labelOf(root) === ref);
+  const other = called.find(({ name }) => name !== called[0].name);
+  if (other) {
+    throw new InputError(
+      `${quoted(ref)} labels results of both ${quoted(called[0].name)} and ${quoted(other.name)}. Give a digest from \`tabench list\`.`,
+    );
+  }
+  if (called.length > 0)
+    return { store: working, digest: called[0].certificate, root: await withSoundNotes(working, called[0]) };
+  for (const root of roots) names.add(labelOf(root) ?? root.name);
   if (/\.tar$/i.test(ref))
     throw new InputError(
       `${ref} is no REF. \`tabench import\` adds a bundle to the store, under its scenario's name.`,

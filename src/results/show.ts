@@ -8,6 +8,7 @@ import { withStore, type Store, type StoreOptions } from "../store/store.ts";
 import type { Submission } from "../substrate/types.ts";
 import { evaluationsOf } from "./equilibrium/summary.ts";
 import { resolveRef } from "./refs.ts";
+import { studyTable, type TableFormat } from "./study/table.ts";
 import { labelled, summarise, type Summary } from "./summary.ts";
 
 export interface ShownObject {
@@ -26,6 +27,17 @@ export function show(ref: string, options: StoreOptions = {}): Promise<Summary |
       ? labelled(await summarise(store, digest, root?.notes ?? null), root)
       : object;
   });
+}
+
+/** A study's table, as the text of a file. */
+export async function showTable(
+  ref: string,
+  format: TableFormat,
+  options: StoreOptions = {},
+): Promise<string> {
+  const shown = await show(ref, options);
+  if ("rows" in shown) return studyTable(shown, format);
+  throw new InputError(`${ref} is not a study, so it has no table. \`tabench report\` ranks other results.`);
 }
 
 /** Everything that a REF leads to, itself first. */

@@ -1,3 +1,4 @@
+import { groupsOf } from "../base/maps.ts";
 import type { Digest } from "../hash/digest.ts";
 import type { Metrics } from "../substrate/metrics.ts";
 
@@ -14,6 +15,11 @@ export interface SummaryBase {
   metrics: Metrics;
   /** What a reader must know, in sentences. */
   caveats: string[];
+}
+
+/** What to call a solver or an estimator. A certificate names every program of a user's "exec". */
+export function makerName(name: string, kind: "solver" | "estimator"): string {
+  return name === "exec" ? `a user’s ${kind}` : name;
 }
 
 export const OUTDATED =
@@ -46,4 +52,15 @@ const SENTENCES = new Map(
 
 export function explainCaveats(labels: readonly string[]): string[] {
   return labels.flatMap((label) => SENTENCES.get(label) ?? label);
+}
+
+/** The sentences of a study's cells, each once. One that is not true of them all says of how many. */
+export function pooled(cells: readonly (readonly string[])[]): string[] {
+  const groups = groupsOf(
+    cells.flatMap((sentences) => [...new Set(sentences)]),
+    String,
+  );
+  return [...groups].map(([sentence, { length }]) =>
+    length === cells.length ? sentence : `In ${length} of ${cells.length} cells: ${sentence}`,
+  );
 }

@@ -11,17 +11,27 @@ import { explain, leaves, type KeyPath } from "./issues.ts";
 const MAX_SCENARIO_BYTES = 8_000_000;
 const MAX_NESTING = 32;
 const MAX_ALIASES = 1000;
+const TASKS = ["equilibrium", "counts", "study"] as const;
 
 /** A scenario file, parsed but not yet checked against its task's keys. */
 export interface ScenarioDocument {
   readonly path: string;
-  readonly task: "equilibrium" | "counts";
+  readonly task: (typeof TASKS)[number];
   /** The checked value. Where the schema wants text, a plain `007` or `true` is text, as typed. */
   parse<T>(schema: z.ZodType<T>): T;
   /** `file:line` of the value at these keys, or of the nearest thing around it that is written. */
   where(...keys: KeyPath): string;
   /** A path written in the file, which is relative to the file's folder. */
   resolve(path: string): string;
+  /** This file with some values from the file `origin` in place of its own. Paths among them are relative to that. */
+  changed(changes: readonly Change[], origin: ScenarioDocument): ScenarioDocument;
+}
+
+interface Change {
+  keys: string[];
+  value: unknown;
+  /** `file:line`. */
+  where: string;
 }
 
 export async function readDocument(sources: Sources, path: string): Promise<ScenarioDocument> {
@@ -39,16 +49,36 @@ export function parseDocument(text: string, path: string): ScenarioDocument {
   const lines = new LineCounter();
   const at = (offset = 0): string => `${path}:${lines.linePos(offset).line}`;
   const yaml = parseYaml(text.replace(/\r\n?/g, "\n"), lines, at);
-  const where = (...keys: KeyPath): string => at(find(yaml, keys).offset);
-  const value = plainValue(yaml, at);
+  return documentOf(path, yaml, at, plainValue(yaml, at));
+}
+
+function documentOf(
+  path: string,
+  yaml: Document,
+  at: (offset?: number) => string,
+  value: Record<string, unknown>,
+  changes: readonly Change[] = [],
+  origin?: ScenarioDocument,
+): ScenarioDocument {
+  // A change accounts for its own value, and for any keys above it that the file does not have.
+  const changeAt = (keys: KeyPath): Change | undefined =>
+    changes.find(
+      (change) =>
+        change.keys.slice(0, keys.length).every((key, i) => key === String(keys[i])) &&
+        (keys.length >= change.keys.length || find(yaml, keys).node === undefined),
+    );
+  const where = (...keys: KeyPath): string => changeAt(keys)?.where ?? at(find(yaml, keys).offset);
 
   if (value.task === undefined && "heldout" in value) {
     throw new InputError(`${where("heldout")}: only a count task has held-out days. Add "task: counts".`);
   }
-  const task = value.task ?? "equilibrium";
-  if (task !== "equilibrium" && task !== "counts") {
+  if (value.task === undefined && "entrants" in value) {
+    throw new InputError(`${where("entrants")}: only a study has entrants. Add "task: study".`);
+  }
+  const task = TASKS.find((known) => known === (value.task ?? "equilibrium"));
+  if (!task) {
     throw new InputError(
-      `${where("task")}: this task is unknown. Write "equilibrium" (the default) or "counts".`,
+      `${where("task")}: this task is unknown. Write "equilibrium" (the default), "counts" or "study".`,
     );
   }
 
@@ -56,7 +86,7 @@ export function parseDocument(text: string, path: string): ScenarioDocument {
     let result = schema.safeParse(value, { reportInput: true });
     if (result.error) {
       for (const issue of leaves(result.error.issues)) {
-        if (issue.code !== "invalid_type" || issue.expected !== "string") continue;
+        if (issue.code !== "invalid_type" || issue.expected !== "string" || changeAt(issue.path)) continue;
         const { node } = find(yaml, issue.path);
         if (isScalar(node) && node.source) assign(value, issue.path, node.source);
       }
@@ -68,10 +98,33 @@ export function parseDocument(text: string, path: string): ScenarioDocument {
 
   const resolve = (written: string): string => {
     if (isAbsolute(written)) return written;
+    if (origin && changes.some((change) => change.value === written)) return origin.resolve(written);
     const linked = realFolder(path) !== absolute(dirname(path));
     return join(linked && written.includes("..") ? realFolder(path) : dirname(path), written);
   };
-  return { path, task, parse, where, resolve };
+  const changed: ScenarioDocument["changed"] = (changes, origin) => {
+    const values = changes.reduce((values, change) => withChange(values, change, path), value as unknown);
+    return documentOf(path, yaml, at, values as typeof value, changes, origin);
+  };
+  return { path, task, parse, where, resolve, changed };
+}
+
+/** It copies what lies on the way to the value, since aliases and other variants share it. */
+function withChange(parent: unknown, change: Change, path: string, depth = 0): unknown {
+  const { keys, value, where } = change;
+  if (depth === keys.length) return value;
+  const key = keys[depth];
+  const inner = (child: unknown): unknown => withChange(child, change, path, depth + 1);
+  if (Array.isArray(parent)) {
+    if (/^\d+$/.test(key) && key in parent) return parent.with(Number(key), inner(parent[Number(key)]));
+  } else if (parent && typeof parent === "object" && key !== "__proto__") {
+    return { ...parent, [key]: inner(Reflect.get(parent, key)) };
+  }
+  const above = quoted(keys.slice(0, depth).join("."));
+  const remedy = Array.isArray(parent)
+    ? `${above} is a list, whose items are numbered from 0 to ${parent.length - 1}`
+    : `it has no keys under ${above}`;
+  throw new InputError(`${where}: ${quoted(keys.join("."))} cannot be set in ${path}: ${remedy}.`);
 }
 
 /** A file's folder past any symbolic links: `..` leads out of that one. It need not exist yet. */

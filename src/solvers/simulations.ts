@@ -80,7 +80,7 @@ export class Simulations {
   }
 
   solution(routes: Routes): Solution {
-    return { plans: submissionOf(this.trial.instance, routes), curve: this.curve };
+    return { plans: submissionOf(this.trial.instance, routes), curve: this.curve, simulations: this.#used };
   }
 }
 

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
+import { largest } from "../base/arithmetic.ts";
 import { InputError } from "../base/errors.ts";
 import type { PlanSets } from "../certify/equilibrium/certify.ts";
 import type { PlansOrigin, SolverOrigin } from "../certify/equilibrium/nodes.ts";
 import { storePlans } from "../certify/equilibrium/plans-node.ts";
-import type { Plans } from "../certify/equilibrium/state.ts";
+import type { Plans, PlansBySeed } from "../certify/equilibrium/state.ts";
 import type { Trial } from "../certify/equilibrium/trial.ts";
 import { noMemo, type Memo } from "../certify/workspace.ts";
 import { routesDigest } from "../substrate/draws.ts";
@@ -75,10 +76,15 @@ async function remembered(
   find: () => Promise<Solution>,
 ): Promise<Plans> {
   const { workspace, instance } = trial;
-  const { links, curve } = await memo({ on: trial.key, ...key }, async () => {
-    const { plans, curve } = await find();
+  const { links, curve, simulations } = await memo({ on: trial.key, ...key }, async () => {
+    const { plans, curve, simulations } = await find();
     const links = { plans: await storePlans(workspace.objects, instance, plans) };
-    return { kind: "solution", version: 1, curve, links };
+    return { kind: "solution", version: 1, curve, simulations, links };
   });
-  return { digest: links.plans, curve };
+  return { digest: links.plans, curve, simulations };
+}
+
+/** The most simulations that one seed's solve took. */
+export async function simulationsOf(solved: PlansBySeed, { iterations }: SolverOrigin): Promise<number> {
+  return largest((await Promise.all(solved)).map(({ simulations = iterations }) => simulations));
 }

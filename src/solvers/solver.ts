@@ -16,6 +16,8 @@ export interface Solution {
   plans: Submission;
   /** The gap by simulation, if the solver measured it. */
   curve: Curve;
+  /** How many it ran, if that can be fewer than its `iterations`. */
+  simulations?: number;
 }
 
 /** Finds route plans. It is untrusted: they are certified as anyone's would be. */

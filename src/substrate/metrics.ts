@@ -53,7 +53,10 @@ type CountMetric =
   | "n_heldout_dates"
   | `heldout_nrmse_on_${string}`;
 
-export type MetricName = ReplayMetric | DrawMetric | RowMetric | CountMetric;
+/** A study also repeats each cell's scores, as in "excess_s of city: swap". */
+type StudyMetric = "n_cells" | "n_censored" | `${string} of ${string}`;
+
+export type MetricName = ReplayMetric | DrawMetric | RowMetric | CountMetric | StudyMetric;
 
 /** A certificate's numbers. Those of another method are absent, and a score that does not exist is `null`. */
 export type Metrics = { [Name in MetricName]?: number | null };

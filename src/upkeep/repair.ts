@@ -29,6 +29,7 @@ import {
   checkObject,
   damageIn,
   getAnyNode,
+  MemoryObjects,
   type ObjectSource,
   type Reached,
 } from "../store/objects.ts";
@@ -205,7 +206,11 @@ async function replay(
   const builder = new Builder(store, options);
   const evidence = { source: store, certificate, head, reached };
   return withAuditContext(store, evidence, options, (context) =>
-    remake(context, builder.runner(), { jobs: builder.jobs, replay: false }),
+    remake(context, builder.runner(), {
+      jobs: builder.jobs,
+      replay: false,
+      objects: new MemoryObjects(store),
+    }),
   ).finally(() => builder.close());
 }
 
@@ -221,7 +226,7 @@ async function rebuild(store: Store, root: Root, options: RunOptions): Promise<v
   const source = sourceSchema.safeParse(root.source).data;
   if (!source) throw new CheckError("it was not built here from files and a built-in solver or estimator");
   const { path, ...request } = source;
-  const builder = new Builder(store, { ...options, ...request });
+  const builder = new Builder(store, { ...options, ...request, programs: false });
   const { links } = await builder.build(path, new Sources()).finally(() => builder.close());
   if (links?.certificate !== root.certificate) {
     throw new CheckError(`${path} now gives ${links ? shortDigest(links.certificate) : "no certificate"}`);

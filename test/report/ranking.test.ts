@@ -48,4 +48,20 @@ test("neighbours that the draws cannot tell apart are marked, and a wide interva
       [70, 4, false],
     ],
   );
+  assert.deepEqual(
+    rows.map(({ closeToBest }) => closeToBest),
+    [false, true, true, false],
+  );
+});
+
+test("a chain of close neighbours does not bring a result close to the best", () => {
+  const rows = ranked([10, 10.4, 10.8].map((score) => ({ score, margin: 0.3, atFloor: false })));
+  assert.deepEqual(
+    rows.map(({ closeToPrevious, closeToBest }) => [closeToPrevious, closeToBest]),
+    [
+      [false, false],
+      [true, true],
+      [true, false],
+    ],
+  );
 });

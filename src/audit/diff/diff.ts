@@ -1,7 +1,9 @@
 import { mapValues } from "../../base/async.ts";
+import { quoted } from "../../base/text.ts";
 import { countCertificateSchema, taskSchema, type TaskNode } from "../../certify/counts/nodes.ts";
 import { loadInstance } from "../../certify/equilibrium/instance-node.ts";
 import { loadPlans } from "../../certify/equilibrium/plans-node.ts";
+import { cellName, cellsOf, studySchema } from "../../certify/study.ts";
 import { firstDifference } from "../../exec/first-difference.ts";
 import { openRun, type Outputs } from "../../exec/step.ts";
 import { toolchainSchema, treeSchema, type ToolchainNode } from "../../fetch/toolchain.ts";
@@ -102,6 +104,8 @@ export async function compareGraphs(
   a: CertificateIn,
   b: CertificateIn,
 ): Promise<{ stage: Stage | null; changes: string[] }> {
+  const byCell = await compareCells(a, b);
+  if (byCell) return byCell;
   const pairs = await pairsOf(a, b);
   for (const stage of STAGES) {
     const changes =
@@ -118,6 +122,30 @@ export async function compareGraphs(
   }
   if (pairs.length === 0) return { stage: null, changes: [] };
   return { stage: "results", changes: [`${placeOf(pairs.at(-1)!)} says the same in other bytes`] };
+}
+
+/** Two studies, cell by cell and by name. `undefined` if they are not studies, or have the same cells. */
+async function compareCells(
+  ...studies: [CertificateIn, CertificateIn]
+): Promise<{ stage: Stage; changes: string[] } | undefined> {
+  const [a, b] = await Promise.all(
+    studies.map(async ({ source, certificate }) => {
+      const node = studySchema.safeParse(await getAnyNode(source, certificate)).data;
+      return node && new Map(cellsOf(node).map((cell) => [cellName(cell), { ...cell, source }]));
+    }),
+  );
+  if (!a || !b) return undefined;
+  const stages = new Set<Stage | null>();
+  const changes: string[] = [];
+  for (const name of new Set([...a.keys(), ...b.keys()])) {
+    const [left, right] = [a.get(name), b.get(name)];
+    const inner = left && right && (await compareGraphs(left, right));
+    stages.add(inner ? inner.stage : "inputs");
+    if (!inner) changes.push(`cell ${quoted(name)} ${left ? "removed" : "added"}`);
+    else if (inner.stage) changes.push(`cell ${quoted(name)}:`, ...inner.changes.map((line) => `  ${line}`));
+  }
+  const stage = STAGES.find((stage) => stages.has(stage));
+  return stage && { stage, changes };
 }
 
 /** Parents first, and the scored plans before the negative control's. */

@@ -10,10 +10,11 @@ import { evaluationSchema, type Curve, type EvaluationNode, type RowNode, type S
 import { loadPlans } from "./plans-node.ts";
 import type { Trial } from "./trial.ts";
 
-/** A `plans` node, with its solver's own account of how it got there, which goes only into the notes. */
+/** A `plans` node, with its solver's own account of how it got there, which is no part of their certificate. */
 export interface Plans {
   digest: Digest;
   curve?: Curve;
+  simulations?: number;
 }
 
 /** Plans for each trial. Each is evaluated as soon as it is ready, while others are still being solved. */

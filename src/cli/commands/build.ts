@@ -1,5 +1,7 @@
 // The commands that take scenarios: build and new.
 import type { Options } from "yargs";
+import { gravest } from "../../base/errors.ts";
+import { counted } from "../../base/text.ts";
 import { canonicalEngineName, ENGINES } from "../../engines/registry.ts";
 import type { BuildResult, DryRun } from "../../pipeline/build.ts";
 import type { NewScenarioOptions } from "../../pipeline/new-scenario.ts";
@@ -16,9 +18,6 @@ import {
   withRunOptions,
 } from "../command.ts";
 
-/** With several scenarios, the exit code is the gravest: a fault, bad input, a failed check, a censor. */
-const GRAVEST_FIRST = [4, 2, 1, 3, 0];
-
 const buildCommand = defineCommand({
   command: "build <scenario..>",
   describe: "Certify built-in scenarios or scenario files",
@@ -27,6 +26,7 @@ const buildCommand = defineCommand({
     ["build city.yaml --plans routes.rou.xml", "Certify your own solver's routes"],
     ["build city.yaml --solver 'exec:python3 mine.py'", "Solve with your own program"],
     ["build bo4mob-1ramp --estimator refine", "Estimate demand, and score it"],
+    ["build study.yaml", "Compare several entrants on several scenarios"],
     ["build sweep/*.yaml --executor slurm", "Build many, with the engines on a cluster"],
   ],
   options: (yargs) =>
@@ -60,7 +60,8 @@ const buildCommand = defineCommand({
       for (const scenario of args.scenario) {
         await dryRun(scenario, options).then(
           (result) => {
-            codes.push(result.censor ? 3 : 0);
+            // A study with a censored cell is still certified.
+            codes.push(result.censor && !result.cells ? 3 : 0);
             return terminal.print(result, () => dryRunText(result));
           },
           (error: unknown) => failed(scenario, error),
@@ -79,14 +80,15 @@ const buildCommand = defineCommand({
       args.signal.throwIfAborted();
       if (sweep) args.onProgress?.({ type: "note", message: tallyText(outcomes, engineRuns) });
     }
-    return GRAVEST_FIRST.find((code) => codes.includes(code));
+    return gravest(codes);
   },
 });
 
-function dryRunText({ scenario, censor, instance_hash }: DryRun): string {
+function dryRunText({ scenario, cells, censor, instance_hash }: DryRun): string {
   return [
-    `${scenario}: ${censor ? `a build would be censored by ${censor.gate}` : "sound"}; nothing was run`,
+    `${scenario}: ${censor ? `a ${cells ? "cell" : "build"} would be censored by ${censor.gate}` : "sound"}; nothing was run`,
     ...(censor ? [censor.message, censor.advice] : []),
+    ...(cells ? [`${counted(cells.length, "cell")}:`, ...cells.map((cell) => `  ${cell}`)] : []),
     `instance hash  ${instance_hash}`,
   ].join("\n  ");
 }

@@ -24,6 +24,7 @@ const showCommand = defineCommand({
     ["show sumo-duaiterate-ref", "The latest certificate of that name"],
     ["show sumo-duaiterate-ref --graph", "Everything that it rests on"],
     ["show city --plans > routes.csv", "The routes that it scored"],
+    ["show study --table latex", "A study's table, for a paper"],
   ],
   options: (yargs) =>
     yargs.positional("ref", REF).options({
@@ -33,15 +34,25 @@ const showCommand = defineCommand({
         conflicts: "graph",
         describe: "Print the scored plans, as CSV for `build --plans`",
       },
+      table: {
+        ...TEXT,
+        choices: ["csv", "markdown", "latex"] as const,
+        conflicts: ["graph", "plans"],
+        describe: "Print a study's table",
+      },
       seed: { ...NUMBER, implies: "plans", describe: "Which seed's plans" },
     }),
   async run(args, terminal) {
-    const { ref, graph, plans } = args;
-    const { show, showGraph, showPlans } = await import("../../results/show.ts");
+    const { ref, graph, plans, table: format } = args;
+    const { show, showGraph, showPlans, showTable } = await import("../../results/show.ts");
     const { graphText, objectText } = await import("../text/browse.ts");
     if (graph) {
       const objects = await showGraph(ref, args);
       return terminal.print({ objects }, () => graphText(objects));
+    }
+    if (format) {
+      const table = await showTable(ref, format, args);
+      return terminal.print({ table }, () => table.trimEnd());
     }
     if (plans) {
       const { writePlansCsv } = await import("../../scenario/plans.ts");

@@ -1,6 +1,6 @@
 // What `list`, `show --graph` and `diff` print.
 import type { Difference, MetricChange } from "../../audit/diff/diff.ts";
-import { byteSize, duration, percent, significant } from "../../base/text.ts";
+import { byteSize, counted, duration, percent, significant } from "../../base/text.ts";
 import { shortDigest, type Digest } from "../../hash/digest.ts";
 import { tripsText } from "../../results/equilibrium/view.ts";
 import type { ListedResult, Listing } from "../../results/list.ts";
@@ -29,6 +29,8 @@ export function listingText({ scenarios, results }: Listing): string {
 }
 
 export function headline({ metrics, outdated, trips }: Pick<ListedResult, "metrics"> & Qualifiers): string {
+  if (typeof metrics.n_cells === "number")
+    return `a study of ${counted(metrics.n_cells, "cell")}${metrics.n_censored ? `, ${metrics.n_censored} censored` : ""}`;
   const gap = metrics.rg_d1 ?? metrics.rg_d1_mean;
   if (typeof gap === "number") {
     const excess = typeof metrics.excess_s === "number" ? `, excess ${duration(metrics.excess_s)}` : "";

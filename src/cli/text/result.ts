@@ -3,24 +3,45 @@ import type { BuildResult, SweepResult } from "../../pipeline/build.ts";
 import type { BuildOptions } from "../../pipeline/options.ts";
 import { countView } from "../../results/counts/view.ts";
 import { equilibriumView } from "../../results/equilibrium/view.ts";
+import type { LoneSummary } from "../../results/lone.ts";
+import type { StudySummary } from "../../results/study/summary.ts";
+import { allColumns, sizeText, tableNotes } from "../../results/study/table.ts";
 import type { Summary } from "../../results/summary.ts";
-import { factsFor, type Fact, type Text } from "../../results/view.ts";
+import { factsFor, type Fact, type Text, type View } from "../../results/view.ts";
 import { columns, fact, style } from "../style.ts";
 
 export function summaryText(summary: Summary): string {
-  const { scenario, label, status, caveats, instance_hash, certificate } = summary;
-  const view = summary.method === "counts" ? countView(summary) : equilibriumView(summary);
-  const { censor, subject } = view;
+  const { scenario, label, status, censor, caveats, instance_hash, certificate } = summary;
+  const { subject, facts } = summary.method === "study" ? studyFacts(summary) : loneFacts(summary);
   return [
     `${style("bold", scenario)}: ${style(status === "certified" ? "green" : "red", status)}`,
     "",
     ...(label === null ? [] : [fact("Label", label)]),
     ...(censor ? [factText({ label: "No score", lines: [censor.message, censor.advice] })] : []),
-    ...factsFor("terminal", view).map(factText),
+    ...facts,
     ...(caveats.length > 0 ? [fact("Note", ...caveats)] : []),
     fact(...subject, instance_hash),
     fact("Certificate", certificate ?? "none: a censor for time depends on the machine"),
   ].join("\n");
+}
+
+interface Facts {
+  subject: View["subject"];
+  facts: string[];
+}
+
+function loneFacts(summary: LoneSummary): Facts {
+  const view = summary.method === "counts" ? countView(summary) : equilibriumView(summary);
+  return { subject: view.subject, facts: factsFor("terminal", view).map(factText) };
+}
+
+function studyFacts(summary: StudySummary): Facts {
+  const shown = allColumns(summary.rows);
+  const body = summary.rows.map((row) =>
+    shown.map(({ show }) => (row.rank === 1 ? style("bold", show(row)) : show(row))),
+  );
+  const table = columns([shown.map(({ label }) => label), ...body], "  ");
+  return { subject: ["Study", sizeText(summary)], facts: [table, "", fact("Table", ...tableNotes(summary))] };
 }
 
 function factText({ label, figure, qualifier, restated, rows, table, lines = [] }: Fact): string {

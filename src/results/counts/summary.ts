@@ -27,7 +27,7 @@ import {
   type Day,
   type Pair,
 } from "../../substrate/counts/task.ts";
-import { explainCaveats, type SummaryBase } from "../summary-base.ts";
+import { explainCaveats, makerName, type SummaryBase } from "../summary-base.ts";
 
 /** Real counts are means over the days that have the sensor, and `null` where none does. */
 export interface SensorSummary {
@@ -80,7 +80,7 @@ export async function summariseCounts(
   const data = await readData(source, task);
   return {
     scenario: name,
-    label: origin.source === "estimator" ? origin.estimator : null,
+    label: origin.source === "estimator" ? makerName(origin.estimator, "estimator") : null,
     method: "counts",
     status,
     certificate: digest,

@@ -1,5 +1,6 @@
 import { counted, grouped, percent } from "../../base/text.ts";
 import { GOOD_GEH } from "../../substrate/counts/task.ts";
+import { makerName } from "../summary-base.ts";
 import { datum, pick, strong, text, type Fact, type Text, type View } from "../view.ts";
 import type { CountSummary, SensorSummary } from "./summary.ts";
 
@@ -27,7 +28,8 @@ export function countView(summary: CountSummary): View {
       ? "submitted estimate"
       : (origin.estimator === "exec" ? "a user’s estimator" : `estimator ${origin.estimator}`) +
         (origin.budget > 0 ? `, up to ${counted(origin.budget, "simulation")}` : "");
-  const named = summary.label !== (origin.source === "estimator" ? origin.estimator : null);
+  const named =
+    summary.label !== (origin.source === "estimator" ? makerName(origin.estimator, "estimator") : null);
   return {
     verdict: censor
       ? text`This estimate has ${strong("no score")}: it is not feasible.`

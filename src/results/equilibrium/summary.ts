@@ -24,7 +24,7 @@ import { isOutdated } from "../../substrate/method.ts";
 import type { Metrics } from "../../substrate/metrics.ts";
 import type { Analysis, Censor, Settings } from "../../substrate/types.ts";
 import type { Qualifiers } from "../qualifiers.ts";
-import { explainCaveats, OUTDATED, type SummaryBase } from "../summary-base.ts";
+import { explainCaveats, makerName, OUTDATED, type SummaryBase } from "../summary-base.ts";
 import { gatesOf, type GateResult } from "./gates.ts";
 
 export interface SeedSummary {
@@ -71,6 +71,7 @@ export async function summariseEquilibrium(
     certificateSchema,
   );
   const { settings, n_edges, n_agents } = await getNode(source, links.instance, instanceSchema);
+  const solver = solverName(settings, plans);
   const outdated = isOutdated(settings);
   const notes = notesDigest && (await getNode(source, notesDigest, notesSchema));
 
@@ -99,7 +100,7 @@ export async function summariseEquilibrium(
     : null;
   return {
     scenario: name,
-    label: solverName(settings, plans),
+    label: solver && makerName(solver, "solver"),
     method: "equilibrium",
     version,
     outdated,

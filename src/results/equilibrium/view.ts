@@ -1,7 +1,7 @@
 import { counted, duration, grouped, percent } from "../../base/text.ts";
 import type { TripCounts } from "../../certify/equilibrium/nodes.ts";
 import type { MetricName } from "../../substrate/metrics.ts";
-import type { Status } from "../summary-base.ts";
+import { makerName, type Status } from "../summary-base.ts";
 import {
   datum,
   pick,
@@ -81,11 +81,7 @@ function plansText({ plans }: EquilibriumSummary): string {
   const iterations = counted(plans.iterations, "iteration");
   const budget =
     plans.max_gap === null ? iterations : `up to ${iterations}, stopping at ${percent(plans.max_gap)}`;
-  return [
-    plans.solver === "exec" ? "a user’s solver" : plans.solver,
-    budget,
-    plans.start && "from given plans",
-  ]
+  return [plans.solver && makerName(plans.solver, "solver"), budget, plans.start && "from given plans"]
     .filter(Boolean)
     .join(", ");
 }
@@ -93,7 +89,7 @@ function plansText({ plans }: EquilibriumSummary): string {
 function entrant(summary: EquilibriumSummary): string {
   const { label, plans } = summary;
   if (label === null) return "Submitted plans";
-  return plans.source === "solver" && label === plans.solver
+  return plans.source === "solver" && plans.solver && label === makerName(plans.solver, "solver")
     ? plansText(summary)
     : `${label} (${plansText(summary)})`;
 }

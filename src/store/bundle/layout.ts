@@ -70,6 +70,8 @@ export async function layOut(
       layers: layers.map(({ part, content }) => describe(MEDIA_TYPES[part], content)),
     }),
   );
+  if (manifest.size > MAX_MANIFEST_BYTES)
+    throw new InputError(`it has more objects than one bundle can list. Split the study into smaller ones.`);
   // No digest covers these two files, so they hold only keys that a reader insists on.
   return new Map([
     ["oci-layout", contentOf(canonicalJson({ imageLayoutVersion: LAYOUT_VERSION }))],

@@ -135,7 +135,10 @@ describe("BO4Mob", { skip: withoutShared || withoutSumo }, () => {
       assert.equal(await certifyCounts({ objects: new MemoryObjects() }, claim), certificate);
       assert.equal(await estimateAgain({ jobs: 1 }, claim), undefined);
       const origin = { source: "estimator", estimator: "prior", budget: 0 };
-      assert.deepEqual(await estimateAgain({ jobs: 1 }, { ...claim, origin }), claim.task.visible.prior);
+      assert.deepEqual(
+        (await estimateAgain({ jobs: 1 }, { ...claim, origin })).vector,
+        claim.task.visible.prior,
+      );
     });
   });
 });
