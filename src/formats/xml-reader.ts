@@ -45,6 +45,11 @@ function xmlEncoding(bytes: Uint8Array): string {
   return declared === undefined || /^utf-?16/i.test(declared) ? "UTF-8" : declared;
 }
 
+/** Whether a file starts with a tag, an XML declaration or a comment. TNTP's tags, such as `<NUMBER OF ZONES>`, are none. */
+export function looksLikeXml(bytes: Uint8Array): boolean {
+  return /^\s*<[?!a-z]/.test(new TextDecoder(bomEncoding(bytes)).decode(bytes.subarray(0, HEAD_BYTES)));
+}
+
 /** The same bytes, with the whole of any XML declaration in the first chunk. */
 async function* withWholeHead(chunks: Chunks): AsyncGenerator<Uint8Array> {
   let head: Uint8Array | undefined = new Uint8Array();

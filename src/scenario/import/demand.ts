@@ -4,6 +4,7 @@ import type { Sources } from "../../formats/sources.ts";
 import { firstWideLine, hasColumns, parseGrid, parseTable, type Table } from "../../formats/table.ts";
 import { rateOfHeading, rateSeconds, secondsIn, timeColumn, withRates } from "./demand-units.ts";
 import type { Demand } from "./importer.ts";
+import { looksLikePtv, ptvDemand } from "./ptv-matrix.ts";
 import type { ImportReport } from "./report.ts";
 import { tntpDemand } from "./tntp-trips.ts";
 import { bracketed } from "./units.ts";
@@ -93,7 +94,8 @@ const LOOSE_TRIPS = {
   depart: { ...DEPART, aliases: [...DEPART.aliases, "time", "start_time", "start"] },
 };
 
-function formOf(text: string): "trips" | "matrix" | "tntp" | undefined {
+function formOf(text: string): "trips" | "matrix" | "tntp" | "ptv" | undefined {
+  if (looksLikePtv(text)) return "ptv";
   if (hasColumns(text, TRIPS)) return "trips";
   if (hasColumns(text, MATRIX)) return "matrix";
   if (hasColumns(text, LOOSE_TRIPS)) return "trips";
@@ -119,8 +121,8 @@ export async function readDemand(
   // With neither a departure nor a count, a column of ids tells which of the two is missing.
   const listsTrips = form ? form === "trips" : hasColumns(text, { id: { aliases: AGENT_ALIASES } });
   const demand =
-    form === "tntp"
-      ? tntpDemand(text, path, report)
+    form === "tntp" || form === "ptv"
+      ? (form === "ptv" ? ptvDemand : tntpDemand)(text, path, report)
       : (square ?? (await tableDemand(text, path, listsTrips, report)));
   const negative = demand.count.findIndex((count) => !(count >= 0));
   if (negative >= 0)

@@ -61,6 +61,8 @@ export interface Demand {
   /** The window of each cell, NaN where the file gives none. */
   begin?: number[];
   end?: number[];
+  /** The vehicle type of each cell, if the file gives any. Only a SUMO network has types. */
+  type?: string[];
   /** Whether its headings speak of zones. */
   zonal: boolean;
   where: (row: number) => string;

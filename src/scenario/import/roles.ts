@@ -18,7 +18,7 @@ export interface Role {
 
 const EXTENSION = /\.(csv|tsv|txt|dat|tntp|geojson|json)(\.gz)?$/i;
 
-const DEMAND: Role = {
+export const DEMAND: Role = {
   what: "demand",
   name: /(^|[^a-z])(demand|trips?|od|agents?|matrix)$/i,
   fits: looksLikeDemand,

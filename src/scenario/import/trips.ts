@@ -10,7 +10,7 @@ import type { InstanceData } from "../../substrate/types.ts";
 import { windowOf } from "./demand.ts";
 import type { Demand, LoadContext } from "./importer.ts";
 import type { CommonKeys } from "./keys.ts";
-import { tripCount, type Fate } from "./report.ts";
+import { tripCount, type Fate, type ImportReport } from "./report.ts";
 import type { Zones } from "./zones.ts";
 
 type Agents = InstanceData["agents"];
@@ -45,22 +45,58 @@ export function addTrips(
   // A published certificate counts no dropped trips, so there the instance refuses a listed trip with no route.
   const strict = demand.depart && settings.profile === "published" && !unroutable;
   const cells = strict ? placed : routable(placed, network, drop);
-  const kept = cells.row.reduce((sum, row) => sum + demand.count[row], 0);
+  const order = demand.depart
+    ? cells.row.keys()
+    : groupBy(Int32Array.from(cells.origin), network.nodeIds.length).items;
+  const trips = tripsOf(demand, cells.row, order, { scale, period }, agents.id.length, report);
+  return trips.byTime.map((trip) => {
+    const cell = trips.cell[trip];
+    agents.id.push(tripId(demand, cells.row[cell], trips.copy[trip]) ?? `v${agents.id.length}`);
+    agents.origin.push(network.nodeIds[cells.origin[cell]]);
+    agents.dest.push(network.nodeIds[cells.dest[cell]]);
+    agents.depart.push(trips.depart[trip]);
+    return cells.row[cell];
+  });
+}
+
+/** A trip's id, if its file names it. */
+export function tripId(demand: Demand, row: number, copy: number): string | undefined {
+  const named = demand.id?.[row];
+  return named === undefined || copy === 0 ? named : `${named}.${copy}`;
+}
+
+/** Whole trips, cell by cell. */
+interface Trips {
+  cell: number[];
+  /** Each trip's number within its cell. */
+  copy: number[];
+  depart: number[];
+  /** The trips in the order that their agents take. */
+  byTime: number[];
+}
+
+/** Scales, rounds and times some of a file's rows. A cell is a place in `rows`, and `before` agents exist already. */
+export function tripsOf(
+  demand: Demand,
+  rows: readonly number[],
+  order: Iterable<number>,
+  { scale, period }: Pick<CommonKeys, "scale" | "period">,
+  before: number,
+  report: ImportReport,
+): Trips {
+  const kept = rows.reduce((sum, row) => sum + demand.count[row], 0);
   const total = Math.round(kept * scale);
-  if (agents.id.length + total > LIMITS.agents) {
+  if (before + total > LIMITS.agents) {
     throw new InputError(
       `${demand.path} makes ${grouped(total)} agents, over the limit of ${grouped(LIMITS.agents)}. Lower --scale.`,
     );
   }
 
   // Each cell hands its remainder to the next. So every cell, every origin and the total are within one trip.
-  const order = demand.depart
-    ? cells.row.keys()
-    : groupBy(Int32Array.from(cells.origin), network.nodeIds.length).items;
-  const trips = { cell: [] as number[], copy: [] as number[], depart: [] as number[] };
+  const trips: Trips = { cell: [], copy: [], depart: [], byTime: [] };
   let [sum, filled, emptied] = [0, 0, 0];
   for (const cell of order) {
-    const row = cells.row[cell];
+    const row = rows[cell];
     sum += demand.count[row];
     const count = Math.round(sum * scale) - trips.cell.length;
     if (count === 0) emptied++;
@@ -76,17 +112,8 @@ export function addTrips(
     }
   }
 
-  const byTime = Array.from(trips.cell.keys());
-  if (!demand.depart) byTime.sort((a, b) => trips.depart[a] - trips.depart[b]);
-  const rows = byTime.map((trip) => {
-    const [cell, copy] = [trips.cell[trip], trips.copy[trip]];
-    const named = demand.id?.[cells.row[cell]];
-    agents.id.push(named === undefined ? `v${agents.id.length}` : copy === 0 ? named : `${named}.${copy}`);
-    agents.origin.push(network.nodeIds[cells.origin[cell]]);
-    agents.dest.push(network.nodeIds[cells.dest[cell]]);
-    agents.depart.push(trips.depart[trip]);
-    return cells.row[cell];
-  });
+  trips.byTime = Array.from(trips.cell.keys());
+  if (!demand.depart) trips.byTime.sort((a, b) => trips.depart[a] - trips.depart[b]);
 
   const all = demand.count.reduce((sum, count) => sum + count, 0);
   const when = demand.depart
@@ -94,17 +121,17 @@ export function addTrips(
     : `leaving evenly over ${demand.end?.some(Boolean) ? "their windows" : `${grouped(period)} s`}`;
   report.note(
     "demand",
-    `${tripCount(all)} trips, of which ${tripCount(kept)} are kept; times ${scale} makes ${counted(rows.length, "agent")}, ${when}`,
+    `${tripCount(all)} trips, of which ${tripCount(kept)} are kept; times ${scale} makes ${counted(trips.cell.length, "agent")}, ${when}`,
   );
-  if (cells.row.some((row) => !isWhole(demand.count[row] * scale))) {
+  if (rows.some((row) => !isWhole(demand.count[row] * scale))) {
     const noun = demand.depart ? "row" : "cell";
     report.note(
       "rounding",
-      `${tripCount(kept * scale)} scaled trips became ${grouped(rows.length)}; each ${noun} is within one trip of its share, ` +
-        `and ${grouped(emptied)} of ${grouped(cells.row.length)} have none`,
+      `${tripCount(kept * scale)} scaled trips became ${grouped(trips.cell.length)}; each ${noun} is within one trip of its share, ` +
+        `and ${grouped(emptied)} of ${grouped(rows.length)} have none`,
     );
   }
-  return rows;
+  return trips;
 }
 
 /** The rows that lead from one zone on the network to another. */

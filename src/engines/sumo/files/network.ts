@@ -2,6 +2,7 @@
 import { InputError } from "../../../base/errors.ts";
 import { quoted } from "../../../base/text.ts";
 import type { Chunks } from "../../../hash/digest.ts";
+import { nearestOr } from "../../../substrate/ids.ts";
 import { rowsFrom, type Rows } from "../../../substrate/rows.ts";
 import {
   amount,
@@ -59,6 +60,17 @@ export interface Network {
   connections: Connection[];
   junctions: Map<string, { x: number; y: number }>;
   signals: Set<string>;
+}
+
+/** The number of the edge that an element names. */
+export function edgeNamed({ edgeIndex }: Network, user: Element, id: string): number {
+  return (
+    edgeIndex.get(id) ??
+    refuse(
+      user,
+      `names ${quoted(id)}, which is no edge of the network.${nearestOr(id, edgeIndex, "Correct it.")}`,
+    )
+  );
 }
 
 /** Junctions' insides, which no route lists. */

@@ -32,11 +32,16 @@ export class Closures {
   readonly #applied = new Set<Element>();
   #edge = "";
 
-  /** `traffic` holds the elements of each file. */
-  constructor(definitions: readonly Element[], traffic: readonly Iterable<Element>[], span: Span) {
+  /** `traffic` holds the elements of each file. Other trips depart within the range that `others` gives. */
+  constructor(
+    definitions: readonly Element[],
+    traffic: readonly Iterable<Element>[],
+    others: () => [number, number],
+    span: Span,
+  ) {
     const rerouters = definitions.filter(({ name }) => name === "rerouter");
     if (rerouters.length === 0) return;
-    const run = departureRange(traffic, span);
+    const run = departureRange(traffic, others(), span);
     for (const rerouter of rerouters) {
       const closing = lastingClosures(rerouter, run);
       if (closing.length > 0) this.rerouters.add(rerouter);
@@ -84,8 +89,11 @@ export class Closures {
   }
 }
 
-function departureRange(traffic: readonly Iterable<Element>[], span: Span): [number, number] {
-  let [earliest, latest] = [Infinity, -Infinity];
+function departureRange(
+  traffic: readonly Iterable<Element>[],
+  [earliest, latest]: [number, number],
+  span: Span,
+): [number, number] {
   for (const file of traffic) {
     for (const element of file) {
       const departures = isVehicle(element) ? departuresOf(element, span) : undefined;

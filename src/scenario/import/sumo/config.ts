@@ -22,6 +22,8 @@ type Replaced = Pick<Config, "network" | "routes" | "additional" | "scale">;
 export interface SumoKeys extends Replaced {
   format: "sumo";
   config?: string;
+  demand?: string | string[];
+  period?: number;
   via?: "keep" | "ignore";
   unroutable?: "drop";
 }

@@ -46,27 +46,28 @@ export async function readUserFile(
   if (DEFINING.test(root.name)) each(root);
 }
 
-/** A user's network, and its file as SUMO will be given it. */
+/** A user's network, and its file as SUMO will be given it. One made from Visum's has zones in it. */
 export async function readUserNetwork(
   sources: Sources,
   file: string,
   closing: readonly string[] | undefined,
   closures: Closures,
   report: ImportReport,
-): Promise<{ network: Network; content: Content }> {
+): Promise<{ network: Network; content: Content; zones: Element[] }> {
   const lines = [""];
+  const zones: Element[] = [];
   const network = await readNetwork(file, [await sources.bytes(file)], {
     closing,
     opened(element) {
       refuseInclude(element);
       closures.apply(element);
     },
-    each: (element) => confine(element, lines, report),
+    each: (element) => (element.name === "taz" ? zones.push(element) : confine(element, lines, report)),
   });
   closures.finish(report);
   lines[0] = `${openingOf(network.root, report)}>`;
   lines.push("</net>");
-  return { network, content: xmlFile(lines) };
+  return { network, content: xmlFile(lines), zones };
 }
 
 const REASONS: [RegExp, string][] = [

@@ -3,7 +3,6 @@ import { quoted } from "../../../base/text.ts";
 import {
   amount,
   childrenNamed,
-  list,
   refuse,
   required,
   text,
@@ -17,6 +16,7 @@ import type { Content } from "../../../hash/digest.ts";
 import type { ImportReport } from "../report.ts";
 import { confine, dropElement } from "./confine.ts";
 import { RouteBook, Shares } from "./distributions.ts";
+import { Zones } from "./zones.ts";
 
 export interface VehicleType {
   /** "" for SUMO's default. */
@@ -29,6 +29,7 @@ export const STOPPING_PLACES = ["busStop", "trainStop", "containerStop", "parkin
 /** All that additional files and route files define, other than traffic. */
 export class Definitions {
   readonly routes = new RouteBook();
+  readonly zones: Zones;
   /** Whether a vehicle type was drawn from a distribution. */
   drewTypes = false;
   /** Whether any vehicle type has a `scale`. */
@@ -38,8 +39,6 @@ export class Definitions {
   readonly #typeShares = new Map<string, Shares<Element>>();
   readonly #scales = new Map<string, number>();
   readonly #places = new Map<string, number>();
-  readonly #zones = new Map<string, Element>();
-  readonly #zoneShares = new Map<string, Shares<string>>();
 
   constructor(
     private readonly network: Network,
@@ -47,6 +46,7 @@ export class Definitions {
     private readonly closing: ReadonlySet<Element>,
     private readonly report: ImportReport,
   ) {
+    this.zones = new Zones(network);
     for (const [id, vClass] of Object.entries(BUILT_IN_CLASSES)) {
       this.#types.set(id, { name: "vType", attributes: { id, vClass }, children: [], file: "", line: 0 });
     }
@@ -57,7 +57,7 @@ export class Definitions {
     if (name === "route" || name === "routeDistribution") this.routes.add(element);
     else if (name === "vType") this.#addType(element);
     else if (name === "vTypeDistribution") this.#addTypeDistribution(element);
-    else if (name === "taz") this.#zones.set(required(element, "id"), element);
+    else if (name === "taz") this.zones.add(element);
     else if (name === "tlLogic") this.#addSignalProgram(element);
     else if (STOPPING_PLACES.includes(name)) {
       this.#places.set(placeKey(name, required(element, "id")), this.edgeOfLane(element));
@@ -102,41 +102,8 @@ export class Definitions {
     };
   }
 
-  /** One of the edges where a zone's trips start or end, in proportion to their weights. */
-  drawZoneEdge(
-    user: Element,
-    id: string,
-    end: "tazSource" | "tazSink",
-    isOpen: (edge: string) => boolean,
-    vehicleClass: string,
-  ): string {
-    const key = `${end} ${vehicleClass} ${id}`;
-    if (!this.#zoneShares.has(key)) {
-      const zone = this.#zones.get(id) ?? undefinedIn(user, "zone", id);
-      const all = [
-        ...list(zone, "edges").map((edge) => ({ edge, weight: 1 })),
-        ...childrenNamed(zone, end).map((child) => ({
-          edge: required(child, "id"),
-          weight: amount(child, "weight") ?? 1,
-        })),
-      ];
-      // Zones drawn on a map hold footways and tracks too. With no open edge, the trip is dropped and counted later.
-      const open = all.filter(({ edge, weight }) => weight > 0 && isOpen(edge));
-      const members = open.length > 0 ? open : all;
-      this.#zoneShares.set(
-        key,
-        new Shares(
-          zone,
-          members.map(({ edge }) => edge),
-          members.map(({ weight }) => weight),
-        ),
-      );
-    }
-    return this.#zoneShares.get(key)!.next();
-  }
-
-  hasZone(id: string): boolean {
-    return this.#zones.has(id);
+  hasType(id: string): boolean {
+    return this.#types.has(id) || this.#typeShares.has(id);
   }
 
   edgeOfPlace(user: Element, kind: string, id: string): number {

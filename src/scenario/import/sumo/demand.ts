@@ -12,6 +12,7 @@ import {
   inSeconds,
   isFlow,
   isVehicle,
+  OUTSIDE_SPAN,
   startOf,
   stepFrom,
   vehicleId,
@@ -21,6 +22,7 @@ import {
 } from "./departures.ts";
 import { JourneyReader, type Journey } from "./journey.ts";
 import { loadAsSumoDoes, trafficOf, type LoadingOptions, type Traffic } from "./loading.ts";
+import type { Matrices } from "./matrices.ts";
 import { PackedElements } from "./packed.ts";
 import type { Expansion } from "./plans.ts";
 
@@ -81,7 +83,7 @@ export interface DemandOptions extends LoadingOptions {
   ignoreVia: boolean;
 }
 
-/** The vehicles that SUMO would insert from some additional files and route files. */
+/** The vehicles that SUMO would insert from some additional files and route files, and the trips of some matrices. */
 export class Demand {
   readonly journeys: Journey[] = [];
   /** The ids of the vehicles that were dropped, though they depart within the span. */
@@ -94,7 +96,7 @@ export class Demand {
   readonly #taken = new Set<string | undefined>();
 
   constructor(
-    network: Network,
+    private readonly network: Network,
     access: Access,
     private readonly definitions: Definitions,
     private readonly options: DemandOptions,
@@ -103,7 +105,7 @@ export class Demand {
     this.#reader = new JourneyReader(network, definitions, (name) => access.view(name));
   }
 
-  read(files: DemandFiles): void {
+  read(files: DemandFiles, matrices: Matrices): void {
     for (const element of files.definitions) this.definitions.add(element);
     const { scale, end = Infinity } = this.options;
     // Most demand is loaded as it stands, and then a pass over it is saved.
@@ -123,6 +125,12 @@ export class Demand {
       const traffic = loaded?.[next++] ?? { copies: 1, unsorted: false };
       if (isVehicle(element)) this.#addVehicles(element, pace, departures, traffic);
       else this.#dropTravellers(element, departures);
+    });
+    const { network, definitions, left, expansion } = this;
+    matrices.addTo(this.journeys, [...left, ...expansion.thinned], {
+      network,
+      definitions,
+      reader: this.#reader,
     });
     this.#note();
   }
@@ -178,7 +186,7 @@ export class Demand {
       return this.#drop(vehicleId(element, 0), reason, amount(element, "number") ?? 1, pace.scale);
     }
     const { first, every, count, early, late } = departures;
-    this.report.drop("vehicles", "they depart outside the configuration's begin and end", id, early + late);
+    this.report.drop("vehicles", OUTSIDE_SPAN, id, early + late);
     if ((counts.read += count * copies) > LIMITS.agents) {
       refuse(
         element,
@@ -278,7 +286,7 @@ export class Demand {
       "Vehicle types are dealt out in their distributions' proportions.",
     );
     note(
-      this.#reader.drewZoneEdges,
+      this.definitions.zones.dealt,
       "zones",
       "Trips are dealt out by weight to their zones' edges that their class can use.",
     );

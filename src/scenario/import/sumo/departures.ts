@@ -41,6 +41,8 @@ export interface Departures {
   nextPhase: number;
 }
 
+export const OUTSIDE_SPAN = "they depart outside the configuration's begin and end";
+
 const DAY = 86_400_000;
 const DEFAULT_STEP = 1000;
 /** Keeps a mean that is whole but for rounding error from gaining a vehicle. */
@@ -78,6 +80,11 @@ export function stepBefore(time: number, span: Span): number {
 function lastDeparture(span: Span): number {
   const { end, step = DEFAULT_STEP } = span;
   return end === undefined ? Infinity : Math.floor(stepBefore(end, span) / step) * step;
+}
+
+/** Whether SUMO would insert a single vehicle that departs at `time`. */
+export function departsWithin(time: number, span: Span): boolean {
+  return time >= (span.begin ?? 0) && time <= lastDeparture(span);
 }
 
 /** How many of some evenly spaced vehicles depart at or before `time`. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Importer } from "../importer.ts";
-import { unroutable } from "../keys.ts";
+import { commonKeys, unroutable } from "../keys.ts";
 import type { SumoKeys } from "./config.ts";
 
 const path = z.string().min(1);
@@ -13,6 +13,11 @@ const keys = z.strictObject({
   network: path.optional().describe("the .net.xml"),
   routes: z.array(path).optional().describe("files of trips, flows or routed vehicles"),
   additional: z.array(path).optional().describe("files of vehicle types, signal programs, stops and zones"),
+  demand: commonKeys.shape.demand.describe("OD matrices between zones, which add to the route files"),
+  period: commonKeys.shape.period
+    .unwrap()
+    .optional()
+    .describe("the seconds over which a matrix with no periods departs"),
   via: z
     .enum(["keep", "ignore"])
     .optional()
@@ -24,13 +29,12 @@ const keys = z.strictObject({
 /** A SUMO network, simulated as it is, with the demand that comes with it. */
 export const importSumo: Importer<SumoKeys> = {
   format: "sumo",
-  takes: "a SUMO .sumocfg, or a .net.xml with trips, flows or routes",
+  takes: "a SUMO .sumocfg, or a .net.xml with trips, flows, routes, or zones and a matrix",
   nativeFormat: "sumo",
   keys,
   async recognise(files, context) {
-    const candidates = files.filter((file) => /\.(xml|sumocfg|sumo\.cfg)(\.gz)?$/i.test(file));
-    return candidates.length > 0
-      ? (await import("./recognise.ts")).recogniseSumo(candidates, context)
+    return files.some((file) => /\.(xml|sumocfg|sumo\.cfg)(\.gz)?$/i.test(file))
+      ? (await import("./recognise.ts")).recogniseSumo(files, context)
       : undefined;
   },
   load: async (given, context) => (await import("./load.ts")).loadSumo(given, context),

@@ -8,10 +8,10 @@ import {
   text,
   type Element,
 } from "../../../engines/sumo/files/elements.ts";
-import type { ClassView, Network } from "../../../engines/sumo/files/network.ts";
-import { nearestOr } from "../../../substrate/ids.ts";
+import { edgeNamed, type ClassView, type Network } from "../../../engines/sumo/files/network.ts";
 import { STOPPING_PLACES, type Definitions, type VehicleType } from "./definitions.ts";
 import type { Shares } from "./distributions.ts";
+import type { ZoneEdge } from "./zones.ts";
 
 /** Where a trip starts or ends: on one of the network's edges, by its number, or at a junction, by its id. */
 export type End = number | string;
@@ -29,6 +29,9 @@ export interface Journey {
   bound?: Bound;
   /** Only for a trip from or to a zone: deals its ends again. */
   redeal?: () => Pick<Journey, "from" | "to">;
+  withinZone?: boolean;
+  /** Whether it is of a matrix, so that its id is in no file. */
+  ofMatrix?: boolean;
 }
 
 export interface Bound {
@@ -64,9 +67,6 @@ const STOP_KEYS = [
 
 /** Reads where the vehicles of `vehicle`, `trip` and `flow` elements go. */
 export class JourneyReader {
-  /** Whether a trip's edge was drawn from a zone. */
-  drewZoneEdges = false;
-
   constructor(
     private readonly network: Network,
     private readonly definitions: Definitions,
@@ -99,13 +99,19 @@ export class JourneyReader {
       return undefined;
     }
     const missing = (key: string): never => refuse(element, `has no route and no ${key}. Add one of them.`);
-    const deal = (): Pick<Journey, "from" | "to"> => ({
-      from: edges?.[0] ?? this.#end(element, "from", type) ?? stops[0]?.edge ?? missing("from"),
-      to: edges?.at(-1) ?? this.#end(element, "to", type) ?? stops.at(-1)?.edge ?? missing("to"),
-    });
+    const deal = (): Pick<Journey, "from" | "to"> => {
+      if (edges) return { from: edges[0], to: edges[edges.length - 1] };
+      const source = this.#zoneEdge(element, "from", type);
+      const from = source?.edge ?? this.#end(element, "from") ?? stops[0]?.edge ?? missing("from");
+      const sink = this.#zoneEdge(element, "to", type, source);
+      return { from, to: sink?.edge ?? this.#end(element, "to") ?? stops.at(-1)?.edge ?? missing("to") };
+    };
     const { from, to } = deal();
     const journey: Journey = { id, depart, type, from, to, file: element.file, line: element.line };
-    if (!edges && (text(element, "fromTaz") || text(element, "toTaz"))) journey.redeal = deal;
+    if (!edges && (text(element, "fromTaz") || text(element, "toTaz"))) {
+      journey.redeal = deal;
+      journey.withinZone = text(element, "fromTaz") === text(element, "toTaz");
+    }
 
     const bind = (reason: string, measured: boolean): Journey => ({
       ...journey,
@@ -121,14 +127,7 @@ export class JourneyReader {
   }
 
   #edge(user: Element, id: string): number {
-    const { edgeIndex } = this.network;
-    return (
-      edgeIndex.get(id) ??
-      refuse(
-        user,
-        `names ${quoted(id)}, which is no edge of the network.${nearestOr(id, edgeIndex, "Correct it.")}`,
-      )
-    );
+    return edgeNamed(this.network, user, id);
   }
 
   #routeEdges(route: Element): number[] {
@@ -140,19 +139,31 @@ export class JourneyReader {
     return Array.from({ length: laps }, () => edges).flat();
   }
 
-  #end(element: Element, key: "from" | "to", { vehicleClass }: VehicleType): End | undefined {
+  /** `undefined` if the trip names an edge there, or no zone, or a junction as its zone. */
+  #zoneEdge(
+    element: Element,
+    key: "from" | "to",
+    { vehicleClass }: VehicleType,
+    source?: ZoneEdge,
+  ): ZoneEdge | undefined {
+    const [zone, { zones }] = [text(element, `${key}Taz`), this.definitions];
+    if (zone === undefined || text(element, key) !== undefined) return undefined;
+    if (!zones.has(zone) && this.network.junctions.has(zone)) return undefined;
+    const { open } = this.viewOf(vehicleClass);
+    return zones.deal(
+      element,
+      zone,
+      key === "from" ? "tazSource" : "tazSink",
+      { vehicleClass, open },
+      source,
+    );
+  }
+
+  #end(element: Element, key: "from" | "to"): End | undefined {
     const edge = text(element, key);
     if (edge !== undefined) return this.#edge(element, edge);
-    const zone = text(element, `${key}Taz`);
     const { junctions } = this.network;
-    if (zone !== undefined && (this.definitions.hasZone(zone) || !junctions.has(zone))) {
-      this.drewZoneEdges = true;
-      const { open } = this.viewOf(vehicleClass);
-      const isOpen = (id: string): boolean => Boolean(open[this.#edge(element, id)]);
-      const end = key === "from" ? "tazSource" : "tazSink";
-      return this.#edge(element, this.definitions.drawZoneEdge(element, zone, end, isOpen, vehicleClass));
-    }
-    const junction = text(element, `${key}Junction`) ?? zone;
+    const junction = text(element, `${key}Junction`) ?? text(element, `${key}Taz`);
     if (junction === undefined || junctions.has(junction)) return junction;
     return refuse(element, `names ${quoted(junction)}, which is no junction of the network. Correct it.`);
   }

@@ -5,6 +5,7 @@ import type { Network } from "../../../engines/sumo/files/network.ts";
 import { closingClasses, NATIVE } from "../../../engines/sumo/native/files.ts";
 import { contentOf } from "../../../hash/digest.ts";
 import type { Imported, LoadContext } from "../importer.ts";
+import { IMPORT_DEFAULTS } from "../keys.ts";
 import type { Fate, ImportReport } from "../report.ts";
 import { Access } from "./access.ts";
 import { backgroundFile } from "./background.ts";
@@ -15,6 +16,7 @@ import { Definitions } from "./definitions.ts";
 import { Demand, readDemandFiles } from "./demand.ts";
 import { graphOf } from "./graph.ts";
 import type { Journey } from "./journey.ts";
+import { Matrices } from "./matrices.ts";
 import type { Unscored } from "./plans.ts";
 
 const REDEALS = 20;
@@ -29,6 +31,9 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
       `${whereKey("format")}: there is no network. Add network, or a config with a net-file.`,
     );
   }
+  if (keys.period !== undefined && keys.demand === undefined) {
+    throw new InputError(`${whereKey("period")}: a period is for a matrix, and there is none. Leave it out.`);
+  }
   const files = await readDemandFiles(
     sources,
     {
@@ -37,8 +42,12 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
     },
     config,
   );
-  const closures = new Closures(files.definitions, [...files.additional, ...files.routes], config);
-  const { network, content } = await readUserNetwork(
+  const scale = keys.scale ?? config.scale ?? 1;
+  const matrices = new Matrices({ ...config, scale, period: keys.period ?? IMPORT_DEFAULTS.period }, report);
+  for (const file of [keys.demand ?? []].flat()) await matrices.read(sources, resolve(file));
+  const traffic = [...files.additional, ...files.routes];
+  const closures = new Closures(files.definitions, traffic, () => matrices.departureRange(), config);
+  const { network, content, zones } = await readUserNetwork(
     sources,
     networkFile,
     closingClasses(config.options),
@@ -46,6 +55,7 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
     report,
   );
   const definitions = new Definitions(network, closures.rerouters, report);
+  for (const zone of zones) definitions.add(zone);
   const access = new Access(network);
   const demand = new Demand(
     network,
@@ -53,14 +63,14 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
     definitions,
     {
       ...config,
-      scale: keys.scale ?? config.scale ?? 1,
+      scale,
       ignoreVia: keys.via === "ignore",
       // Without a configuration there is no run of SUMO to follow, and the files may be meant for a router.
       keepUnsorted: !named,
     },
     report,
   );
-  demand.read(files);
+  demand.read(files, matrices);
 
   const { scored, background, left } = sortOut(demand.journeys, access, report);
   if (scored.length === 0) {
@@ -68,7 +78,9 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
     throw new InputError(
       `${whereKey("format")}: no vehicle is free to choose its route, so there is nothing to certify` +
         `${reasons.map(({ count, what, reason }) => `; ${grouped(count)} ${what}: ${reason}`).join("")}. ` +
-        'Add trips that make no stops, or write "via: ignore" under import.',
+        (background.length > 0
+          ? 'Add trips that make no stops, or write "via: ignore" under import.'
+          : "Add trips, flows or routes, or zones and a matrix, or raise the scale."),
     );
   }
   const { kept, ...graph } = graphOf(network, access, scored);
@@ -116,9 +128,10 @@ function sortOut(
   const scored: Journey[] = [];
   const background: Journey[] = [];
   const left: string[] = [];
-  const leave = (fate: Fate, { id }: Journey, reason: string): void => {
-    left.push(id);
-    report.dropTrips(fate, { what: "vehicles", count: 1, reason, example: id });
+  const leave = (fate: Fate, journey: Journey, reason: string): void => {
+    left.push(journey.id);
+    const example = journey.ofMatrix ? whereIs(journey) : journey.id;
+    report.dropTrips(fate, { what: "vehicles", count: 1, reason, example });
   };
   const stranded = strandedAmong(
     journeys.filter(({ bound }) => !bound),
@@ -130,6 +143,8 @@ function sortOut(
       background.push({ ...journey, from: ends[0], to: ends[1] });
       const reason = `they ${journey.bound!.reason}, so they run as background traffic`;
       report.dropTrips("background", { what: "vehicles' scores", count: 1, reason, example: journey.id });
+    } else if (journey.withinZone && stranded.has(journey)) {
+      leave("unsimulated", journey, "they stay within a zone whose edges do not lead to each other");
     } else if (journey.bound || stranded.has(journey)) {
       leave(
         "unroutable",

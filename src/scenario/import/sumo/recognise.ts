@@ -1,68 +1,118 @@
+import { resolve } from "node:path";
 import { InputError } from "../../../base/errors.ts";
-import type { Sources } from "../../../formats/sources.ts";
-import { MalformedXml, readXml } from "../../../formats/xml-reader.ts";
+import { bomEncoding, type Sources } from "../../../formats/sources.ts";
+import { looksLikeXml, MalformedXml, readXml } from "../../../formats/xml-reader.ts";
 import type { RecogniseContext, Recognised } from "../importer.ts";
+import { looksLikePtv } from "../ptv-matrix.ts";
 import { ImportReport } from "../report.ts";
+import { candidates, DEMAND, onlyOne } from "../roles.ts";
 import { readConfig, resolveVariables, type SumoKeys } from "./config.ts";
 
-type Kind = "config" | "network" | "routes" | "additional";
+type Kind = "config" | "network" | "routes" | "additional" | "zones" | "matrix";
+
+const XML_NAME = /\.(xml|sumocfg|sumo\.cfg)(\.gz)?$/i;
 
 /** A file is told by how it starts, so that a large one is parsed only once. */
 const GLANCE_BYTES = 1 << 18;
 
 export async function recogniseSumo(
   files: readonly string[],
-  { sources, named, relative }: RecogniseContext,
+  context: RecogniseContext,
 ): Promise<Recognised<SumoKeys> | undefined> {
-  const found: Record<Kind, string[]> = { config: [], network: [], routes: [], additional: [] };
-  for (const file of files) {
+  const { sources, named, relative } = context;
+  const kinds = new Map<string, Kind | undefined>();
+  const found = (...wanted: Kind[]): string[] => files.filter((file) => wanted.includes(kinds.get(file)!));
+  for (const file of files.filter((file) => XML_NAME.test(file))) {
     // duarouter leaves a second copy of the demand beside its routes.
     if (/\.alt\.xml(\.gz)?$/i.test(file) && !named(file)) continue;
-    const kind = await kindOf(sources, file);
-    if (kind) found[kind].push(file);
+    kinds.set(file, await kindOf(sources, file));
   }
   const one = (kind: Kind): string | undefined => {
-    const choices = found[kind].some(named) ? found[kind].filter(named) : found[kind];
+    const choices = found(kind).some(named) ? found(kind).filter(named) : found(kind);
     if (choices.length <= 1) return choices[0];
     throw new InputError(`There are several SUMO ${kind} files: ${choices.join(", ")}. Name the one to use.`);
   };
 
   const config = one("config");
+  const network = config ? undefined : one("network");
+  if (!config && !network) return undefined;
+  const others = files.filter((file) => !XML_NAME.test(file));
+  for (const file of others) kinds.set(file, await kindByContent(file, context));
+
+  /** Beside routes, a folder's matrix is passed over: the routes were most likely made from it. */
+  const matrices = async (hasRoutes: boolean): Promise<string[]> => {
+    if (hasRoutes || found("matrix").some(named)) return found("matrix").filter(named);
+    const tables = await candidates(
+      DEMAND,
+      others.filter((file) => !kinds.get(file)),
+      context,
+    );
+    const only = onlyOne(DEMAND, [...found("matrix"), ...tables]);
+    return only ? [only] : [];
+  };
+
   if (config) {
     const resolved = await resolveVariables(sources, config, process.env);
-    const { junctionControl = true, routes } = await readConfig(
-      sources,
-      config,
-      resolved,
-      new ImportReport(),
-    );
-    const added = resolved.routes ?? (routes ? [] : found.routes.filter(named));
+    const {
+      junctionControl = true,
+      routes,
+      additional: own,
+    } = await readConfig(sources, config, resolved, new ImportReport());
+    const added = resolved.routes ?? (routes ? [] : found("routes").filter(named));
+    const demand = await matrices((routes?.length ?? added.length) > 0);
+    const listed = resolved.additional ?? own ?? [];
+    const isNew = (file: string): boolean => !listed.some((other) => resolve(other) === resolve(file));
+    // A matrix needs zones that SUMO does not, so the configuration seldom lists them.
+    const needsZones = demand.length > 0 && !found("zones").some((file) => named(file) || !isNew(file));
+    const zones = found("zones").filter((file) => isNew(file) && (needsZones || named(file)));
+    const additional = zones.length > 0 ? [...listed, ...zones] : resolved.additional;
     return {
       keys: {
         format: "sumo",
         config: relative(config),
         ...(resolved.network && { network: relative(resolved.network) }),
         ...((resolved.routes || added.length > 0) && { routes: added.map(relative) }),
-        ...(resolved.additional && { additional: resolved.additional.map(relative) }),
+        ...(additional && { additional: additional.map(relative) }),
+        ...(demand.length > 0 && { demand: demand.map(relative) }),
         ...(resolved.scale !== undefined && { scale: resolved.scale }),
       },
       settings: { junction_control: junctionControl },
     };
   }
-  const network = one("network");
-  if (!network) return undefined;
-  if (found.routes.length + found.additional.length === 0) {
-    throw new InputError(`${network} has no demand beside it. Also give a file of trips, flows or routes.`);
+  const demand = await matrices(found("routes").length > 0);
+  const routes = found("routes").filter((file) => demand.length === 0 || named(file));
+  const additional = found("additional", "zones");
+  if (routes.length + additional.length + demand.length === 0) {
+    throw new InputError(
+      `${network} has no demand beside it. Also give trips, flows or routes, or zones and a matrix.`,
+    );
   }
   return {
     keys: {
       format: "sumo",
-      network: relative(network),
-      ...(found.routes.length > 0 && { routes: found.routes.map(relative) }),
-      ...(found.additional.length > 0 && { additional: found.additional.map(relative) }),
+      network: relative(network!),
+      ...(routes.length > 0 && { routes: routes.map(relative) }),
+      ...(additional.length > 0 && { additional: additional.map(relative) }),
+      ...(demand.length > 0 && { demand: demand.map(relative) }),
     },
     settings: { junction_control: true },
   };
+}
+
+/** The kind of a file whose name does not say that it is XML. In a folder, that is often a backup of one that does. */
+async function kindByContent(file: string, { sources, named }: RecogniseContext): Promise<Kind | undefined> {
+  const head = await sources.bytes(file).then(
+    (bytes) => bytes.subarray(0, GLANCE_BYTES),
+    // One that the user named is refused when it is read in full.
+    () => new Uint8Array(),
+  );
+  if (!looksLikeXml(head)) {
+    return named(file) || looksLikePtv(new TextDecoder(bomEncoding(head)).decode(head))
+      ? "matrix"
+      : undefined;
+  }
+  const kind = await kindOf(sources, file);
+  return named(file) || kind === "matrix" || /\.taz(\.gz)?$/i.test(file) ? kind : undefined;
 }
 
 async function kindOf(sources: Sources, file: string): Promise<Kind | undefined> {
@@ -80,6 +130,8 @@ async function kindOf(sources: Sources, file: string): Promise<Kind | undefined>
   if (root === "net" || /\.net\.xml(\.gz)?$/i.test(file)) return "network";
   if (["vehicle", "trip", "flow"].some((name) => names.has(name)) && !/-export$|^population$/.test(root))
     return "routes";
+  if (names.has("taz")) return "zones";
+  if (names.has("tazRelation")) return "matrix";
   return /^(routes|add|additionals?|tazs|vTypes|tlLogics?)$/.test(root) ||
     /\.(rou|trips|add)\.xml(\.gz)?$/i.test(file)
     ? "additional"

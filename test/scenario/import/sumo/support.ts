@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { readElements } from "../../../../src/engines/sumo/files/elements.ts";
 import { Sources } from "../../../../src/formats/sources.ts";
 import { collect, contentOf } from "../../../../src/hash/digest.ts";
@@ -51,13 +51,17 @@ export function sumocfg(options) {
   return `<configuration>\n${given.map(([name, value]) => `<${name} value="${value}"/>\n`).join("")}</configuration>`;
 }
 
-/** Imports a folder of files, as `tabench new` and then a build would. */
-export async function imported(files, keys = {}) {
+/** Imports a folder of files, as `tabench new` and then a build would. The user gave the `named` ones one by one. */
+export async function imported(files, keys = {}, named = []) {
   const path = folder({ "city.net.xml": NETWORK, ...files });
   const paths = [...new Set(["city.net.xml", ...Object.keys(files)])].map((name) => join(path, name));
   const sources = new Sources();
   const report = new ImportReport();
-  const found = await importSumo.recognise(paths, { sources, named: () => false, relative: (file) => file });
+  const found = await importSumo.recognise(paths, {
+    sources,
+    named: (file) => named.includes(basename(file)),
+    relative: (file) => file,
+  });
   const data = await importSumo.load(
     { ...found.keys, ...keys },
     {
