@@ -99,6 +99,12 @@ export class Dependencies {
     return { digest: strongDigest(pin)!, size: pin.size! };
   }
 
+  /** The terms and credit of these data files, each said once. */
+  async credits(names: readonly string[]): Promise<string[]> {
+    const pins = await Promise.all(names.map((name) => this.#filePin(name)));
+    return [...new Set(pins.flatMap(({ credit }) => credit ?? []))];
+  }
+
   async #file(name: string): Promise<Content> {
     return this.#fetcher.bytes(await this.#filePin(name));
   }

@@ -34,6 +34,8 @@ const pinSchema = z
     version: text,
     /** An SPDX expression. */
     licence: text,
+    /** A data file's terms and who to cite. An equilibrium result that is built from the file shows it. */
+    credit: text.optional(),
     platform: z.string().regex(/^(any|[a-z0-9]+-[a-z0-9]+)$/, 'must be "any" or such as "linux-x64"'),
     sources,
     /** Names the pin in certificates. */

@@ -8,6 +8,14 @@ import { digestOf, type Digest } from "../hash/digest.ts";
 /** The largest file of a user's that we read, before and after gunzip. */
 export const MAX_FILE_BYTES = 500_000_000;
 
+/** A scenario writes this before the name of a file in the lock, where it would write a path. */
+export const PIN_PREFIX = "pin:";
+
+/** The pin that a scenario's path names, if it names one. */
+export function pinOf(path: string): string | undefined {
+  return path.startsWith(PIN_PREFIX) ? path.slice(PIN_PREFIX.length) : undefined;
+}
+
 /** The encoding that a byte order mark declares, as a label for `TextDecoder`. Text with no mark is UTF-8. */
 export function bomEncoding([first, second]: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
   if (first === 0xff && second === 0xfe) return "utf-16le";
@@ -21,6 +29,12 @@ export function bomEncoding([first, second]: Uint8Array): "utf-8" | "utf-16le" |
  */
 export class Sources {
   readonly #entries = new Map<string, Promise<Entry>>();
+  readonly #pinned = new Map<string, Entry>();
+
+  /** Makes a pinned file readable as `pin:NAME`. It is never among those `seen`, because the lock fixes it. */
+  addPinned(name: string, bytes: Uint8Array): void {
+    this.#pinned.set(PIN_PREFIX + name, { type: "file", bytes });
+  }
 
   /** The file's bytes, gunzipped if its name ends in `.gz`. */
   async bytes(path: string): Promise<Uint8Array> {
@@ -79,8 +93,8 @@ export class Sources {
   }
 
   #look(path: string): Promise<Entry> {
-    const key = resolve(path);
-    return getOrInsert(this.#entries, key, () => look(path));
+    const pinned = this.#pinned.get(path);
+    return pinned ? Promise.resolve(pinned) : getOrInsert(this.#entries, resolve(path), () => look(path));
   }
 }
 

@@ -11,9 +11,9 @@ import type { Workspace } from "../certify/workspace.ts";
 import { engineNamed, roleNames } from "../engines/registry.ts";
 import type { Dependencies } from "../fetch/dependencies.ts";
 import type { Sources } from "../formats/sources.ts";
-import { digestOf } from "../hash/digest.ts";
+import { collect, digestOf } from "../hash/digest.ts";
 import type { ScenarioDocument } from "../scenario/document.ts";
-import { loadEquilibrium } from "../scenario/equilibrium.ts";
+import { importedPins, loadEquilibrium } from "../scenario/equilibrium.ts";
 import type { Dropped } from "../scenario/import/report.ts";
 import { equilibriumKeys } from "../scenario/schema.ts";
 import { programSolver } from "../solvers/registry.ts";
@@ -25,7 +25,7 @@ import { InstanceError } from "../substrate/instance-error.ts";
 import { methodOf } from "../substrate/method.ts";
 import type { Censor, Instance, Routes, Settings, Submission } from "../substrate/types.ts";
 import { commandOf, type BuildRequest } from "./request.ts";
-import type { Entry, Loaded, Task } from "./task.ts";
+import type { Entry, Loaded, Needs, Task } from "./task.ts";
 
 interface Scenario extends Pick<Loaded, "name" | "hash" | "needs"> {
   instance: Instance;
@@ -33,7 +33,7 @@ interface Scenario extends Pick<Loaded, "name" | "hash" | "needs"> {
 }
 
 export const equilibrium: Task = {
-  needs: (document) => ({ roles: roleNames(engineNamed(document.parse(equilibriumKeys).engine)), files: [] }),
+  needs: needsOf,
 
   async load(document, sources, dependencies) {
     const { name, hash, needs, instance, dropped } = await loadInstance(document, sources, dependencies);
@@ -45,13 +45,20 @@ export const equilibrium: Task = {
       return openTrials(workspace, instance, await dependencies.toolchains(needs.roles));
     }
     const trialsIn = (shared: Workspace): Promise<Trial[]> => getOrInsert(opened, shared, () => open(shared));
-    return { name, hash, needs, enter: (request) => enter(request, instance, sources, trialsIn) };
+    const credits = await dependencies.credits(needs.files);
+    return { name, hash, needs, enter: (request) => enter(request, instance, credits, sources, trialsIn) };
   },
 };
+
+function needsOf(document: ScenarioDocument): Needs {
+  const keys = document.parse(equilibriumKeys);
+  return { roles: roleNames(engineNamed(keys.engine)), files: importedPins(keys) };
+}
 
 async function enter(
   request: BuildRequest,
   instance: Instance,
+  credits: string[],
   sources: Sources,
   trialsIn: (shared: Workspace) => Promise<Trial[]>,
 ): Promise<Entry> {
@@ -74,7 +81,7 @@ async function enter(
           ? solve(trial, origin, starts[i], program)
           : { digest: await storePlans(workspace.objects, instance, submissions[i]) },
       );
-      const certified = await certify(trials, { origin, scored, ...solveControl(trials, origin) });
+      const certified = await certify(trials, { origin, scored, ...solveControl(trials, origin) }, credits);
       return {
         ...certified,
         // A command's text does not fix what its program does.
@@ -90,13 +97,16 @@ export async function loadInstance(
   sources: Sources,
   dependencies: Dependencies,
 ): Promise<Scenario> {
+  const needs = needsOf(document);
+  for (const [i, file] of (await dependencies.files(needs.files)).entries()) {
+    sources.addPinned(needs.files[i], await collect(file.chunks()));
+  }
   const { draft, report, where } = await loadEquilibrium(document, sources);
-  const roles = roleNames(engineNamed(draft.settings.engine));
-  const instance = await completeInstance(draft, await dependencies.chosen(roles)).catch((error: unknown) => {
+  const instance = await completeInstance(draft, await dependencies.chosen(needs.roles)).catch((error: unknown) => {
     throw error instanceof InstanceError ? new InputError(`${where(error.place)}: ${error.message}`) : error;
   });
   const { settings, hash } = instance;
-  return { name: settings.name, hash, needs: { roles, files: [] }, instance, dropped: report.dropped };
+  return { name: settings.name, hash, needs, instance, dropped: report.dropped };
 }
 
 /** The first seed's, as in a build. */

@@ -2,7 +2,7 @@ import { InputError } from "../base/errors.ts";
 import { grouped } from "../base/text.ts";
 import type { Draft } from "../engines/engine.ts";
 import { engineNamed, unsupported } from "../engines/registry.ts";
-import type { Sources } from "../formats/sources.ts";
+import { pinOf, type Sources } from "../formats/sources.ts";
 import type { Place } from "../substrate/instance-error.ts";
 import { LIMITS } from "../substrate/limits.ts";
 import { methodOf } from "../substrate/method.ts";
@@ -27,7 +27,13 @@ interface EquilibriumScenario {
 
 type Agents = InstanceData["agents"];
 
-/** Reads a scenario and the files that it imports. The instance's own checks are still to come. */
+/** The pinned files that a scenario imports. */
+export function importedPins(keys: EquilibriumKeys): string[] {
+  const values: unknown[] = Object.values(keys.import ?? {}).flat();
+  return [...new Set(values.flatMap((value) => (typeof value === "string" && pinOf(value)) || []))];
+}
+
+/** Reads a scenario and the files that it imports, whose pins `sources` must have. The instance's own checks are still to come. */
 export async function loadEquilibrium(
   document: ScenarioDocument,
   sources: Sources,
@@ -53,7 +59,7 @@ export async function loadEquilibrium(
         sources,
         report,
         settings: written,
-        resolve: (path) => document.resolve(path),
+        resolve: (path) => (pinOf(path) === undefined ? document.resolve(path) : path),
         whereKey: (key) => document.where("import", key),
       })
     : listedNetwork(open.edges ?? []);

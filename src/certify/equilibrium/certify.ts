@@ -33,8 +33,11 @@ export interface PlanSets {
   converged?: PlansBySeed;
 }
 
-/** Makes the certificate. It is a function of the instance, the toolchains, the plans and the engine's runs. */
-export async function certify(trials: readonly Trial[], sets: PlanSets): Promise<Certified> {
+/**
+ * Makes the certificate. It is a function of the instance, the toolchains, the plans and the engine's runs.
+ * The `credits` for its data go in the notes, so a user's own copy of pinned files gives the same certificate.
+ */
+export async function certify(trials: readonly Trial[], sets: PlanSets, credits: string[] = []): Promise<Certified> {
   const primary = trials.find((trial) => trial.primary)!;
   const { workspace, instance, toolchains } = primary;
   const { objects } = workspace;
@@ -78,7 +81,7 @@ export async function certify(trials: readonly Trial[], sets: PlanSets): Promise
   };
   const [digest, notes] = await allDone([
     putNode(objects, certificate),
-    putNode(objects, notesOf(trials, scored, await Promise.all(sets.scored))),
+    putNode(objects, { ...notesOf(trials, scored, await Promise.all(sets.scored)), ...(credits.length > 0 && { credits }) }),
   ]);
   const holds = censoredBy("deadline", scored)
     ? "never"

@@ -141,6 +141,8 @@ const seedNotes = z.strictObject({
 /** Kept beside a certificate, by the root of the store that built it. */
 export const notesSchema = nodeSchema("equilibrium-notes", {
   seeds: z.array(seedNotes),
+  /** The terms and credit of the pinned data that it was built from. */
+  credits: z.array(z.string()).optional(),
   /** For the instance's own `seed`, if it has a score. */
   blobs: z.strictObject({
     /** An `Analysis`, as JSON. */

@@ -113,7 +113,7 @@ export async function summariseEquilibrium(
     ranked: status === "certified" && metrics.rg_d1_ci_lo !== null,
     censor,
     gates: gatesOf(censor),
-    caveats: [...(outdated ? [OUTDATED] : []), ...explainCaveats(caveats)],
+    caveats: [...(outdated ? [OUTDATED] : []), ...explainCaveats(caveats), ...(notes?.credits ?? [])],
     plans,
     settings,
     n_edges,

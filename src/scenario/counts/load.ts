@@ -3,11 +3,11 @@ import * as z from "zod";
 import { mapValues } from "../../base/async.ts";
 import { InputError } from "../../base/errors.ts";
 import { byCodePoint, quoted } from "../../base/text.ts";
-import type { Sources } from "../../formats/sources.ts";
+import { pinOf, type Sources } from "../../formats/sources.ts";
 import { contentOf } from "../../hash/digest.ts";
 import type { ScenarioDocument } from "../document.ts";
 import { countKeys, settingsSchema, unavailableKeys } from "./schema.ts";
-import { dayKey, PIN_PREFIX, type TaskFile, type TaskSpec } from "./spec.ts";
+import { dayKey, type TaskFile, type TaskSpec } from "./spec.ts";
 
 interface CountScenario {
   name: string;
@@ -64,8 +64,6 @@ export function loadCountScenario(document: ScenarioDocument, sources: Sources):
     throw fail("counts", "every day has a file of its own, so this one would be ignored. Remove it.");
   }
 
-  const pinOf = (path: string): string | undefined =>
-    path.startsWith(PIN_PREFIX) ? path.slice(PIN_PREFIX.length) : undefined;
   return {
     name: keys.name ?? fileName,
     pins: Object.values(written).flatMap((path) => pinOf(path) ?? []),

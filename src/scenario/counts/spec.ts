@@ -2,10 +2,9 @@ import { lazy } from "../../base/async.ts";
 import { InputError } from "../../base/errors.ts";
 import { didYouMean } from "../../base/suggest.ts";
 import { quoted } from "../../base/text.ts";
+import { PIN_PREFIX } from "../../formats/sources.ts";
 import { collect, type Content, type Digest } from "../../hash/digest.ts";
 import type { CountSettings } from "../../substrate/counts/task.ts";
-
-export const PIN_PREFIX = "pin:";
 
 /** One of a task's files. A pinned one is fetched only when it is opened. */
 export interface TaskFile {
