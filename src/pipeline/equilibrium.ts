@@ -102,9 +102,13 @@ export async function loadInstance(
     sources.addPinned(needs.files[i], await collect(file.chunks()));
   }
   const { draft, report, where } = await loadEquilibrium(document, sources);
-  const instance = await completeInstance(draft, await dependencies.chosen(needs.roles)).catch((error: unknown) => {
-    throw error instanceof InstanceError ? new InputError(`${where(error.place)}: ${error.message}`) : error;
-  });
+  const instance = await completeInstance(draft, await dependencies.chosen(needs.roles)).catch(
+    (error: unknown) => {
+      throw error instanceof InstanceError
+        ? new InputError(`${where(error.place)}: ${error.message}`)
+        : error;
+    },
+  );
   const { settings, hash } = instance;
   return { name: settings.name, hash, needs, instance, dropped: report.dropped };
 }

@@ -37,7 +37,11 @@ export interface PlanSets {
  * Makes the certificate. It is a function of the instance, the toolchains, the plans and the engine's runs.
  * The `credits` for its data go in the notes, so a user's own copy of pinned files gives the same certificate.
  */
-export async function certify(trials: readonly Trial[], sets: PlanSets, credits: string[] = []): Promise<Certified> {
+export async function certify(
+  trials: readonly Trial[],
+  sets: PlanSets,
+  credits: string[] = [],
+): Promise<Certified> {
   const primary = trials.find((trial) => trial.primary)!;
   const { workspace, instance, toolchains } = primary;
   const { objects } = workspace;
@@ -81,7 +85,10 @@ export async function certify(trials: readonly Trial[], sets: PlanSets, credits:
   };
   const [digest, notes] = await allDone([
     putNode(objects, certificate),
-    putNode(objects, { ...notesOf(trials, scored, await Promise.all(sets.scored)), ...(credits.length > 0 && { credits }) }),
+    putNode(objects, {
+      ...notesOf(trials, scored, await Promise.all(sets.scored)),
+      ...(credits.length > 0 && { credits }),
+    }),
   ]);
   const holds = censoredBy("deadline", scored)
     ? "never"
