@@ -12,7 +12,7 @@ import { frozenField, routeArrival } from "../src/substrate/field.ts";
 import type { Metrics } from "../src/substrate/metrics.ts";
 import { rowOf, rowsFrom } from "../src/substrate/rows.ts";
 import type { FrozenField, Instance, Routes, Trace } from "../src/substrate/types.ts";
-import { randomScenario, seeded, WAVE_SIZE } from "./random-network.ts";
+import { randomScenario, seeded, WAVE_SIZE, type Variant } from "./random-network.ts";
 import { withScenario } from "./simulated.ts";
 import { scratch } from "./support.ts";
 
@@ -27,15 +27,20 @@ async function replay(trial: Trial, routes: Routes): Promise<Trace> {
   return (await trial.workspace.runner.run((await trial.simulator()).replay(routes, trial.instance))).value;
 }
 
-/** Replays and scores the routes of a plans file. */
-export async function drivePlans(trial: Trial, file: string): Promise<Driven> {
+/** Replays the routes of a plans file. */
+export async function replayPlans(trial: Trial, file: string): Promise<Omit<Driven, "metrics">> {
   const { instance } = trial;
   const demand = checkDemand(instance, await readPlans(new Sources(), file, instance));
   if ("censor" in demand) throw new Error(demand.censor.message);
   const { routes } = demand;
   const trace = await replay(trial, routes);
-  const field = frozenField(instance, routes, trace);
-  const score = await scorePlans(instance, routes, trace, field, trial.workspace);
+  return { routes, trace, field: frozenField(instance, routes, trace) };
+}
+
+/** Replays and scores them. */
+export async function drivePlans(trial: Trial, file: string): Promise<Driven> {
+  const { routes, trace, field } = await replayPlans(trial, file);
+  const score = await scorePlans(trial.instance, routes, trace, field, trial.workspace);
   if ("censor" in score) throw new Error(score.censor.message);
   return { routes, trace, field, metrics: score.metrics };
 }
@@ -92,11 +97,15 @@ export interface Gaps {
  * The gap of a random scenario's routes, as scored and as found by simulating every route of every agent. Waves
  * of agents never meet, so one agent of each wave is moved in a run.
  */
-export async function gapsOfRandomScenario(seed: number): Promise<Gaps> {
+export async function gapsOfRandomScenario(seed: number, variant: Variant = {}): Promise<Gaps> {
   const folder = scratch();
-  for (const [name, text] of Object.entries(await randomScenario(seed)))
+  for (const [name, text] of Object.entries(await randomScenario(seed, variant)))
     writeFileSync(join(folder, name), text);
-  const keys = { junction_control: true, import: { format: "sumo", config: join(folder, "run.sumocfg") } };
+  const keys = {
+    model: variant.model,
+    junction_control: true,
+    import: { format: "sumo", config: join(folder, "run.sumocfg") },
+  };
   return withScenario(keys, async (trial) => {
     const { routes, trace, field, metrics } = await drivePlans(trial, join(folder, "demand.rou.xml"));
     const choices = Array.from(trace.arrival, (_, agent) => allRoutes(trial.instance, agent));

@@ -36,21 +36,39 @@ class Dice {
   }
 }
 
-/** By name: `run.sumocfg`, `demand.rou.xml` and the files that they need. Roads run east and north on a grid. */
-export async function randomScenario(seed: number): Promise<Record<string, string>> {
-  const dice = new Dice(seeded(seed));
-  const network = await randomNetwork(dice);
-  const option = dice.pick([
-    ...["", "", "", ""],
+/** Which of SUMO's models a scenario is for. With `lanesAlike`, an edge's lanes share one limit, and a turn's one light. */
+export interface Variant {
+  model?: "micro";
+  lanesAlike?: boolean;
+}
+
+const OPTIONS = {
+  meso: [
     '<meso-lane-queue value="true"/>',
     '<meso-multi-queue value="false"/>',
     '<meso-edgelength value="250"/>',
     '<meso-tls-penalty value="1"/>',
-    '<step-length value="0.5"/>',
-  ]);
+  ],
+  micro: [
+    '<default.carfollowmodel value="IDM"/>',
+    '<step-method.ballistic value="true"/>',
+    '<no-internal-links value="true"/>',
+    '<lateral-resolution value="0.8"/>',
+  ],
+};
+
+/** By name: `run.sumocfg`, `demand.rou.xml` and the files that they need. Roads run east and north on a grid. */
+export async function randomScenario(
+  seed: number,
+  { model, lanesAlike }: Variant = {},
+): Promise<Record<string, string>> {
+  const dice = new Dice(seeded(seed));
+  const network = await randomNetwork(dice, lanesAlike ? 0 : 0.4);
+  const option = dice.pick([...["", "", "", ""], ...OPTIONS[model ?? "meso"], '<step-length value="0.5"/>']);
+  const additional = lanesAlike ? "" : randomPrograms(dice, network) + randomSigns(dice, network);
   return {
     "city.net.xml": network,
-    "more.add.xml": `<additional>${randomPrograms(dice, network)}${randomSigns(dice, network)}</additional>`,
+    "more.add.xml": `<additional>${additional}</additional>`,
     "demand.rou.xml": randomDemand(dice),
     "run.sumocfg":
       '<configuration><net-file value="city.net.xml"/><route-files value="demand.rou.xml"/>' +
@@ -58,7 +76,7 @@ export async function randomScenario(seed: number): Promise<Record<string, strin
   };
 }
 
-async function randomNetwork(dice: Dice): Promise<string> {
+async function randomNetwork(dice: Dice, ownLimitShare: number): Promise<string> {
   const junctions = [
     "traffic_light",
     "traffic_light",
@@ -74,7 +92,7 @@ async function randomNetwork(dice: Dice): Promise<string> {
   const edges: string[] = [];
   const addEdge = (from: string, to: string): void => {
     const lanes = Array.from({ length: dice.pick([1, 2, 2, 3]) }, (_, lane) =>
-      dice.maybe(0.4, `<lane index="${lane}" speed="${dice.between(8, 30, 2)}"/>`),
+      dice.maybe(ownLimitShare, `<lane index="${lane}" speed="${dice.between(8, 30, 2)}"/>`),
     );
     const type = dice.maybe(0.3, ' type="restricted"');
     const speed = dice.between(10, 28, 2);

@@ -20,7 +20,7 @@ const NETWORKS = {
   "sioux-falls": "--time-unit 36 --lane-capacity 5000 --scale 0.07",
   anaheim: "--time-unit min --length-unit ft --scale 0.5",
   lima: "--length-unit ft",
-  "bologna-acosta": "",
+  "bologna-acosta": "--model meso",
 };
 
 export default function run(): Figure[] {

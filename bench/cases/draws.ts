@@ -11,7 +11,7 @@ import { ratio, scratch, sharedPath, type Figure } from "../support.ts";
 const SETS = 20;
 
 const NETWORKS = {
-  "bologna-acosta": {},
+  "bologna-acosta": { model: "meso" as const },
   "sioux-falls": { timeUnit: 36, laneCapacity: 5000, scale: 0.07 },
 };
 

@@ -144,7 +144,7 @@ async function siouxFalls(name: string): Promise<Figure[]> {
 }
 
 async function bologna(name: string): Promise<Figure[]> {
-  const network = await open(name, "bologna-acosta/run.sumocfg");
+  const network = await open(name, "bologna-acosta/run.sumocfg", { model: "meso" });
   const [figures, { result, curve }] = await compare(network, { goals: true });
   const city = await certify(network, sharedPath("networks", "bologna-acosta", "acosta.rou.xml.gz"));
   const jammed = curve.filter(({ censored_by }) => censored_by === "G3").map(({ iteration }) => iteration);
@@ -157,7 +157,7 @@ async function bologna(name: string): Promise<Figure[]> {
 }
 
 async function wildau(name: string): Promise<Figure[]> {
-  const network = await open(name, "wildau/flow1_Spaet.sumocfg");
+  const network = await open(name, "wildau/flow1_Spaet.sumocfg", { model: "meso" });
   // Most of its trips have via edges, and would be background traffic.
   writeFileSync(
     network.path,

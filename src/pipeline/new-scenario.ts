@@ -9,7 +9,7 @@ import { composeScenario } from "../scenario/compose.ts";
 import { nameOfFile } from "../scenario/defaults.ts";
 import { parseDocument } from "../scenario/document.ts";
 import { loadEquilibrium } from "../scenario/equilibrium.ts";
-import type { ImportFlags } from "../scenario/import/importer.ts";
+import type { ImportFlags, Model } from "../scenario/import/importer.ts";
 import type { Dropped, Note } from "../scenario/import/report.ts";
 import { InstanceError } from "../substrate/instance-error.ts";
 import { completeInstance } from "../certify/equilibrium/complete.ts";
@@ -21,6 +21,8 @@ export interface NewScenarioOptions {
   name?: string;
   /** A name or an alias, in any letter case. */
   engine?: string;
+  /** For a SUMO network. Default: what its configuration runs, or meso if it has none. */
+  model?: Model;
   /** The lock whose pins give the engine's version, and so the instance hash. */
   lock?: string;
   timeUnit?: ImportFlags["time_unit"];
@@ -72,7 +74,7 @@ export async function newScenario(file: string, options: NewScenarioOptions): Pr
     period: options.period,
     unroutable: options.unroutable,
   };
-  const settings = { name, engine, capacity_factor: options.capacityFactor };
+  const settings = { name, engine, capacity_factor: options.capacityFactor, model: options.model };
   const { format, text, files } = await composeScenario(file, from, settings, flags, new Sources());
 
   // Loaded as a build will load it, and through sources of its own, which tell what was really used.

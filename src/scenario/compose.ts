@@ -7,7 +7,7 @@ import type { Engine } from "../engines/engine.ts";
 import type { Sources } from "../formats/sources.ts";
 import { DEFAULT_SEED as seed } from "./defaults.ts";
 import { realFolder } from "./document.ts";
-import type { ImportFlags, Importer, RecogniseContext, Recognised } from "./import/importer.ts";
+import type { ImportFlags, Importer, Model, RecogniseContext, Recognised } from "./import/importer.ts";
 import { importers } from "./import/registry.ts";
 import { settingKeys } from "./schema.ts";
 
@@ -20,10 +20,18 @@ interface Composed {
   files: string[];
 }
 
+/** The top-level keys that the user chose. */
+interface Chosen {
+  name: string;
+  engine: Engine;
+  capacity_factor?: number;
+  model?: Model;
+}
+
 export async function composeScenario(
   path: string,
   from: readonly string[],
-  { name, engine, capacity_factor }: { name: string; engine: Engine; capacity_factor?: number },
+  { name, engine, capacity_factor, model }: Chosen,
   flags: ImportFlags,
   sources: Sources,
 ): Promise<Composed> {
@@ -48,6 +56,9 @@ export async function composeScenario(
         seed_list: engine.defaults.seedList?.(seed),
         capacity_factor,
         ...found.settings,
+        ...(model && { model }),
+        // The microscopic model always has junction control.
+        ...(model === "micro" && { junction_control: undefined }),
       },
     });
     return { format: importer.format, text, files };

@@ -36,7 +36,7 @@ export function nameOfFile(path: string): string {
 
 /** The written settings, completed by the importer's defaults and then by the engine's and the profile's. */
 export function withDefaults(
-  written: WrittenSettings,
+  { model, ...written }: WrittenSettings,
   imported: Partial<Settings>,
   { edges, agents, native }: Pick<InstanceData, "edges" | "agents" | "native">,
   document: ScenarioDocument,
@@ -45,6 +45,12 @@ export function withDefaults(
   if (written.junction_control !== undefined && !native) {
     throw new InputError(
       `${document.where("junction_control")}: junction_control is for imported SUMO networks only. Remove it.`,
+    );
+  }
+  if (model === "micro" && !native) {
+    throw new InputError(
+      `${document.where("model")}: the microscopic model needs a SUMO network. These files give no junction shapes, ` +
+        "signals or right of way, and car following would ignore their capacities. Use meso, or import a .net.xml.",
     );
   }
   const given = { ...imported, ...written };
@@ -81,6 +87,8 @@ export function withDefaults(
       draws: seeds.length > 0 ? 1 : 8,
       departure_jitter_s: 5,
     }),
+    // An instance that asks for meso is the one that names no model.
+    ...(model === "micro" && { model }),
     ...given,
   };
 }

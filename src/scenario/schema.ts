@@ -91,6 +91,10 @@ export const settingKeys = z.strictObject({
   ),
   walk_bound: optional(z.int(), "The most edges in a route"),
   walk_count_bound: optional(z.int(), "The cap on one search's work; past it the gap is a proven bracket"),
+  model: optional(
+    z.enum(["micro", "meso"]),
+    "SUMO networks: micro follows each vehicle, and meso, the default, runs much faster as queues",
+  ),
   junction_control: optional(z.boolean(), "SUMO networks: false ignores signals and right of way"),
 });
 

@@ -1,6 +1,6 @@
 import type { Trial } from "../certify/equilibrium/trial.ts";
 import { NETWORK } from "../engines/sumo/compile.ts";
-import { planLines, type Context } from "../engines/sumo/context.ts";
+import { planLines, vehicleText, type Context } from "../engines/sumo/context.ts";
 import { replayArguments } from "../engines/sumo/options.ts";
 import { checkWhole, indexIn, numberIn, readOutput } from "../engines/sumo/output.ts";
 import { EDGE_DATA, edgeDataRequest } from "../engines/sumo/published/edge-data.ts";
@@ -76,11 +76,10 @@ function* tripLines({ context, surroundings }: SumoSimulator): Generator<string>
     edge < 0 ? `${side}Junction="${names.nodes.name(node)}"` : `${side}="${names.edges.name(edge)}"`;
   yield "<routes>";
   for (const agent of order) {
-    const type = surroundings.typeOf?.(agent);
     const start = `id="${names.agents.name(agent)}" depart="${instance.data.agents.depart[agent].toFixed(2)}"`;
     const from = end("from", instance.firstEdge[agent], instance.origin[agent]);
     const to = end("to", instance.lastEdge[agent], instance.dest[agent]);
-    yield `<trip ${start}${type ? ` type="${type}"` : ""} ${from} ${to}/>`;
+    yield `<trip ${start}${vehicleText(surroundings, agent)} ${from} ${to}/>`;
   }
   yield "</routes>";
 }

@@ -53,6 +53,7 @@ function checkProfile(settings: Settings): void {
     else refuse(key, `The published profile has no ${key}. Use floor_seconds, or the standard profile.`);
   }
   const { version } = methodOf(settings);
+  if (settings.model && version === 1) refuse("model", "This method has no microscopic model. Remove model.");
   for (const key of ["resolution_share", ...(version === 1 ? ["floor_gap" as const] : [])] as const) {
     if (standard && settings[key] === undefined)
       refuse(key, `The standard profile needs ${key}. Set it to a share, such as 0.05.`);

@@ -3,6 +3,7 @@
 import { getOrInsert } from "../base/maps.ts";
 import type { Driving, MeasuredDriving, Tally } from "./driving.ts";
 import { horizonOf } from "./horizon.ts";
+import type { Motion } from "./motion.ts";
 import { Driver, ORDER, toMilliseconds, type Roads } from "./roads.ts";
 import type { Measurements, Settings } from "./types.ts";
 import { intervalOf } from "./visits.ts";
@@ -18,6 +19,7 @@ export class DelayLog {
   /** When the vehicle's last visit ended: in seconds as recorded, and in milliseconds as near as we can tell. */
   #lastExit = NaN;
   #clock = 0;
+  #gathersSpeed = false;
 
   constructor(settings: Settings, roads: Roads) {
     this.#settings = settings;
@@ -25,8 +27,9 @@ export class DelayLog {
   }
 
   /** The visits that follow are this vehicle's. */
-  follow(vehicleClass: number, speedFactor: number, topSpeed: number): void {
-    this.#driver.setVehicle(vehicleClass, speedFactor, topSpeed);
+  follow(vehicleClass: number, speedFactor: number, topSpeed: number, motion?: Motion): void {
+    this.#driver.setVehicle(vehicleClass, speedFactor, topSpeed, motion);
+    this.#gathersSpeed = motion !== undefined;
     this.#lastExit = NaN;
   }
 
@@ -39,12 +42,19 @@ export class DelayLog {
     const { step } = driver.roads;
     const turn = driver.turnOf(edge, next);
     if (turn < 0) return;
-    const entered = enter === this.#lastExit ? this.#clock : toMilliseconds(enter);
+    const entered = enter === this.#lastExit ? this.#clock : toMilliseconds(enter) + driver.startLoss(edge);
     const recorded = toMilliseconds(Number.isNaN(exit) ? horizonOf(this.#settings) : exit);
     const arrive = driver.atStopLine(edge, turn, entered);
     const free = driver.cross(turn, arrive, 0);
     const heldUp = free <= recorded - step;
-    const left = heldUp ? recorded - (step >> 1) : Math.min(free, recorded);
+    let left = heldUp ? recorded - (step >> 1) : Math.min(free, recorded);
+    if (this.#gathersSpeed) {
+      // A price charges for gathering speed before the vehicle has lost that time, so an early vehicle keeps its
+      // priced time, unless it got through a light that would have held it. One that crosses just outside a green,
+      // from a standstill or late in the amber, counts as inside it.
+      const [opens, closes] = driver.greenNear(turn, left);
+      if (free <= closes) left = heldUp ? Math.max(free, opens, Math.min(left, closes - 1)) : free;
+    }
 
     const { n_intervals } = this.#settings;
     const { total, count, firstExit, lastExit } = getOrInsert(this.tallies, turn, () => ({
@@ -60,7 +70,7 @@ export class DelayLog {
     firstExit[interval] = Math.min(firstExit[interval], left);
     lastExit[interval] = Math.max(lastExit[interval], left);
     this.#lastExit = exit;
-    this.#clock = left;
+    this.#clock = left + driver.beyondLine(edge, turn);
   }
 }
 

@@ -76,6 +76,7 @@ function frameExtras(hasher: Hasher, data: InstanceData): void {
   const capacities = edges.capacity?.map((capacity) => capacity ?? 0);
   if (capacities) frameFloats(hasher, "ecapacity", capacities);
   if (data.unscored) frameFloats(hasher, "unscored", [data.unscored.background, data.unscored.dropped]);
+  if (settings.model) frameStrings(hasher, "model", [settings.model]);
 }
 
 function turnSet(turns: TurnList): string[] {

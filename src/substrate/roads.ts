@@ -1,5 +1,6 @@
 // How an engine moves one vehicle over an empty network. Times here are whole milliseconds, as the engine keeps
 // them, so no rounding can let a later entry leave sooner.
+import { junctionTimes, speedChangeLoss, type Crossing, type Motion, type Stretch } from "./motion.ts";
 import type { Rows } from "./rows.ts";
 
 /** The next edge of a vehicle whose trip ends. */
@@ -35,6 +36,10 @@ export interface ClassTurns {
   /** A fixed time that the junction costs. */
   penalty: Int32Array;
   signal: Int32Array;
+  /** Where vehicles have a `Motion`. A turn to `END` has none. */
+  crossings?: (Crossing | undefined)[];
+  /** Whether a lone driver may be slower than its price, on a lane with a lower limit or another light. */
+  lanesDiffer?: boolean[];
 }
 
 /** Limit `i` has the periods `start[i]` up to `start[i + 1]`, in order. The first has always held. */
@@ -60,6 +65,8 @@ export interface Vehicles {
   class: Int32Array;
   speedFactor: Float64Array;
   topSpeed: Float64Array;
+  /** Where vehicles brake and gather speed. An edge is then one segment. */
+  motion?: (Motion | undefined)[];
 }
 
 export interface LimitPeriod {
@@ -108,20 +115,27 @@ export class Driver {
   private turns: ClassTurns;
   private speedFactor = 1;
   private topSpeed = Infinity;
+  private motion: Motion | undefined;
 
   constructor(roads: Roads) {
     this.roads = roads;
     this.turns = roads.classes[0];
   }
 
-  setVehicle(vehicleClass: number, speedFactor: number, topSpeed: number): void {
+  setVehicle(vehicleClass: number, speedFactor: number, topSpeed: number, motion?: Motion): void {
+    this.motion = motion;
     this.turns = this.roads.classes[vehicleClass];
     this.speedFactor = speedFactor;
     this.topSpeed = topSpeed;
   }
 
   setAgent(vehicles: Vehicles, agent: number): void {
-    this.setVehicle(vehicles.class[agent], vehicles.speedFactor[agent], vehicles.topSpeed[agent]);
+    this.setVehicle(
+      vehicles.class[agent],
+      vehicles.speedFactor[agent],
+      vehicles.topSpeed[agent],
+      vehicles.motion?.[agent],
+    );
   }
 
   /** -1 if `next` does not follow `edge`. */
@@ -135,21 +149,48 @@ export class Driver {
     return this.turns.signal[turn] !== NO_SIGNAL;
   }
 
+  lanesDiffer(turn: number): boolean {
+    return this.turns.lanesDiffer?.[turn] ?? false;
+  }
+
+  crossingOf(turn: number): Crossing | undefined {
+    return this.turns.crossings?.[turn];
+  }
+
+  /** What the vehicle loses in gathering speed on its first edge. It is priced as entering that much later. */
+  startLoss(edge: number): number {
+    if (!this.motion) return 0;
+    const { length, speed } = this.stretch(edge, this.roads.turns.start[edge]);
+    return toMilliseconds(speedChangeLoss(this.motion.departSpeed, speed, this.motion.accel, length));
+  }
+
+  /** What it loses by starting from a standstill at the stop line. */
+  standstillLoss(edge: number, turn: number): number {
+    return this.motion ? toMilliseconds(this.stretch(edge, turn).speed / (2 * this.motion.accel)) : 0;
+  }
+
+  /** From the stop line until the vehicle is priced as entering the next edge at full speed. */
+  beyondLine(edge: number, turn: number): number {
+    return this.junctionTime(edge, turn, 1);
+  }
+
   /** When the vehicle reaches the end of an edge that it enters at `enter`, if nothing holds it up. */
   atStopLine(edge: number, turn: number, enter: number): number {
     const { approachLimit, lastLimit, penalty } = this.turns;
-    const length = this.roads.segmentLength[edge];
+    const length = this.lengthOf(edge, turn);
     const atLast = this.drive(approachLimit[turn], length, this.roads.segments[edge] - 1, enter);
-    return this.drive(lastLimit[turn], length, 1, atLast) + penalty[turn];
+    return this.drive(lastLimit[turn], length, 1, atLast) + penalty[turn] + this.junctionTime(edge, turn, 0);
   }
 
   /** At most the time to the stop line, on any drive that lies between `from` and `until`. */
   leastRunningTime(edge: number, turn: number, from: number, until: number): number {
     const { approachLimit, lastLimit, penalty } = this.turns;
-    const length = this.roads.segmentLength[edge];
+    const length = this.lengthOf(edge, turn);
     const approach = this.leastOnSegment(approachLimit[turn], length, from, until);
     const last = this.leastOnSegment(lastLimit[turn], length, from, until);
-    return (this.roads.segments[edge] - 1) * approach + last + penalty[turn];
+    return (
+      (this.roads.segments[edge] - 1) * approach + last + penalty[turn] + this.junctionTime(edge, turn, 0)
+    );
   }
 
   /** Whether a limit of the turn changes after `from` and by `until`. */
@@ -194,6 +235,48 @@ export class Driver {
     return greenBefore[green] + Math.max(0, time - opens[green]);
   }
 
+  /** The green that is nearest to a time. */
+  greenNear(turn: number, time: number): Green {
+    const signal = this.turns.signal[turn];
+    if (signal === NO_SIGNAL) return [0, Infinity];
+    const { start, opens, closes } = this.roads.signals;
+    let green = this.greenAt(signal, time);
+    if (green > start[signal] && time - closes[green - 1] < opens[green] - time) green--;
+    return [opens[green], closes[green]];
+  }
+
+  /** The metres that the vehicle drives of each of the edge's segments. */
+  private lengthOf(edge: number, turn: number): number {
+    const { motion, roads } = this;
+    const length = roads.segmentLength[edge];
+    if (!motion) return length;
+    const ends = edge === motion.lastEdge && roads.turns.items[turn] === END;
+    return Math.max(
+      0,
+      length - (edge === motion.firstEdge ? motion.skipFirst : 0) - (ends ? motion.skipLast : 0),
+    );
+  }
+
+  /** The time before the stop line (0) or beyond it (1). */
+  private junctionTime(edge: number, turn: number, side: 0 | 1): number {
+    const crossing = this.crossingOf(turn);
+    if (!crossing || !this.motion) return 0;
+    const { start, items } = this.roads.turns;
+    const [from, to] = [this.stretch(edge, turn), this.stretch(items[turn], start[items[turn]])];
+    const inside = this.keptSpeed(crossing.speed * this.speedFactor);
+    return toMilliseconds(junctionTimes(this.motion, crossing, inside, from, to)[side]);
+  }
+
+  /** A loss may not depend on the time, or a later entry could leave sooner. So it is that at the lowest limit. */
+  private stretch(edge: number, turn: number): Stretch {
+    const { start } = this.roads.limits;
+    const limit = this.turns.lastLimit[turn];
+    let speed = Infinity;
+    for (let period = start[limit]; period < start[limit + 1]; period++)
+      speed = Math.min(speed, this.speedIn(period));
+    return { length: this.lengthOf(edge, turn), speed };
+  }
+
   /** The first green that has not closed. */
   private greenAt(signal: number, time: number): number {
     const { start, closes } = this.roads.signals;
@@ -207,8 +290,13 @@ export class Driver {
 
   private speedIn(period: number): number {
     const { speed, cap } = this.roads.limits;
-    const wanted = Math.min(this.topSpeed, cap[period], speed[period] * this.speedFactor);
-    return Math.max(this.roads.minSpeed, wanted);
+    return this.keptSpeed(Math.min(cap[period], speed[period] * this.speedFactor));
+  }
+
+  private keptSpeed(limit: number): number {
+    const wanted = Math.min(this.topSpeed, limit);
+    const kept = this.motion ? Math.max(wanted / 2, wanted - this.motion.dawdle) : wanted;
+    return Math.max(this.roads.minSpeed, kept);
   }
 
   /** The engine rounds the time of each segment. A limit that changes holds from that moment on. */

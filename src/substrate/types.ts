@@ -41,6 +41,8 @@ export interface Settings {
   capacity_factor?: number;
   /** Native SUMO networks: whether signals and right of way are simulated. */
   junction_control?: boolean;
+  /** Version 2, native SUMO networks: vehicles follow each other and change lanes. Absent, roads are queues. */
+  model?: "micro";
 }
 
 /** Allowed turns, as pairs of edge ids. */

@@ -172,12 +172,29 @@ function randomCase(seed, walk_count_bound, byDriver) {
     });
   };
   const driving = byDriver && randomDriving(edges, shape.settings, random);
+  const moving = byDriver === "motion";
+  if (moving) {
+    driving.roads.segments.fill(1);
+    for (const turns of driving.roads.classes) {
+      turns.crossings = Array.from(driving.roads.turns.items, (next) =>
+        next === END
+          ? undefined
+          : { length: below(30), speed: 3 + below(20), sight: pick([0, 4.5, Infinity]) },
+      );
+    }
+  }
+  const motion = () => ({
+    ...{ accel: 0.5 + 3 * random(), decel: 2 + 3 * random(), dawdle: random(), departSpeed: below(10) },
+    ...{ firstEdge: below(edges.length + 1) - 1, skipFirst: below(60) },
+    ...{ lastEdge: below(edges.length + 1) - 1, skipLast: below(60) },
+  });
   const fieldFor = (agents) => {
     if (!driving) return field;
     const vehicles = {
       class: Int32Array.from(agents, (agent) => (agent.vehicleClass ??= below(2))),
       speedFactor: Float64Array.from(agents, (agent) => (agent.speedFactor ??= pick([1, 0.5 + random()]))),
       topSpeed: Float64Array.from(agents, (agent) => (agent.topSpeed ??= pick([8, 50]))),
+      ...(moving && { motion: agents.map((agent) => (agent.motion ??= motion())) }),
     };
     return { ...field, driving: { ...driving, vehicles } };
   };
@@ -242,6 +259,15 @@ for (const [prices, byDriver] of [
     assert.ok(unresolved > 100, `only ${unresolved} searches were capped`);
   });
 }
+
+test("the search gives the enumerator's float where drivers brake, gather speed and drive parts of edges", () => {
+  const check = ({ agents, field, routes }, instance) => {
+    const { lower, upper } = respond(instance, routes, field);
+    const exact = Float64Array.from(agents, (agent) => earliestArrival(agent.walks));
+    assert.deepEqual({ lower, upper }, { lower: exact, upper: exact });
+  };
+  forCases(800, () => 200000, check, "motion");
+});
 
 test("construction and G2 accept just the trips and walks that the enumerator knows", () => {
   forCases(

@@ -1,4 +1,5 @@
 // The definition of the best response: try every walk. It reads the instance's plain data, not its numbering.
+import { TurnPrices } from "../../src/substrate/search/turn-prices.ts";
 
 /** Every legal walk of an agent that ends on first reaching its destination, with its arrival on the field. */
 export function allWalks(data, field, agent) {
@@ -18,7 +19,7 @@ export function allWalks(data, field, agent) {
   const walks = [];
   const arrivalOf = (walk, enter) =>
     field.driving
-      ? driverArrival(field.driving, agent, walk, enter)
+      ? (field.driving.vehicles.motion ? pricedArrival : driverArrival)(field.driving, agent, walk, enter)
       : walk.reduce((time, edge) => time + field.cost[cell(edge, time)], enter);
   const drive = (before, edge, start) => {
     const walk = [...before, edge];
@@ -32,6 +33,13 @@ export function allWalks(data, field, agent) {
     drive([], edge, depart + wait);
   }
   return walks;
+}
+
+/** Braking and gathering speed are held against SUMO elsewhere. Here only the search over their prices is tested. */
+function pricedArrival(driving, agent, walk, enter) {
+  const prices = new TurnPrices(driving);
+  prices.setAgent(agent);
+  return prices.arrival(walk, walk.length, enter);
 }
 
 /** A walk's arrival where each driver is priced, worked out in milliseconds with none of the search's short cuts. */

@@ -35,6 +35,7 @@ const settingsSchema: z.ZodType<Settings> = z.strictObject({
   departure_jitter_s: z.int().optional(),
   capacity_factor: z.number().optional(),
   junction_control: z.boolean().optional(),
+  model: z.literal("micro").optional(),
 });
 
 /** The bulk lies in JSON blobs, which the seeds of a row share. */

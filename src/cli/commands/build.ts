@@ -129,6 +129,11 @@ const newCommand = defineCommand({
           coerce: (name: unknown) => (typeof name === "string" ? canonicalEngineName(name) : name) as string,
           describe: `The simulator [${ENGINES[0].name}]`,
         },
+        model: {
+          ...TEXT,
+          choices: ["micro", "meso"] as const,
+          describe: "For a SUMO network [its configuration's, else meso]",
+        },
         name: { ...TEXT, describe: "The scenario's name [the file's]" },
         "time-unit": { ...TEXT, describe: "Of free-flow times: s, min, h or a number of seconds" },
         "length-unit": { ...TEXT, choices: ["m", "km", "ft", "mi"] as const, describe: "Of link lengths" },

@@ -28,6 +28,14 @@ function checkSettings({ data, settings }: Instance): void {
   if (settings.junction_control && !data.native) {
     refuse("junction_control", "Only a native SUMO network has signals and right of way. Remove this key.");
   }
+  if (settings.model && !data.native)
+    refuse("model", "The microscopic model needs a SUMO network. Use meso.");
+  if (settings.model && !settings.junction_control) {
+    refuse(
+      "junction_control",
+      "The microscopic model always obeys signals and right of way. Remove this key, or use meso.",
+    );
+  }
   if (settings.capacity_factor !== undefined && data.native) {
     refuse(
       "capacity_factor",

@@ -27,20 +27,25 @@ export function routeText({ names }: Context, routes: Routes, agent: number): st
   return text;
 }
 
+type Described = Pick<Surroundings, "typeOf" | "attributesOf">;
+
+/** An agent's type and other attributes, each after a space. */
+export function vehicleText({ typeOf, attributesOf }: Described, agent: number): string {
+  const type = typeOf?.(agent);
+  let text = type ? ` type="${type}"` : "";
+  if (attributesOf)
+    for (const [key, value] of Object.entries(attributesOf(agent))) text += ` ${key}="${value}"`;
+  return text;
+}
+
 /** The lines of a route file. */
-export function* planLines(
-  context: Context,
-  routes: Routes,
-  { typeOf, speedFactorOf }: Pick<Surroundings, "typeOf" | "speedFactorOf"> = {},
-): Generator<string> {
+export function* planLines(context: Context, routes: Routes, around: Described = {}): Generator<string> {
   const { depart } = context.instance.data.agents;
   yield "<routes>";
   for (const agent of context.order) {
-    const type = typeOf?.(agent) ?? "";
-    const factor = speedFactorOf ? ` speedFactor="${speedFactorOf(agent)}"` : "";
     const start = `id="${context.names.agents.name(agent)}" depart="${depart[agent].toFixed(2)}"`;
     const route = `<route edges="${routeText(context, routes, agent)}"/>`;
-    yield `<vehicle ${start}${type && ` type="${type}"`}${factor}>${route}</vehicle>`;
+    yield `<vehicle ${start}${vehicleText(around, agent)}>${route}</vehicle>`;
   }
   yield "</routes>";
 }

@@ -1,6 +1,6 @@
 import type { Engine } from "../engine.ts";
 
-/** Eclipse SUMO's mesoscopic simulator. */
+/** Eclipse SUMO. It is mesoscopic, unless a native network asks for the microscopic model. */
 export const sumo: Engine = {
   name: "eclipse-sumo",
   aliases: ["sumo"],

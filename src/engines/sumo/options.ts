@@ -3,7 +3,10 @@ import { gridlockSeconds } from "../../substrate/limits.ts";
 import { methodOf } from "../../substrate/method.ts";
 import type { Instance, Settings } from "../../substrate/types.ts";
 
-type Simulated = Pick<Settings, "profile" | "method_version" | "dt" | "junction_control" | "capacity_factor">;
+type Simulated = Pick<
+  Settings,
+  "profile" | "method_version" | "dt" | "junction_control" | "capacity_factor" | "model"
+>;
 
 /** The options of a replay that decide how traffic moves. */
 function replayOptions(settings: Simulated, native: boolean, teleportAfter?: number): string[] {
@@ -13,20 +16,15 @@ function replayOptions(settings: Simulated, native: boolean, teleportAfter?: num
     ? [String(gridlockSeconds(settings)), "--max-num-teleports", "0"]
     : ["-1"];
   const teleport = teleportAfter === undefined ? never : [String(teleportAfter)];
-  const meso = [
-    "--mesosim",
-    "--time-to-teleport",
-    ...teleport,
-    "--no-step-log",
-    "true",
-    "--xml-validation",
-    "never",
-  ];
+  const common = ["--time-to-teleport", ...teleport, "--no-step-log", "true", "--xml-validation", "never"];
+  const meso = ["--mesosim", ...common];
   if (profile === "published") return meso;
   // Random driver speeds blur the field. A native network's vehicle types keep their own.
   if (!native) return [...meso, "--default.speeddev", "0"];
   // Background trips are routed on empty roads, so that their routes do not depend on the plans.
   const background = ["--device.rerouting.adaptation-interval", "0"];
+  // By default SUMO teleports a vehicle that collides, which would then skip a part of its route.
+  if (settings.model) return [...common, "--collision.action", "warn", ...background];
   return [...meso, "--meso-junction-control", String(junction_control ?? false), ...background];
 }
 

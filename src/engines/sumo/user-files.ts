@@ -6,6 +6,7 @@ import type { Content } from "../../hash/digest.ts";
 import type { Instance } from "../../substrate/types.ts";
 import { departureOrder } from "../ordering.ts";
 import { compileStep, NETWORK } from "./compile.ts";
+import { vehicleText } from "./context.ts";
 import { userNames, type Names } from "./names.ts";
 import { NATIVE } from "./native/files.ts";
 import { nativeSurroundings } from "./native/surroundings.ts";
@@ -55,17 +56,16 @@ async function surroundingsOf(instance: Instance, names: Names): Promise<Surroun
 function* tripLines(
   instance: Instance,
   { nodes, edges, agents }: Names,
-  { typeOf }: Surroundings,
+  around: Surroundings,
 ): Generator<string> {
   const end = (side: string, edge: number, node: number): string =>
     edge >= 0 ? xml`${side}="${edges.name(edge)}"` : xml`${side}Junction="${nodes.name(node)}"`;
   yield "<routes>";
   for (const agent of departureOrder(instance)) {
-    const type = typeOf?.(agent);
     const start = xml`id="${agents.name(agent)}" depart="${instance.data.agents.depart[agent].toFixed(2)}"`;
     const from = end("from", instance.firstEdge[agent], instance.origin[agent]);
     const to = end("to", instance.lastEdge[agent], instance.dest[agent]);
-    yield `<trip ${start}${type ? ` type="${type}"` : ""} ${from} ${to}/>`;
+    yield `<trip ${start}${vehicleText(around, agent)} ${from} ${to}/>`;
   }
   yield "</routes>";
 }

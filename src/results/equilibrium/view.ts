@@ -26,7 +26,8 @@ const CENSOR_MEANING =
 export function equilibriumView(summary: EquilibriumSummary): View {
   const { censor, settings } = summary;
   const [version] = settings.engine_version.split(";");
-  const engine = version.startsWith(settings.engine) ? version : `${settings.engine} ${version}`;
+  const named = version.startsWith(settings.engine) ? version : `${settings.engine} ${version}`;
+  const engine = settings.model ? `${named}, microscopic` : named;
   const size = [counted(summary.n_agents, "agent"), counted(summary.n_edges, "edge")];
   return {
     verdict: verdict(summary),

@@ -19,6 +19,12 @@ export interface ImportFlags {
   unroutable?: "drop";
 }
 
+/** SUMO's two traffic models. */
+export type Model = "micro" | "meso";
+
+/** The top-level keys of a scenario file. */
+type SettingKeys = Partial<Omit<Settings, "model">> & { model?: Model };
+
 export interface RecogniseContext {
   sources: Sources;
   flags: ImportFlags;
@@ -32,14 +38,14 @@ export interface Recognised<Keys> {
   /** What to write under `import:`. The flags that the user gave are laid over it. */
   keys: Keys;
   /** Top-level keys to write too, for the user to see and change. */
-  settings?: Partial<Settings>;
+  settings?: SettingKeys;
 }
 
 export interface LoadContext {
   sources: Sources;
   report: ImportReport;
   /** The top-level keys that the scenario sets. */
-  settings: Partial<Settings> & Pick<Settings, "engine" | "profile">;
+  settings: SettingKeys & Pick<Settings, "engine" | "profile">;
   /** A path from the scenario file, ready for `sources`. */
   resolve: (path: string) => string;
   /** `file:line` of a key under `import:`. */

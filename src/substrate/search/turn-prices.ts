@@ -1,4 +1,5 @@
 import type { Driving } from "../driving.ts";
+import type { Motion } from "../motion.ts";
 import { Driver, END, toMilliseconds } from "../roads.ts";
 import { intervalOf } from "../visits.ts";
 import { START, type Prices } from "./prices.ts";
@@ -29,7 +30,27 @@ export function turnTable(driving: Driving, travelTime: Float64Array): TurnTable
       }
     }
   }
+  if (vehicles.motion) discountEnds(cheapest, roads.segmentLength, vehicles.motion);
   return { driving, measured, cheapest };
+}
+
+/** An edge on which trips start or end costs no more than the shortest part of it that one may drive. */
+function discountEnds(
+  cheapest: Float64Array,
+  lengths: Float64Array,
+  motions: readonly (Motion | undefined)[],
+): void {
+  const [first, last] = [0, 1].map(() => new Float64Array(lengths.length));
+  for (const motion of motions) {
+    if (!motion) continue;
+    if (motion.firstEdge >= 0) first[motion.firstEdge] = Math.max(first[motion.firstEdge], motion.skipFirst);
+    if (motion.lastEdge >= 0) last[motion.lastEdge] = Math.max(last[motion.lastEdge], motion.skipLast);
+  }
+  lengths.forEach((length, edge) => {
+    const skipped = first[edge] + last[edge];
+    // Each of the two times is rounded to a millisecond.
+    if (skipped > 0) cheapest[edge] = Math.max(0, cheapest[edge] * Math.max(0, 1 - skipped / length) - 0.002);
+  });
 }
 
 /**
@@ -54,13 +75,15 @@ export class TurnPrices implements Prices {
 
   next(place: number, edge: number, ends: boolean, time: number): number {
     let enter = toMilliseconds(time);
-    if (place !== START) enter = this.exit(place, this.driver.turnOf(place, edge), enter);
+    if (place === START) enter += this.driver.startLoss(edge);
+    else enter = this.exit(place, this.driver.turnOf(place, edge), enter);
     return (ends ? this.recorded(this.exit(edge, this.driver.turnOf(edge, END), enter)) : enter) / 1000;
   }
 
   soonest(place: number, edge: number, ends: boolean, time: number): number {
     let enter = toMilliseconds(time);
-    if (place !== START) enter = this.soonestExit(place, edge, enter);
+    if (place === START) enter += this.driver.startLoss(edge);
+    else enter = this.soonestExit(place, edge, enter);
     return (ends ? this.recorded(this.soonestExit(edge, END, enter)) : enter) / 1000;
   }
 
@@ -108,7 +131,8 @@ export class TurnPrices implements Prices {
     const { driver, driving } = this;
     const cell = driving.row[turn] + intervalOf(driving, enter / 1000);
     const exit = driver.cross(turn, driver.atStopLine(edge, turn, enter), driving.delays[cell]);
-    return exit >= driving.clearAt[cell] ? exit : driver.cross(turn, driving.clearAt[cell], 0);
+    const crosses = exit >= driving.clearAt[cell] ? exit : driver.cross(turn, driving.clearAt[cell], 0);
+    return crosses + driver.beyondLine(edge, turn);
   }
 
   /** Waiting pays only for the start of an interval with less delay than all before it. */
@@ -127,10 +151,12 @@ export class TurnPrices implements Prices {
     return soonest;
   }
 
-  private latestEntry(edge: number, next: number, exitBy: number, notBefore: number): number {
-    if (exitBy < notBefore) return -Infinity;
+  private latestEntry(edge: number, next: number, leaveBy: number, notBefore: number): number {
+    if (leaveBy < notBefore) return -Infinity;
     const { driver, driving } = this;
     const turn = driver.turnOf(edge, next);
+    const exitBy = leaveBy - driver.beyondLine(edge, turn);
+    if (exitBy < notBefore) return -Infinity;
     const running = driver.leastRunningTime(edge, turn, notBefore, exitBy);
     const first = intervalOf(driving, notBefore / 1000);
     const lastCrossing = driver.latestAtStopLine(turn, exitBy, 0);

@@ -1,4 +1,4 @@
-// A SUMO network as the mesoscopic model sees it: its edges, and which vehicle classes may drive where.
+// A SUMO network: its edges, and which vehicle classes may drive where.
 import { InputError } from "../../../base/errors.ts";
 import { quoted } from "../../../base/text.ts";
 import type { Chunks } from "../../../hash/digest.ts";
@@ -46,9 +46,19 @@ export interface Connection {
   state: string;
   /** The traffic light that controls it, and its place in that light's states. */
   signal?: { id: string; link: number };
+  /** Its first lane inside the junction, if the network has those. */
+  via?: string;
+  /** Metres before the line from which a driver who gives way sees the other roads, if the file says. */
+  visibility?: number;
 }
 
-/** A `.net.xml`, without the insides of its junctions. */
+/** A lane inside a junction. `next` is the one that continues it, past a place to wait. */
+export interface InnerLane extends Lane {
+  length: number;
+  next?: string;
+}
+
+/** A `.net.xml`. */
 export interface Network {
   file: string;
   /** The `<net>` element, without its children. */
@@ -58,6 +68,7 @@ export interface Network {
   /** The edge of each lane, by the lane's id. */
   laneEdge: Map<string, number>;
   connections: Connection[];
+  innerLanes: Map<string, InnerLane>;
   junctions: Map<string, { x: number; y: number }>;
   signals: Set<string>;
 }
@@ -90,7 +101,7 @@ export async function readNetwork(
   const edges: Edge[] = [];
   const edgeIndex = new Map<string, number>();
   const laneEdge = new Map<string, number>();
-  const innerLanes = new Map<string, Permission>();
+  const innerLanes = new Map<string, InnerLane>();
   const connections: Connection[] = [];
   const junctions: Network["junctions"] = new Map();
   const signals = new Set<string>();
@@ -98,7 +109,14 @@ export async function readNetwork(
   const addEdge = (element: Element): void => {
     const lanes = childrenNamed(element, "lane");
     if (INNER.has(text(element, "function") ?? "")) {
-      for (const lane of lanes) innerLanes.set(required(lane, "id"), permissionOf(lane, closing));
+      for (const lane of lanes) {
+        const [id, speed, length] = [
+          required(lane, "id"),
+          Number(text(lane, "speed")),
+          Number(text(lane, "length")),
+        ];
+        innerLanes.set(id, { id, speed, length, allows: permissionOf(lane, closing) });
+      }
       return;
     }
     if (lanes.length === 0) refuse(element, "has no lane. Build the network with netconvert.");
@@ -125,6 +143,9 @@ export async function readNetwork(
 
   const addConnection = (element: Element): void => {
     const ends = [required(element, "from"), required(element, "to")];
+    const via = text(element, "via");
+    const inner = innerLanes.get(`${ends[0]}_${text(element, "fromLane")}`);
+    if (inner) inner.next = via;
     if (ends.some((id) => id.startsWith(":"))) return;
     const [from, to] = ends.map(
       (id) => edgeIndex.get(id) ?? refuse(element, `names ${quoted(id)}, which is no edge. Add it.`),
@@ -132,7 +153,7 @@ export async function readNetwork(
     const lane = (edge: number, key: string): Permission =>
       edges[edge].lanes[Number(required(element, key))]?.allows ??
       refuse(element, `has a ${key} that its edge lacks. Build the network with netconvert.`);
-    const inside = innerLanes.get(text(element, "via") ?? "") ?? permissionOf(element, closing);
+    const inside = innerLanes.get(via ?? "")?.allows ?? permissionOf(element, closing);
     const signal = text(element, "tl");
     const link = Number(text(element, "linkIndex"));
     connections.push({
@@ -143,6 +164,8 @@ export async function readNetwork(
       state: text(element, "state") ?? "M",
       // A link that a light leaves uncontrolled has the index -1.
       signal: signal !== undefined && link >= 0 ? { id: signal, link } : undefined,
+      via,
+      visibility: Number(text(element, "visibility")) || undefined,
     });
   };
 
@@ -170,7 +193,7 @@ export async function readNetwork(
       `${file}:${line}: edge ${quoted(id)} names ${quoted(unknown)}, which is no junction. Correct it, or add the junction.`,
     );
   }
-  return { file, root, edges, edgeIndex, laneEdge, connections, junctions, signals };
+  return { file, root, edges, edgeIndex, laneEdge, connections, innerLanes, junctions, signals };
 }
 
 /** SUMO's class for a vehicle that may drive anywhere. */

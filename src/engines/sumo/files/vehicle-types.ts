@@ -18,6 +18,12 @@ export interface TypeSpeeds {
   vehicleClass: string;
   maxSpeed: number;
   desiredMaxSpeed: number;
+  /** The rest is for the microscopic model. Rates are in metres a second squared. */
+  accel: number;
+  decel: number;
+  /** How much the driver dawdles, from 0 to 1, if its car-following model does. */
+  sigma: number;
+  carFollowModel?: string;
 }
 
 /** SUMO's defaults for the classes that can be scored or measured. Trains, bicycles and the like are neither. */
@@ -26,6 +32,13 @@ const MAX_KMH = new Map([
   ["coach", 100],
   ["truck", 130],
   ["trailer", 130],
+]);
+const ACCEL_AND_DECEL = new Map([
+  ["bus", [1.2, 4]],
+  ["coach", [2, 4]],
+  ["truck", [1.3, 4]],
+  ["trailer", [1.1, 4]],
+  ["motorcycle", [6, 10]],
 ]);
 const OTHER_MAX_KMH = 200;
 const DESIRED_MAX_KMH = 10_000;
@@ -37,10 +50,16 @@ export function typeSpeeds(type: Element): TypeSpeeds {
     vehicleClass: defaults.vehicleClass,
     maxSpeed: amount(type, "maxSpeed") ?? defaults.maxSpeed,
     desiredMaxSpeed: amount(type, "desiredMaxSpeed") ?? defaults.desiredMaxSpeed,
+    // SUMO itself refuses a faulty value among these.
+    accel: Number(text(type, "accel") ?? defaults.accel),
+    decel: Number(text(type, "decel") ?? defaults.decel),
+    sigma: Number(text(type, "sigma") ?? defaults.sigma),
+    carFollowModel: text(type, "carFollowModel"),
   };
 }
 
 export function classSpeeds(vehicleClass: string): TypeSpeeds {
   const maxSpeed = (MAX_KMH.get(vehicleClass) ?? OTHER_MAX_KMH) / 3.6;
-  return { vehicleClass, maxSpeed, desiredMaxSpeed: DESIRED_MAX_KMH / 3.6 };
+  const [accel, decel] = ACCEL_AND_DECEL.get(vehicleClass) ?? [2.6, 4.5];
+  return { vehicleClass, maxSpeed, desiredMaxSpeed: DESIRED_MAX_KMH / 3.6, accel, decel, sigma: 0.5 };
 }

@@ -12,6 +12,8 @@ import { signalMargin } from "./roads.ts";
 
 /** Seconds for which a junction stays reserved after a trip's end in the replay: more than a missed green costs. */
 const CLEARANCE = 300;
+/** Microscopic: milliseconds by which dawdling, and the car-following model's own way of braking, may move a vehicle. */
+const AT_CROSSINGS = 1500;
 
 /** Each error is how far a lone vehicle's arrival is from the one that we price for it on empty roads. */
 export async function checkLoneDrives(
@@ -22,7 +24,11 @@ export async function checkLoneDrives(
   { roads, vehicles }: Driving,
 ): Promise<CrossCheck> {
   const order = agentsApart(context, routes, trace);
-  const alone = { ...around, traffic: {}, speedFactorOf: (agent: number) => vehicles.speedFactor[agent] };
+  const alone: Surroundings = {
+    ...around,
+    traffic: {},
+    attributesOf: (agent) => ({ ...around.attributesOf?.(agent), speedFactor: vehicles.speedFactor[agent] }),
+  };
   const step = standardReplay({ ...context, order }, alone, routes);
   const { run, value: lone } = await context.runner.run({ ...step, label: "cross-check" });
 
@@ -30,9 +36,11 @@ export async function checkLoneDrives(
   const driver = new Driver({ ...roads, signals: lone.driving!.roads.signals });
   const margin = await signalMargin(context.instance, around.options);
   const errors = new Float64Array(trace.arrival.length);
+  // Alone, a vehicle may enter at another speed and place.
+  const entering = { ...vehicles, motion: lone.driving!.vehicles.motion };
   let checked = 0;
   for (const agent of order) {
-    driver.setAgent(vehicles, agent);
+    driver.setAgent(entering, agent);
     const range = arrivalRange(
       driver,
       rowOf(routes, agent),
@@ -64,7 +72,7 @@ function agentsApart({ instance, order }: Context, routes: Routes, { depart, arr
 /**
  * The first and last arrival that agree with our prices. They differ because a moment at a signal can decide
  * between this green and the next. There is none if a sign changes on the way: SUMO then ignores the speed
- * factor and top speed of a vehicle until the end of its segment.
+ * factor and top speed of a vehicle until the end of its segment. There is no last where the lanes differ.
  */
 function arrivalRange(
   driver: Driver,
@@ -73,14 +81,23 @@ function arrivalRange(
   atSignals: number,
 ): [number, number] | undefined {
   const { step } = driver.roads;
-  let [first, last] = [enter, enter];
+  let first = enter + driver.startLoss(route[0]);
+  let last = first;
+  let bounded = true;
   for (const [hop, edge] of route.entries()) {
     const turn = driver.turnOf(edge, route[hop + 1] ?? END);
     const lastAtLine = driver.atStopLine(edge, turn, last);
     if (driver.limitChanges(turn, first - step, lastAtLine + step)) return undefined;
-    const margin = driver.hasSignal(turn) ? atSignals : 0;
-    first = driver.cross(turn, driver.atStopLine(edge, turn, first) - margin, 0);
-    last = driver.cross(turn, lastAtLine + margin, 0);
+    const crossing = driver.crossingOf(turn);
+    const margin = (driver.hasSignal(turn) ? atSignals : 0) + (crossing ? AT_CROSSINGS : 0);
+    const beyond = driver.beyondLine(edge, turn);
+    // A vehicle that gets there as the light turns green may lose all or none of the time of a start.
+    const start = driver.hasSignal(turn) ? driver.standstillLoss(edge, turn) : 0;
+    const firstAtLine = driver.atStopLine(edge, turn, first) - margin;
+    first = Math.max(firstAtLine, driver.cross(turn, firstAtLine, 0) - start) + beyond;
+    // Some car-following models, such as IDM, change speed so gently that a junction costs them twice as much.
+    last = driver.cross(turn, lastAtLine + margin, 0) + start + 2 * beyond;
+    bounded &&= !driver.lanesDiffer(turn);
   }
-  return [first, Math.ceil(last / step) * step];
+  return [first, bounded ? Math.ceil(last / step) * step : Infinity];
 }

@@ -1,14 +1,16 @@
-// How SUMO's mesoscopic model drives a native network, as the plain data that the substrate prices routes with.
+// How SUMO drives a native network, as the plain data that the substrate prices routes with.
 import { getOrInsert } from "../../../base/maps.ts";
 import type { Content } from "../../../hash/digest.ts";
 import { horizonOf } from "../../../substrate/horizon.ts";
+import type { Crossing, Motion } from "../../../substrate/motion.ts";
 import { END, limitsFrom, NO_SIGNAL, ORDER, signalsFrom, toMilliseconds } from "../../../substrate/roads.ts";
 import type { ClassTurns, Green, LimitPeriod, Roads } from "../../../substrate/roads.ts";
 import { rowsFrom } from "../../../substrate/rows.ts";
 import type { Instance } from "../../../substrate/types.ts";
 import type { Connection, Edge, Lane } from "../files/network.ts";
-import { DEFAULT_TYPE } from "../files/vehicle-types.ts";
-import { greensOf, meanWait, readSwitches, type Switches } from "./signals.ts";
+import { DEFAULT_TYPE, type TypeSpeeds } from "../files/vehicle-types.ts";
+import { crossingOf, ratesOf, readTripEnds, signalLags } from "./micro.ts";
+import { greensOf, laggedGreens, meanWait, readSwitches, type Switches } from "./signals.ts";
 import { trafficRules, type EdgeRules, type TrafficRules } from "./traffic-rules.ts";
 
 /** In metres a second. */
@@ -20,22 +22,48 @@ export interface NativeRoads {
   roads: Roads;
   /** The class and top speed of a vehicle of this type, or of SUMO's default type. */
   vehicle(type: string | undefined, speedFactor: number): { class: number; topSpeed: number };
+  /** Microscopic: how a vehicle changes speed, and its ends. An edge is -1 where the vehicle may choose it. */
+  motion?(id: string, type: string | undefined, firstEdge: number, lastEdge: number): Motion;
+  /** Whether the vehicle was teleported to its end. */
+  removed(id: string): boolean;
 }
 
-/** `signalStates` is the replay's record of the traffic lights, if the network has any. */
+/** `signalStates` is the replay's record of the traffic lights, if the network has any. A microscopic one has `tripInfo`. */
 export async function nativeRoads(
   instance: Instance,
   options: readonly string[],
   signalStates: Content | undefined,
+  tripInfo: Content | undefined,
 ): Promise<NativeRoads> {
-  const rules = await trafficRules(instance.data.native!, options);
+  const rules = await trafficRules(instance, options);
   const switches = signalStates ? await readSwitches(signalStates) : new Map<string, Switches>();
   const classes = [...new Set(Array.from(rules.types.values(), ({ vehicleClass }) => vehicleClass))];
+  const roads = new RoadsBuilder(instance, rules, switches).build(classes);
+  const trips = tripInfo && (await readTripEnds(tripInfo));
+  const speedsOf = (type = DEFAULT_TYPE): TypeSpeeds => {
+    const speeds = rules.types.get(type);
+    if (!speeds) throw new Error(`it names the unknown vehicle type "${type}"`);
+    return speeds;
+  };
   return {
-    roads: new RoadsBuilder(instance, rules, switches).build(classes),
-    vehicle(type = DEFAULT_TYPE, speedFactor) {
-      const speeds = rules.types.get(type);
-      if (!speeds) throw new Error(`it names the unknown vehicle type "${type}"`);
+    roads,
+    removed: (id) => trips?.get(id)?.removed ?? false,
+    ...(trips && {
+      motion(id, type, firstEdge, lastEdge) {
+        const { departSpeed = 0, departPos = 0, arrivalPos = Infinity } = trips.get(id) ?? {};
+        const skipLast = lastEdge < 0 ? 0 : Math.max(0, roads.segmentLength[lastEdge] - arrivalPos);
+        return {
+          ...ratesOf(speedsOf(type), rules),
+          departSpeed,
+          firstEdge,
+          skipFirst: departPos,
+          lastEdge,
+          skipLast,
+        };
+      },
+    }),
+    vehicle(type, speedFactor) {
+      const speeds = speedsOf(type);
       const topSpeed = Math.min(speeds.maxSpeed, speeds.desiredMaxSpeed * speedFactor);
       return { class: classes.indexOf(speeds.vehicleClass), topSpeed };
     },
@@ -47,7 +75,7 @@ export async function nativeRoads(
  * in the first second of a green, and a light that does not give it priority may stop it or charge the penalty.
  */
 export async function signalMargin(instance: Instance, options: readonly string[]): Promise<number> {
-  const { edgeRules } = await trafficRules(instance.data.native!, options);
+  const { edgeRules } = await trafficRules(instance, options);
   return 1000 + STOP_SIGN + Math.max(...Array.from(edgeRules.values(), ({ minorPenalty }) => minorPenalty));
 }
 
@@ -57,6 +85,12 @@ interface Road {
   rules: EdgeRules;
   /** By the network's number of each next edge: the ways to it, in the order of their lanes. */
   links: Map<number, Connection[]>;
+}
+
+/** One turn's entry in each column of `ClassTurns`. */
+interface Turn extends Record<Exclude<keyof ClassTurns, "crossings" | "lanesDiffer">, number> {
+  crossing?: Crossing;
+  lanesDiffer?: boolean;
 }
 
 class RoadsBuilder {
@@ -73,6 +107,7 @@ class RoadsBuilder {
 
   build(classNames: readonly string[]): Roads {
     const { network, step } = this.rules;
+    const { model } = this.instance.settings;
     const roads = this.#roads();
     const inInstance = (edge: number): number | undefined =>
       this.instance.edgeIndex.get(network.edges[edge].id);
@@ -82,30 +117,28 @@ class RoadsBuilder {
     const turns = rowsFrom(nextEdges.map((next) => [END, ...next.map((to) => inInstance(to)!)]));
 
     const classes = classNames.map((vehicleClass): ClassTurns => {
-      const [approachLimit, lastLimit, penalty, signal] = [0, 1, 2, 3].map(
-        () => new Int32Array(turns.items.length),
+      const all = roads.flatMap((road, edge) =>
+        [undefined, ...nextEdges[edge].map((to) => road.links.get(to))].map((links) =>
+          model ? this.#microTurn(road, links, vehicleClass) : this.#mesoTurn(road, links, vehicleClass),
+        ),
       );
-      let turn = 0;
-      roads.forEach((road, edge) => {
-        const approachLane = this.rules.laneQueue ? firstLane(road, vehicleClass, undefined) : 0;
-        for (const links of [undefined, ...nextEdges[edge].map((to) => road.links.get(to))]) {
-          const lastLane = this.#queuesByLane(road) ? firstLane(road, vehicleClass, links) : 0;
-          const link = links && (links.find(({ fromLane }) => fromLane === lastLane) ?? links[0]);
-          approachLimit[turn] = this.#limit(road, road.edge.lanes[approachLane], vehicleClass);
-          lastLimit[turn] = this.#limit(road, road.edge.lanes[lastLane], vehicleClass);
-          const holds = link !== undefined && this.#holds(road, link);
-          // SUMO takes the penalty from the turn's first link, whichever lane the vehicle is on.
-          if (links) penalty[turn] = this.#penalty(road, links[0]);
-          if (holds && !link.signal && /[sw]/.test(link.state)) penalty[turn] += STOP_SIGN;
-          signal[turn] = holds && link.signal ? this.#signal(link.signal) : NO_SIGNAL;
-          turn++;
-        }
-      });
-      return { approachLimit, lastLimit, penalty, signal };
+      const [approachLimit, lastLimit, penalty, signal] = (
+        ["approachLimit", "lastLimit", "penalty", "signal"] as const
+      ).map((key) => Int32Array.from(all, (turn) => turn[key]));
+      return {
+        approachLimit,
+        lastLimit,
+        penalty,
+        signal,
+        ...(model && {
+          crossings: all.map(({ crossing }) => crossing),
+          lanesDiffer: all.map(({ lanesDiffer = false }) => lanesDiffer),
+        }),
+      };
     });
 
     const segments = Int32Array.from(roads, ({ edge, rules }) =>
-      Math.max(1, Math.round(edge.length / rules.segmentLength)),
+      model ? 1 : Math.max(1, Math.round(edge.length / rules.segmentLength)),
     );
     return {
       step,
@@ -118,6 +151,76 @@ class RoadsBuilder {
       limits: limitsFrom(this.#limits),
       signals: signalsFrom(this.#signals),
     };
+  }
+
+  /** `links` is absent where the trip ends. */
+  #mesoTurn(road: Road, links: readonly Connection[] | undefined, vehicleClass: string): Turn {
+    const approachLane = this.rules.laneQueue ? firstLane(road, vehicleClass, undefined) : 0;
+    const lastLane = this.#queuesByLane(road) ? firstLane(road, vehicleClass, links) : 0;
+    const link = links && (links.find(({ fromLane }) => fromLane === lastLane) ?? links[0]);
+    const holds = link !== undefined && this.#holds(road, link);
+    const stops = holds && !link.signal && /[sw]/.test(link.state);
+    return {
+      approachLimit: this.#limit(road, road.edge.lanes[approachLane], vehicleClass),
+      lastLimit: this.#limit(road, road.edge.lanes[lastLane], vehicleClass),
+      // SUMO takes the penalty from the turn's first link, whichever lane the vehicle is on.
+      penalty: (links ? this.#penalty(road, links[0]) : 0) + (stops ? STOP_SIGN : 0),
+      signal: holds && link.signal ? this.#signal(link.signal) : NO_SIGNAL,
+    };
+  }
+
+  /** A driver may change lanes, so it is priced on the best that it may use. That never hides a better route. */
+  #microTurn(road: Road, links: readonly Connection[] | undefined, vehicleClass: string): Turn {
+    const { rules } = this;
+    const lanes = road.edge.lanes.filter(({ allows }) => allows(vehicleClass));
+    const limits = (lanes.length > 0 ? lanes : road.edge.lanes).map((lane) =>
+      this.#limit(road, lane, vehicleClass),
+    );
+    const limit = this.#highest(limits);
+    const turn = {
+      approachLimit: limit,
+      lastLimit: limit,
+      penalty: 0,
+      signal: NO_SIGNAL,
+      lanesDiffer: new Set(limits).size > 1,
+    };
+    const open = links?.filter(({ parts }) => parts.every((allows) => allows(vehicleClass))) ?? [];
+    if (open.length === 0) return turn;
+
+    const light = open.every(({ signal }) => signal) ? open[0].signal!.id : undefined;
+    const shown = light === undefined ? undefined : this.switches.get(light);
+    const indices = open.map(({ signal }) => signal?.link ?? -1);
+    const ways = open.map((link) => crossingOf(link, shown, rules));
+    turn.lanesDiffer ||=
+      ways.some(({ sight }) => sight !== ways[0].sight) ||
+      (shown?.some(({ state }) => indices.some((link) => state[link] !== state[indices[0]])) ??
+        open.some(({ signal }) => signal));
+    const crossing = ways.reduce((a, b) =>
+      b.sight > a.sight || (b.sight === a.sight && b.speed > a.speed) ? b : a,
+    );
+    if (crossing.sight === 0) turn.penalty = STOP_SIGN + (rules.step >> 1);
+    if (!shown) return { ...turn, crossing };
+    const lags = signalLags(crossing, this.#limits[limit][0].speed, vehicleClass, rules);
+    const signal = this.#numbered(`${indices.join()} ${lags.join()} ${light}`, (horizon) =>
+      laggedGreens(shown, indices, lags, horizon),
+    );
+    return { ...turn, crossing, signal };
+  }
+
+  /** The limit that is at each moment the highest of these. */
+  #highest(limits: readonly number[]): number {
+    const distinct = [...new Set(limits)];
+    if (distinct.length === 1) return distinct[0];
+    return getOrInsert(this.#limitNumbers, distinct.join(), () => {
+      const lanes = distinct.map((limit) => this.#limits[limit]);
+      const changes = [...new Set(lanes.flat().map(({ from }) => from))].sort((a, b) => a - b);
+      const periods = changes.map((from) => {
+        const now = lanes.map((lane) => lane.findLast((period) => period.from <= from)!);
+        const best = now.reduce((a, b) => (Math.min(b.speed, b.cap) > Math.min(a.speed, a.cap) ? b : a));
+        return { ...best, from };
+      });
+      return this.#limits.push(periods) - 1;
+    });
   }
 
   #roads(): Road[] {
@@ -139,10 +242,10 @@ class RoadsBuilder {
     return this.rules.laneQueue || (this.rules.multiQueue && edge.lanes.length > 1 && links.size > 1);
   }
 
-  /** Vehicles pass each other only where each lane has a queue, unless overtaking is switched on. */
+  /** Vehicles pass each other where they change lanes, where each lane has a queue, or if overtaking is switched on. */
   #order(road: Road): number {
     if (road.edge.lanes.length === 1) return ORDER.all;
-    if (this.rules.laneQueue || road.rules.overtaking) return ORDER.none;
+    if (this.instance.settings.model || this.rules.laneQueue || road.rules.overtaking) return ORDER.none;
     return this.#queuesByLane(road) ? ORDER.byTurn : ORDER.all;
   }
 
@@ -179,10 +282,14 @@ class RoadsBuilder {
   }
 
   #signal({ id, link }: NonNullable<Connection["signal"]>): number {
-    return getOrInsert(this.#signalNumbers, `${link} ${id}`, () => {
-      const horizon = toMilliseconds(horizonOf(this.instance.settings));
-      return this.#signals.push(greensOf(this.switches.get(id) ?? [], link, this.rules.step, horizon)) - 1;
-    });
+    return this.#numbered(`${link} ${id}`, (horizon) =>
+      greensOf(this.switches.get(id) ?? [], link, this.rules.step, horizon),
+    );
+  }
+
+  #numbered(key: string, greens: (horizon: number) => Green[]): number {
+    const horizon = toMilliseconds(horizonOf(this.instance.settings));
+    return getOrInsert(this.#signalNumbers, key, () => this.#signals.push(greens(horizon)) - 1);
   }
 
   #isRoundabout(edge: number): boolean {

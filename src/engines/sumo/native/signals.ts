@@ -35,11 +35,16 @@ function isRed(letter: string): boolean {
   return letter === "r" || letter === "u";
 }
 
-function reds(switches: Switches, link: number, horizon: number): { from: number; until: number }[] {
+/** The periods in which `holds` is true of a light's state. */
+function reds(
+  switches: Switches,
+  holds: (state: string) => boolean,
+  horizon: number,
+): { from: number; until: number }[] {
   const found: { from: number; until: number }[] = [];
   let wasRed = false;
   for (const { time, state } of switches) {
-    const red = isRed(state[link]);
+    const red = holds(state);
     if (red && !wasRed) found.push({ from: time, until: Math.max(time, horizon) });
     else if (wasRed && !red) found[found.length - 1].until = time;
     wasRed = red;
@@ -54,9 +59,34 @@ function reds(switches: Switches, link: number, horizon: number): { from: number
 export function greensOf(switches: Switches, link: number, step: number, horizon: number): Green[] {
   const greens: Green[] = [];
   let opens = 0;
-  for (const { from, until } of reds(switches, link, horizon)) {
+  for (const { from, until } of reds(switches, (state) => isRed(state[link]), horizon)) {
     if (from - step >= opens) greens.push([opens, from - step]);
     opens = until - step + 500;
+  }
+  greens.push([opens, Infinity]);
+  return greens;
+}
+
+/** Microscopic: when any of the links is green, moved by the lags of its start and end. Amber is not green. */
+export function laggedGreens(
+  switches: Switches,
+  links: readonly number[],
+  [start, end]: readonly number[],
+  horizon: number,
+): Green[] {
+  const greens: Green[] = [];
+  let opens = 0;
+  for (const { from, until } of reds(
+    switches,
+    (state) => links.every((link) => /[ruyY]/.test(state[link])),
+    horizon,
+  )) {
+    const closes = from + end;
+    // A driver never has to stop for so short a red.
+    if (until + start <= closes) continue;
+    // However short a green is, the vehicle that waits for it gets through.
+    if (from > 0 && closes > (greens.at(-1)?.[1] ?? 0)) greens.push([Math.min(opens, closes - 1), closes]);
+    opens = until + start;
   }
   greens.push([opens, Infinity]);
   return greens;

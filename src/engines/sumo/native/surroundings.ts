@@ -5,7 +5,14 @@ import { collect, type Content } from "../../../hash/digest.ts";
 import { methodOf } from "../../../substrate/method.ts";
 import type { Instance } from "../../../substrate/types.ts";
 import type { Surroundings } from "../standard/surroundings.ts";
-import { KEPT_OPTION, NATIVE, OPTION_VALUE, PERMITTED_ELEMENTS, reachesOutside } from "./files.ts";
+import {
+  KEPT_ATTRIBUTE,
+  KEPT_OPTION,
+  NATIVE,
+  OPTION_VALUE,
+  PERMITTED_ELEMENTS,
+  reachesOutside,
+} from "./files.ts";
 
 /**
  * The parts of a native scenario. They are checked here as well as made safe by the importer, because an
@@ -22,15 +29,22 @@ export async function nativeSurroundings({ data, settings }: Instance): Promise<
   checkConfined(NATIVE.network, network);
   checkConfined(NATIVE.definitions, await text(NATIVE.definitions));
   if (background) checkConfined(NATIVE.background, await text(NATIVE.background));
-  const types = escapeXml(await text(NATIVE.agentTypes)).split("\n");
-  if (types.length !== data.agents.id.length)
-    refuse(NATIVE.agentTypes, "does not have a line for each agent");
+  const byAgent = async (name: string): Promise<string[]> => {
+    const lines = escapeXml(await text(name)).split("\n");
+    return lines.length === data.agents.id.length
+      ? lines
+      : refuse(name, "does not have a line for each agent");
+  };
+  const types = await byAgent(NATIVE.agentTypes);
+  const attributes =
+    settings.model &&
+    (await byAgent(NATIVE.agentAttributes)).map((line) =>
+      Object.fromEntries(
+        checkedPairs(NATIVE.agentAttributes, line.split(";").filter(Boolean), KEPT_ATTRIBUTE),
+      ),
+    );
   const options = (await text(NATIVE.options)).split("\n").filter(Boolean);
-  for (const option of options) {
-    const [name, ...value] = option.split("=");
-    if (KEPT_OPTION.test(name) && OPTION_VALUE.test(value.join("="))) continue;
-    refuse(NATIVE.options, `has the option ${quoted(option)}`);
-  }
+  checkedPairs(NATIVE.options, options, KEPT_OPTION[settings.model ?? "meso"]);
 
   const signals = / tl="/.test(network);
   const signalsIgnored = !settings.junction_control && network.includes("<tlLogic ");
@@ -39,9 +53,19 @@ export async function nativeSurroundings({ data, settings }: Instance): Promise<
     traffic: background ? { [NATIVE.background]: file(NATIVE.background) } : {},
     options: options.map((option) => `--${option}`),
     typeOf: (agent) => types[agent],
+    ...(attributes && { attributesOf: (agent) => attributes[agent] }),
     ...(methodOf(settings).pricesDrivers && { driving: { signals } }),
     caveats: [...(signalsIgnored ? ["signals ignored"] : []), ...(background ? ["background traffic"] : [])],
   };
+}
+
+/** Splits each `NAME=VALUE` of a file. */
+function checkedPairs(file: string, pairs: readonly string[], names: RegExp): [string, string][] {
+  return pairs.map((pair) => {
+    const [name, ...value] = pair.split("=");
+    if (names.test(name) && OPTION_VALUE.test(value.join("="))) return [name, value[0]];
+    return refuse(file, `has the option ${quoted(pair)}`);
+  });
 }
 
 const DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n';

@@ -1,10 +1,17 @@
 // What an instance's native files say about how vehicles are driven: options, types, edge types and speed signs.
 import { getOrInsert } from "../../../base/maps.ts";
-import type { Content } from "../../../hash/digest.ts";
+import { collect, type Content } from "../../../hash/digest.ts";
+import type { Instance } from "../../../substrate/types.ts";
 import { amount, childrenNamed, flag, list, milliseconds, readElements, text } from "../files/elements.ts";
 import type { Element } from "../files/elements.ts";
 import { className, readNetwork, type Network } from "../files/network.ts";
-import { BUILT_IN_CLASSES, classSpeeds, typeSpeeds, type TypeSpeeds } from "../files/vehicle-types.ts";
+import {
+  BUILT_IN_CLASSES,
+  classSpeeds,
+  DEFAULT_TYPE,
+  typeSpeeds,
+  type TypeSpeeds,
+} from "../files/vehicle-types.ts";
 import { closingClasses, NATIVE } from "./files.ts";
 import type { Phase } from "./signals.ts";
 
@@ -44,19 +51,28 @@ export interface TrafficRules {
   /** By light: the program that was loaded last. */
   programs: Map<string, Phase[]>;
   types: Map<string, TypeSpeeds>;
+  /** Those that some agent has. */
+  agentTypes: TypeSpeeds[];
+  /** Microscopic: whether vehicles drive through junctions, and the model of a type that names none. */
+  innerLanes: boolean;
+  carFollowModel: string;
 }
 
 const known = new WeakMap<object, Promise<TrafficRules>>();
 
 /** The files are read once, however many seeds and replays share them. `options` are `--NAME=VALUE`. */
 export function trafficRules(
-  native: Record<string, Content>,
+  { data, settings }: Instance,
   options: readonly string[],
 ): Promise<TrafficRules> {
-  return getOrInsert(known, native, () => readRules(native, options));
+  return getOrInsert(known, data.native!, () => readRules(data.native!, options, settings.model === "micro"));
 }
 
-async function readRules(native: Record<string, Content>, options: readonly string[]): Promise<TrafficRules> {
+async function readRules(
+  native: Record<string, Content>,
+  options: readonly string[],
+  micro: boolean,
+): Promise<TrafficRules> {
   const attributes = Object.fromEntries(
     options.map((option) => option.slice(2).split("=") as [string, string]),
   );
@@ -83,9 +99,10 @@ async function readRules(native: Record<string, Content>, options: readonly stri
     else if (element.name === "roundabout") for (const edge of list(element, "edges")) roundabouts.add(edge);
     else if (element.name === "type") edgeRules.set(id, withEdgeType(edgeRules.get(id) ?? defaults, element));
   };
-  const closing = closingClasses(options);
+  const closing = closingClasses(options, micro);
   const network = await readNetwork(NATIVE.network, native[NATIVE.network].chunks(), { each, closing });
   await readElements(NATIVE.definitions, native[NATIVE.definitions].chunks(), { each });
+  const named = new TextDecoder().decode(await collect(native[NATIVE.agentTypes].chunks()));
   return {
     network,
     step: milliseconds(given, "step-length") ?? 1000,
@@ -97,6 +114,9 @@ async function readRules(native: Record<string, Content>, options: readonly stri
     signs: stepsByLane(network, signs),
     programs,
     types,
+    agentTypes: [...new Set(named.split("\n"))].flatMap((id) => types.get(id || DEFAULT_TYPE) ?? []),
+    innerLanes: !flag(given, "no-internal-links"),
+    carFollowModel: text(given, "default.carfollowmodel") ?? "Krauss",
   };
 }
 

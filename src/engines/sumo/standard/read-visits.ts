@@ -32,11 +32,13 @@ export async function readVisits(
     class: new Int32Array(count),
     speedFactor: new Float64Array(count).fill(1),
     topSpeed: new Float64Array(count).fill(Infinity),
+    ...(native?.motion && { motion: [] }),
   };
   const exits = new ExitTimes();
   let vehicle = "";
   let agent = -1;
   let start = NaN;
+  let described: Attributes = {};
 
   const visit = (edges: ArrayLike<number>, first: number, end: number): void => {
     let enter = start;
@@ -56,12 +58,14 @@ export async function readVisits(
     }
   };
 
-  const follow = (attributes: Attributes): void => {
+  const follow = (firstEdge: number, lastEdge: number): void => {
     if (!native || !delays) return;
-    const speedFactor = numberIn(attributes, "speedFactor");
-    const { class: vehicleClass, topSpeed } = native.vehicle(attributes.type, speedFactor);
-    delays.follow(vehicleClass, speedFactor, topSpeed);
+    const speedFactor = numberIn(described, "speedFactor");
+    const { class: vehicleClass, topSpeed } = native.vehicle(described.type, speedFactor);
+    const motion = native.motion?.(vehicle, described.type, firstEdge, lastEdge);
+    delays.follow(vehicleClass, speedFactor, topSpeed, motion);
     if (agent < 0) return;
+    if (vehicles.motion) vehicles.motion[agent] = motion;
     vehicles.class[agent] = vehicleClass;
     vehicles.speedFactor[agent] = speedFactor;
     vehicles.topSpeed[agent] = topSpeed;
@@ -73,11 +77,11 @@ export async function readVisits(
       start = numberIn(attributes, "depart");
       const background = vehicle.startsWith(MEASURED) || vehicle.startsWith(UNMEASURED);
       agent = background ? -1 : indexIn(names.agents, vehicle, "vehicle");
-      if (start >= 0) follow(attributes);
+      described = attributes;
       if (agent < 0 || start < 0) return;
       if (!Number.isNaN(delay[agent])) throw new Error(`it lists vehicle "${vehicle}" twice`);
       delay[agent] = start - depart[agent];
-      if (attributes.arrival === undefined) return;
+      if (attributes.arrival === undefined || native?.removed(vehicle)) return;
       arrival[agent] = numberIn(attributes, "arrival");
       experienced[agent] = arrival[agent] - depart[agent];
     } else if (element === "route" && start >= 0) {
@@ -86,9 +90,11 @@ export async function readVisits(
       if (agent >= 0) {
         if (edges !== routeText(context, routes, agent))
           throw new Error(`vehicle "${vehicle}" left its route`);
+        follow(instance.firstEdge[agent], instance.lastEdge[agent]);
         visit(routes.items, routes.start[agent], routes.start[agent + 1]);
       } else if (vehicle.startsWith(MEASURED)) {
         const route = edges.split(" ").map((name) => names.edges.index(name));
+        follow(route[0], route[route.length - 1]);
         visit(route, 0, route.length);
       }
     }

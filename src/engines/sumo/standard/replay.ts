@@ -10,6 +10,8 @@ import { readVisits } from "./read-visits.ts";
 import type { Surroundings } from "./surroundings.ts";
 
 const VISITS = "vehroute.xml";
+/** Where each vehicle of a microscopic run started and ended on its edges, which SUMO may draw at random. */
+const TRIP_INFO = "tripinfo.xml";
 
 /** The field comes from each vehicle's exit times: SUMO's own edge means report 100,000 s in a jam. */
 export function standardReplay(
@@ -19,6 +21,7 @@ export function standardReplay(
   teleportAfter?: number,
 ): Step<Trace> {
   const { driving } = around;
+  const { model } = context.instance.settings;
   const definitions = { ...around.definitions, ...(driving?.signals && SIGNAL_RECORDER) };
   const step = context.programs("sumo", {
     label: "replay",
@@ -28,6 +31,7 @@ export function standardReplay(
       ...["--vehroute-output", VISITS, "--vehroute-output.exit-times", "--vehroute-output.write-unfinished"],
       "--vehroute-output.last-route",
       ...(driving ? ["--vehroute-output.speedfactor"] : []),
+      ...(model ? ["--tripinfo-output", TRIP_INFO] : []),
       ...replayArguments(context.instance, teleportAfter),
       ...around.options,
     ],
@@ -37,13 +41,18 @@ export function standardReplay(
       ...definitions,
       ...around.traffic,
     },
-    outputs: driving?.signals ? [VISITS, SIGNAL_STATES] : [VISITS],
+    outputs: [VISITS, ...(driving?.signals ? [SIGNAL_STATES] : []), ...(model ? [TRIP_INFO] : [])],
     deadlineSeconds: context.instance.settings.replay_deadline_s,
     async read(outputs) {
       if (!driving) return readVisits(context, routes, outputs[VISITS]);
       // Loaded late, with the XML parser.
       const { nativeRoads } = await import("../native/roads.ts");
-      const roads = await nativeRoads(context.instance, around.options, outputs[SIGNAL_STATES]);
+      const roads = await nativeRoads(
+        context.instance,
+        around.options,
+        outputs[SIGNAL_STATES],
+        outputs[TRIP_INFO],
+      );
       return readVisits(context, routes, outputs[VISITS], roads);
     },
   });

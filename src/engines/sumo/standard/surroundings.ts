@@ -12,8 +12,8 @@ export interface Surroundings {
   options: string[];
   /** An agent's vehicle type, or "" for SUMO's default. */
   typeOf?: (agent: number) => string;
-  /** An agent's speed factor, where SUMO is not to draw one. */
-  speedFactorOf?: (agent: number) => number;
+  /** An agent's other attributes, such as its lane of departure. Their values need no escaping. */
+  attributesOf?: (agent: number) => Record<string, string | number>;
   /** Present if each driver is priced, so that a replay must record speed factors, and any traffic lights. */
   driving?: { signals: boolean };
   caveats: string[];

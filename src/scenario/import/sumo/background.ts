@@ -21,9 +21,14 @@ function* backgroundLines({ edges }: Network, journeys: readonly Journey[]): Gen
       .map(([key, value]) => (value ? xml` ${key}="${value}"` : ""))
       .join("");
   yield "<routes>";
-  for (const [i, { depart, type, from, to, bound }] of journeys.entries()) {
+  for (const [i, { depart, type, from, to, bound, attributes }] of journeys.entries()) {
     const { measured, route, via, stops } = bound!;
-    const vehicle = { id: (measured ? MEASURED : UNMEASURED) + i, depart: depart.toFixed(2), type: type.id };
+    const vehicle = {
+      id: (measured ? MEASURED : UNMEASURED) + i,
+      depart: depart.toFixed(2),
+      type: type.id,
+      ...attributes,
+    };
     if (route) {
       yield `<vehicle${written(vehicle)}>`;
       yield `<route${written({ edges: ids(route) })}/>`;

@@ -1,5 +1,6 @@
 import { dirname, isAbsolute, join } from "node:path";
 import { unescape } from "node:querystring";
+import { getOrInsert } from "../../../base/maps.ts";
 import {
   amount,
   flag,
@@ -11,6 +12,7 @@ import {
 import { KEPT_OPTION, OPTION_VALUE } from "../../../engines/sumo/native/files.ts";
 import type { Sources } from "../../../formats/sources.ts";
 import { blameUserXml, readXml } from "../../../formats/xml-reader.ts";
+import type { Model } from "../importer.ts";
 import type { ImportReport } from "../report.ts";
 import { refuseInclude } from "./confine.ts";
 import type { Span } from "./departures.ts";
@@ -37,6 +39,7 @@ export interface Config extends Span {
   scale?: number;
   scaleSuffix?: string;
   seed?: number;
+  mesosim?: boolean;
   junctionControl?: boolean;
   /** `NAME=VALUE`, sorted. */
   options: string[];
@@ -52,10 +55,15 @@ const SYNONYMS = new Map([
   ["b", "begin"],
   ["e", "end"],
   ["srand", "seed"],
+  ["carfollow.model", "default.carfollowmodel"],
 ]);
 
 /** The options that name input files, by the scenario's key that replaces each. */
 const FILE_OPTIONS = { network: "net-file", routes: "route-files", additional: "additional-files" } as const;
+
+/** Options with which SUMO would move, remove, add or reroute vehicles. A replay drives each whole route as planned. */
+const OVERRULED =
+  /^(time-to-teleport|collision\.(action|stoptime)|max-depart-delay|random|load-state|ignore-route-errors|device\.(rerouting|routing|driverstate|glosa|toc|bluelight))/;
 
 /** What SUMO fills in from the environment: `${NAME}`, and `~` at the start of a name. */
 const VARIABLE = /\$\{(.+?)\}|(?<=^|,)~/g;
@@ -90,6 +98,7 @@ export async function readConfig(
   path: string,
   replaced: Replaced,
   report: ImportReport,
+  model: Model = "meso",
 ): Promise<Config> {
   const given = await readOptions(sources, path);
   const keyed = Object.entries({ ...FILE_OPTIONS, scale: "scale" }) as [keyof Replaced, string][];
@@ -120,14 +129,14 @@ export async function readConfig(
     scale: take("scale", amount),
     scaleSuffix: take("scale-suffix", text),
     seed: take("seed", amount),
-    junctionControl: take("meso-junction-control", flag),
+    mesosim: take("mesosim", flag),
+    junctionControl: model === "meso" ? take("meso-junction-control", flag) : undefined,
     options: [],
   };
-  given.delete("mesosim");
-  const ignored: string[] = [];
+  const ignored = new Map<string, string[]>();
   for (const [name, element] of given) {
-    if (!KEPT_OPTION.test(name)) {
-      ignored.push(name);
+    if (!KEPT_OPTION[model].test(name)) {
+      getOrInsert(ignored, whyNotKept(name), () => []).push(name);
       continue;
     }
     const value = take(name, text)!;
@@ -135,11 +144,17 @@ export async function readConfig(
     if (OPTION_VALUE.test(value) && config.step !== 0) config.options.push(`${name}=${value}`);
     else refuse(element, "has a value that SUMO would not take. Correct it.");
   }
-  if (ignored.length > 0) {
-    report.note("options", `Not used, as a replay has its own outputs and options: ${ignored.join(", ")}.`);
-  }
+  for (const [reason, names] of ignored) report.note("options", `Not used, ${reason}: ${names.join(", ")}.`);
   config.options.sort();
   return config;
+}
+
+function whyNotKept(option: string): string {
+  if (KEPT_OPTION.micro.test(option)) return "as only the microscopic model takes them";
+  if (option.startsWith("meso-")) return "as this model does not take them";
+  if (OVERRULED.test(option))
+    return "so traffic may differ from your run's, where they move or change vehicles";
+  return "as a replay has its own outputs and options";
 }
 
 /** Each option under its long name. SUMO takes its value from `value`, `v` or the element's text. */

@@ -1,6 +1,7 @@
 import { counted, grouped } from "../../../base/text.ts";
 import { amount, refuse, required, text, type Element } from "../../../engines/sumo/files/elements.ts";
 import type { Network } from "../../../engines/sumo/files/network.ts";
+import { keptAttributes } from "../../../engines/sumo/native/files.ts";
 import { LIMITS } from "../../../substrate/limits.ts";
 import type { Sources } from "../../../formats/sources.ts";
 import type { ImportReport } from "../report.ts";
@@ -81,6 +82,7 @@ export interface DemandOptions extends LoadingOptions {
   /** What SUMO puts between a vehicle's id and the number of its copy. */
   scaleSuffix?: string;
   ignoreVia: boolean;
+  micro: boolean;
 }
 
 /** The vehicles that SUMO would insert from some additional files and route files, and the trips of some matrices. */
@@ -206,7 +208,9 @@ export class Demand {
       this.#ignored.add("via");
       element = { ...element, attributes: { ...element.attributes, via: undefined } };
     }
-    for (const key in element.attributes) if (!HONOURED.test(key)) this.#ignored.add(key);
+    const attributes = this.options.micro ? keptAttributes(element) : undefined;
+    for (const key in element.attributes)
+      if (!HONOURED.test(key) && !attributes?.[key]) this.#ignored.add(key);
     for (const { name } of element.children) if (name === "param") this.#ignored.add("<param>");
 
     const start = startOf(element, this.options)!;
@@ -220,6 +224,7 @@ export class Demand {
       if (!journey) {
         return this.#drop(id, "they name coordinates or via junctions; let duarouter match them to edges");
       }
+      if (attributes) journey.attributes = attributes;
       this.journeys.push(journey);
       if (routes && !journey.bound) counts.routed++;
       if (departures.random) counts.spaced++;
@@ -293,7 +298,8 @@ export class Demand {
     note(
       this.#ignored.size,
       "ignored",
-      `Vehicles drive their first and last edge whole, and these are ignored: ${[...this.#ignored].sort().join(", ")}.`,
+      `${this.options.micro ? "These" : "Vehicles drive their first and last edge whole, and these"} are ignored: ` +
+        `${[...this.#ignored].sort().join(", ")}.`,
     );
   }
 }

@@ -25,6 +25,8 @@ export interface Journey {
   to: End;
   file: string;
   line: number;
+  /** Microscopic: how it enters and leaves the network, as its own attributes say. */
+  attributes?: Record<string, string>;
   /** Only for a vehicle that is not free to choose its route. */
   bound?: Bound;
   /** Only for a trip from or to a zone: deals its ends again. */

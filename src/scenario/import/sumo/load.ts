@@ -2,7 +2,7 @@ import { InputError } from "../../../base/errors.ts";
 import { counted, grouped } from "../../../base/text.ts";
 import { whereIs } from "../../../engines/sumo/files/elements.ts";
 import type { Network } from "../../../engines/sumo/files/network.ts";
-import { closingClasses, NATIVE } from "../../../engines/sumo/native/files.ts";
+import { attributesFile, closingClasses, NATIVE } from "../../../engines/sumo/native/files.ts";
 import { contentOf } from "../../../hash/digest.ts";
 import type { Imported, LoadContext } from "../importer.ts";
 import { IMPORT_DEFAULTS } from "../keys.ts";
@@ -20,10 +20,16 @@ import { Matrices } from "./matrices.ts";
 import type { Unscored } from "./plans.ts";
 
 const REDEALS = 20;
+/** Measured on Bologna, with steps of a second. */
+const MICRO_SECONDS_A_VEHICLE = 0.002;
 
 export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Imported> {
   const { sources, report, settings, resolve, whereKey } = context;
-  const named = keys.config ? await readConfig(sources, resolve(keys.config), keys, report) : undefined;
+  const { model = "meso" } = settings;
+  const micro = model === "micro";
+  const named = keys.config
+    ? await readConfig(sources, resolve(keys.config), keys, report, model)
+    : undefined;
   const config: Config = named ?? { options: [] };
   const networkFile = keys.network ? resolve(keys.network) : config.network;
   if (!networkFile) {
@@ -50,7 +56,7 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
   const { network, content, zones } = await readUserNetwork(
     sources,
     networkFile,
-    closingClasses(config.options),
+    closingClasses(config.options, micro),
     closures,
     report,
   );
@@ -65,6 +71,7 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
       ...config,
       scale,
       ignoreVia: keys.via === "ignore",
+      micro,
       // Without a configuration there is no run of SUMO to follow, and the files may be meant for a router.
       keepUnsorted: !named,
     },
@@ -86,6 +93,8 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
   const { kept, ...graph } = graphOf(network, access, scored);
   const junctionControl = settings.junction_control ?? config.junctionControl ?? true;
   describe(network, kept.length, junctionControl, report);
+  const steps = 1000 / (config.step ?? 1000);
+  report.note("model", modelNote(micro, named, (scored.length + background.length) * steps));
   const ids = [...demand.left, ...left, ...background.map(({ id }) => id)];
   const unscored: Unscored = { begin: config.begin, end: config.end, step: config.step, ids };
   for (const [key, list] of Object.entries(demand.expansion)) {
@@ -99,6 +108,7 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
       [NATIVE.network]: content,
       [NATIVE.definitions]: definitions.content(),
       [NATIVE.agentTypes]: contentOf(scored.map(({ type }) => type.id).join("\n")),
+      ...(micro && { [NATIVE.agentAttributes]: attributesFile(scored.map(({ attributes }) => attributes)) }),
       [NATIVE.options]: contentOf(config.options.join("\n")),
       [NATIVE.unscored]: contentOf(JSON.stringify(unscored)),
       ...(background.length > 0 && { [NATIVE.background]: backgroundFile(network, background) }),
@@ -107,6 +117,10 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
       junction_control: junctionControl,
       // Signals and random driver speeds make two vehicles of one interval differ more.
       ...(blurred && { resolution_share: 0.1 }),
+      // A run of Bologna's 8,622 agents takes about 20 s. They get 5,000 s.
+      ...(micro && {
+        replay_deadline_s: Math.ceil(steps * (600 + demand.journeys.length / 2 + kept.length / 5)),
+      }),
       ...(config.seed !== undefined && { seed: config.seed }),
     },
     where(place) {
@@ -149,7 +163,7 @@ function sortOut(
       leave(
         "unroutable",
         journey,
-        `the mesoscopic network has no way for class ${journey.type.vehicleClass} to make their trip`,
+        `the network has no way for class ${journey.type.vehicleClass} to make their trip`,
       );
     } else if (typeof journey.from === "string" && journey.from === journey.to) {
       leave("unsimulated", journey, "they start and end at one junction");
@@ -171,16 +185,26 @@ function strandedAmong(journeys: readonly Journey[], access: Access): Set<Journe
   return stranded;
 }
 
+/** `load` is the number of vehicles times the steps in a second. */
+function modelNote(micro: boolean, config: Config | undefined, load: number): string {
+  if (!micro) {
+    const differs = config && !config.mesosim;
+    return `Mesoscopic${differs ? ', though the configuration is microscopic. "model: micro" follows it' : ""}.`;
+  }
+  const seconds = Math.ceil(load * MICRO_SECONDS_A_VEHICLE);
+  return (
+    `Microscopic: about ${grouped(seconds)} s of CPU a run, if trips last five minutes. By default a certificate takes ` +
+    '12 runs, and solving 20 more. "model: meso" is about ten times as fast, but its traffic is not the same.'
+  );
+}
+
 function describe(
   { edges, signals }: Network,
   kept: number,
   junctionControl: boolean,
   report: ImportReport,
 ): void {
-  report.note(
-    "units",
-    "Metres and seconds, as SUMO has them. The network is simulated as it is, mesoscopically.",
-  );
+  report.note("units", "Metres and seconds, as SUMO has them. The network is simulated as it is.");
   if (kept < edges.length) {
     report.note(
       "edges",

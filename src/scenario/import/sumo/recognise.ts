@@ -55,6 +55,7 @@ export async function recogniseSumo(
     const resolved = await resolveVariables(sources, config, process.env);
     const {
       junctionControl = true,
+      mesosim,
       routes,
       additional: own,
     } = await readConfig(sources, config, resolved, new ImportReport());
@@ -76,7 +77,7 @@ export async function recogniseSumo(
         ...(demand.length > 0 && { demand: demand.map(relative) }),
         ...(resolved.scale !== undefined && { scale: resolved.scale }),
       },
-      settings: { junction_control: junctionControl },
+      settings: mesosim ? { model: "meso", junction_control: junctionControl } : { model: "micro" },
     };
   }
   const demand = await matrices(found("routes").length > 0);
@@ -95,7 +96,7 @@ export async function recogniseSumo(
       ...(additional.length > 0 && { additional: additional.map(relative) }),
       ...(demand.length > 0 && { demand: demand.map(relative) }),
     },
-    settings: { junction_control: true },
+    settings: { model: "meso", junction_control: true },
   };
 }
 

@@ -101,7 +101,7 @@ describe("native networks on the real SUMO", { skip: withoutSumo }, () => {
 
   test("Bologna certifies with its own routes", { skip: withoutShared }, async () => {
     const [cwd, bologna] = [folder(), join(SHARED, "networks/bologna-acosta")];
-    const made = await tabench(["new", "s.yaml", "--from", bologna], { cwd });
+    const made = await tabench(["new", "s.yaml", "--from", bologna, "--model", "meso"], { cwd });
     assert.match(made.stdout, /8,622 agents/);
     const args = ["build", "s.yaml", "--plans", join(bologna, "acosta.rou.xml.gz")];
     const { status, metrics } = await tabenchJson(args, { cwd });
