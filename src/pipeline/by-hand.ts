@@ -21,9 +21,9 @@ import { despiteDamage } from "../store/retry.ts";
 import { withStore } from "../store/store.ts";
 import { drawnDay } from "../substrate/draws.ts";
 import { methodOf } from "../substrate/method.ts";
-import type { Instance, Submission } from "../substrate/types.ts";
+import type { Submission } from "../substrate/types.ts";
 import { Builder } from "./builder.ts";
-import { loadInstance, readRoutes } from "./equilibrium.ts";
+import { loadInstance, readRoutes, type PlansTarget } from "./equilibrium.ts";
 import { checkOptions, type RunOptions } from "./options.ts";
 
 export interface InputsOptions extends RunOptions {
@@ -75,27 +75,37 @@ export async function simulate(scenario: string, options: SimulateOptions): Prom
   if (!plans) throw new InputError("Name the plans to simulate with --plans.");
   if (draw !== undefined && !(Number.isInteger(draw) && draw >= 1 && draw <= MAX_DRAW))
     throw new InputError(`--draw is a whole number from 1 to ${MAX_DRAW}.`);
-  return withScenario(scenario, options, async ({ instance, workspace, toolchains, folder }) => {
-    if (draw !== undefined && !methodOf(instance.settings).draws)
-      throw new InputError("The published profile has no draws. Leave out --draw.");
-    folder.check(SIMULATION_TABLES);
-    const oneSeed = { ...instance, settings: { ...instance.settings, seed_list: [] } };
-    const [routes] = await readRoutes("--plans", plans, oneSeed, new Sources());
-    const trial = (await openTrials(workspace, instance, await toolchains())).find(({ primary }) => primary)!;
-    const day = draw === undefined ? trial.instance : drawnDay(trial.instance, draw);
-    workspace.progress({ type: "expect", runs: 1 });
-    const step = (await trial.simulator()).replay(routes, day);
-    const { value: trace } = await workspace.runner.run({ ...step, label: "simulate" });
-    return {
-      n_agents: trace.arrival.length,
-      n_arrived: trace.arrival.filter((time) => !Number.isNaN(time)).length,
-      ...(await observe(workspace, instance, { day, routes, trace }, { bestResponses: true })),
-    };
-  });
+  return withScenario(
+    scenario,
+    options,
+    async ({ instance, importedTrips, workspace, toolchains, folder }) => {
+      if (draw !== undefined && !methodOf(instance.settings).draws)
+        throw new InputError("The published profile has no draws. Leave out --draw.");
+      folder.check(SIMULATION_TABLES);
+      const oneSeed = { ...instance, settings: { ...instance.settings, seed_list: [] } };
+      const [routes] = await readRoutes(
+        "--plans",
+        plans,
+        { instance: oneSeed, importedTrips },
+        new Sources(),
+      );
+      const trial = (await openTrials(workspace, instance, await toolchains())).find(
+        ({ primary }) => primary,
+      )!;
+      const day = draw === undefined ? trial.instance : drawnDay(trial.instance, draw);
+      workspace.progress({ type: "expect", runs: 1 });
+      const step = (await trial.simulator()).replay(routes, day);
+      const { value: trace } = await workspace.runner.run({ ...step, label: "simulate" });
+      return {
+        n_agents: trace.arrival.length,
+        n_arrived: trace.arrival.filter((time) => !Number.isNaN(time)).length,
+        ...(await observe(workspace, instance, { day, routes, trace }, { bestResponses: true })),
+      };
+    },
+  );
 }
 
-interface Opened {
-  instance: Instance;
+interface Opened extends PlansTarget {
   workspace: Workspace;
   /** Fetched on first use. */
   toolchains: () => Promise<Toolchains>;
@@ -118,7 +128,11 @@ function withScenario<T extends { tables: Tables }>(
       throw new InputError(`${scenario} is ${what}. Name an equilibrium scenario.`);
     }
     const dependencies = new Dependencies(store, options, roleNames());
-    const { instance, needs, name, hash } = await loadInstance(document, sources, dependencies);
+    const { instance, importedTrips, needs, name, hash } = await loadInstance(
+      document,
+      sources,
+      dependencies,
+    );
     const folder = new OutputFolder(options.output, Object.keys(await sources.seen()));
     const toolchains = (): Promise<Toolchains> => dependencies.toolchains(needs.roles);
 
@@ -126,7 +140,7 @@ function withScenario<T extends { tables: Tables }>(
     const builder = new Builder(store, options);
     const workspace = builder.workspace("use");
     return despiteDamage(store, async () => {
-      const { tables, ...rest } = await work({ instance, workspace, toolchains, folder });
+      const { tables, ...rest } = await work({ instance, importedTrips, workspace, toolchains, folder });
       await folder.write(tables);
       const files = Object.keys(tables).map((file) => join(options.output, file));
       return { scenario: name, instance_hash: hash, files, ...rest, engine_runs: workspace.runner.started };

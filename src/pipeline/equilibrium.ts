@@ -11,9 +11,10 @@ import type { Workspace } from "../certify/workspace.ts";
 import { engineNamed, roleNames } from "../engines/registry.ts";
 import type { Dependencies } from "../fetch/dependencies.ts";
 import type { Sources } from "../formats/sources.ts";
-import { collect, digestOf } from "../hash/digest.ts";
+import { collect, digestOf, type Digest } from "../hash/digest.ts";
 import type { ScenarioDocument } from "../scenario/document.ts";
 import { importedPins, loadEquilibrium } from "../scenario/equilibrium.ts";
+import type { Imported } from "../scenario/import/importer.ts";
 import type { Dropped } from "../scenario/import/report.ts";
 import { equilibriumKeys } from "../scenario/schema.ts";
 import { programSolver } from "../solvers/registry.ts";
@@ -27,8 +28,12 @@ import type { Censor, Instance, Routes, Settings, Submission } from "../substrat
 import { commandOf, type BuildRequest } from "./request.ts";
 import type { Entry, Loaded, Needs, Task } from "./task.ts";
 
-interface Scenario extends Pick<Loaded, "name" | "hash" | "needs"> {
+/** What a user's plans are read against. */
+export interface PlansTarget extends Pick<Imported, "importedTrips"> {
   instance: Instance;
+}
+
+interface Scenario extends Pick<Loaded, "name" | "hash" | "needs">, PlansTarget {
   dropped: Dropped[];
 }
 
@@ -36,7 +41,8 @@ export const equilibrium: Task = {
   needs: needsOf,
 
   async load(document, sources, dependencies) {
-    const { name, hash, needs, instance, dropped } = await loadInstance(document, sources, dependencies);
+    const scenario = await loadInstance(document, sources, dependencies);
+    const { name, hash, needs, instance, dropped } = scenario;
     const opened = new WeakMap<Workspace, Promise<Trial[]>>();
     async function open(workspace: Workspace): Promise<Trial[]> {
       for (const { what, count, reason } of dropped) {
@@ -46,7 +52,7 @@ export const equilibrium: Task = {
     }
     const trialsIn = (shared: Workspace): Promise<Trial[]> => getOrInsert(opened, shared, () => open(shared));
     const credits = await dependencies.credits(needs.files);
-    return { name, hash, needs, enter: (request) => enter(request, instance, credits, sources, trialsIn) };
+    return { name, hash, needs, enter: (request) => enter(request, scenario, credits, sources, trialsIn) };
   },
 };
 
@@ -57,18 +63,18 @@ function needsOf(document: ScenarioDocument): Needs {
 
 async function enter(
   request: BuildRequest,
-  instance: Instance,
+  target: PlansTarget,
   credits: string[],
   sources: Sources,
   trialsIn: (shared: Workspace) => Promise<Trial[]>,
 ): Promise<Entry> {
+  const { instance } = target;
   const { plans, solver, startFrom } = request;
   const command = commandOf(solver);
   const program = command === undefined ? undefined : programSolver(instance.settings, command);
   const origin = originOf(request, instance.settings, program);
-  const starts =
-    startFrom === undefined ? [] : await readRoutes("--start-from", startFrom, instance, sources);
-  const submissions = plans === undefined ? [] : await readSubmissions(plans, instance, sources);
+  const starts = startFrom === undefined ? [] : await readRoutes("--start-from", startFrom, target, sources);
+  const submissions = plans === undefined ? [] : await readSubmissions(plans, target, sources);
   if (origin.source === "solver" && starts.length > 0)
     origin.start = digestOf(starts.map(routesDigest).join());
   return {
@@ -76,10 +82,14 @@ async function enter(
 
     async build(workspace, shared) {
       const trials = (await trialsIn(shared)).map((trial) => ({ ...trial, workspace }));
+      // One submission may stand for every seed.
+      const stored = new Map<Submission, Promise<Digest>>();
+      const store = (plans: Submission): Promise<Digest> =>
+        getOrInsert(stored, plans, () => storePlans(workspace.objects, instance, plans));
       const scored = trials.map(async (trial, i) =>
         origin.source === "solver"
           ? solve(trial, origin, starts[i], program)
-          : { digest: await storePlans(workspace.objects, instance, submissions[i]) },
+          : { digest: await store(submissions[i]) },
       );
       const certified = await certify(trials, { origin, scored, ...solveControl(trials, origin) }, credits);
       return {
@@ -101,7 +111,7 @@ export async function loadInstance(
   for (const [i, file] of (await dependencies.files(needs.files)).entries()) {
     sources.addPinned(needs.files[i], await collect(file.chunks()));
   }
-  const { draft, report, where } = await loadEquilibrium(document, sources);
+  const { draft, report, where, importedTrips } = await loadEquilibrium(document, sources);
   const instance = await completeInstance(draft, await dependencies.chosen(needs.roles)).catch(
     (error: unknown) => {
       throw error instanceof InstanceError
@@ -110,12 +120,12 @@ export async function loadInstance(
     },
   );
   const { settings, hash } = instance;
-  return { name: settings.name, hash, needs, instance, dropped: report.dropped };
+  return { name: settings.name, hash, needs, instance, importedTrips, dropped: report.dropped };
 }
 
 /** The first seed's, as in a build. */
 function demandCensor(instance: Instance, submissions: readonly Submission[]): Censor | null {
-  for (const submission of submissions) {
+  for (const submission of new Set(submissions)) {
     const demand = checkDemand(instance, inOrderOfAgents(instance, submission));
     if ("censor" in demand) return demand.censor;
   }
@@ -161,7 +171,7 @@ const submissionSchema = z
  */
 export async function readSubmissions(
   plans: NonNullable<BuildRequest["plans"]>,
-  instance: Instance,
+  { instance, importedTrips }: PlansTarget,
   sources: Sources,
 ): Promise<Submission[]> {
   const seeds = instance.settings.seed_list;
@@ -172,8 +182,8 @@ export async function readSubmissions(
     const { readPlans, readSeedPlans } = await import("../scenario/plans.ts");
     const bySeed = seeds.length > 0 && (!oneWillDo || (await sources.list(plans)) !== undefined);
     return bySeed
-      ? readSeedPlans(sources, plans, instance)
-      : forEverySeed(await readPlans(sources, plans, instance));
+      ? readSeedPlans(sources, plans, instance, importedTrips)
+      : forEverySeed(await readPlans(sources, plans, instance, importedTrips));
   }
   const given = Array.isArray(plans) ? plans : [plans];
   const shared = oneWillDo && given.length === 1;
@@ -193,11 +203,12 @@ export async function readSubmissions(
 export async function readRoutes(
   flag: string,
   plans: NonNullable<BuildRequest["plans"]>,
-  instance: Instance,
+  target: PlansTarget,
   sources: Sources,
 ): Promise<Routes[]> {
-  return (await readSubmissions(plans, instance, sources)).map((submission) => {
-    const demand = checkDemand(instance, submission);
+  const checked = new Map<Submission, ReturnType<typeof checkDemand>>();
+  return (await readSubmissions(plans, target, sources)).map((submission) => {
+    const demand = getOrInsert(checked, submission, () => checkDemand(target.instance, submission));
     if ("routes" in demand) return demand.routes;
     throw new InputError(`${flag}: ${demand.censor.message} ${demand.censor.advice}`);
   });

@@ -16,7 +16,7 @@ import { ImportReport } from "./import/report.ts";
 import type { KeyPath } from "./issues.ts";
 import { equilibriumKeys, settingKeys, type EquilibriumKeys, type WrittenSettings } from "./schema.ts";
 
-interface EquilibriumScenario {
+interface EquilibriumScenario extends Pick<Imported, "importedTrips"> {
   draft: Draft;
   description?: string;
   /** What was assumed, changed and left out. */
@@ -53,6 +53,7 @@ export async function loadEquilibrium(
   const {
     defaults = {},
     where: whereImported,
+    importedTrips,
     ...data
   } = importer
     ? await importer.load(keys.import!, {
@@ -100,7 +101,7 @@ export async function loadEquilibrium(
     }
     return whereImported(place) ?? document.where("import");
   }
-  return { draft, description: keys.description, report, where };
+  return { draft, description: keys.description, report, where, importedTrips };
 }
 
 function checkParts(

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { InputError } from "../base/errors.ts";
 import { getOrInsert } from "../base/maps.ts";
+import type { ImportedTrips } from "../engines/matsim/plans-reader.ts";
 import { inUserIds } from "../engines/sumo/names.ts";
 import { bomEncoding, type Sources } from "../formats/sources.ts";
 import { csvText } from "../formats/table-writer.ts";
@@ -16,7 +17,12 @@ const COLUMNS = {
 } as const;
 
 /** A solver's plans, from a CSV table, a SUMO route file or a MATSim plans file. The content tells which. */
-export async function readPlans(sources: Sources, path: string, instance: Instance): Promise<Submission> {
+export async function readPlans(
+  sources: Sources,
+  path: string,
+  instance: Instance,
+  importedTrips?: ImportedTrips,
+): Promise<Submission> {
   const bytes = await sources.bytes(path);
   const start = new TextDecoder(bomEncoding(bytes)).decode(bytes.subarray(0, 1 << 16));
   if (!/^\s*</.test(start)) {
@@ -35,14 +41,11 @@ export async function readPlans(sources: Sources, path: string, instance: Instan
     const { readRoutes } = await import("./import/sumo/plans.ts");
     return inUserIds(await readRoutes(sources, path, instance.data.native), instance);
   }
-  const { MalformedXml } = await import("../formats/xml-reader.ts");
-  try {
-    const { readMatsimPlans } = await import("../engines/matsim/plans-reader.ts");
-    return await readMatsimPlans([bytes], instance);
-  } catch (error) {
-    if (!(error instanceof MalformedXml)) throw error;
-    throw new InputError(`${path}:${error.line}: ${error.problem}. Correct the file.`);
-  }
+  const { blameUserXml } = await import("../formats/xml-reader.ts");
+  const { readMatsimPlans } = await import("../engines/matsim/plans-reader.ts");
+  return readMatsimPlans([bytes], instance, importedTrips).catch((error: unknown) =>
+    blameUserXml(path, error),
+  );
 }
 
 /** The plans for each of the instance's seeds, in their order, from a folder of files named `seed-N`. */
@@ -50,6 +53,7 @@ export async function readSeedPlans(
   sources: Sources,
   folder: string,
   instance: Instance,
+  importedTrips?: ImportedTrips,
 ): Promise<Submission[]> {
   const seeds = instance.settings.seed_list;
   const wanted = `one file for each seed: ${seeds.map((seed) => `seed-${seed}`).join(", ")} (.csv or .xml, gzipped or not)`;
@@ -65,7 +69,7 @@ export async function readSeedPlans(
     throw new InputError(`${folder} ${fault}. Give it ${wanted}.`);
   });
   const submissions = [];
-  for (const path of paths) submissions.push(await readPlans(sources, path, instance));
+  for (const path of paths) submissions.push(await readPlans(sources, path, instance, importedTrips));
   return submissions;
 }
 

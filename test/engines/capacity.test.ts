@@ -15,6 +15,7 @@ import { readDocument } from "../../src/scenario/document.ts";
 import { loadEquilibrium } from "../../src/scenario/equilibrium.ts";
 import { withStore } from "../../src/store/store.ts";
 import { addToolchain } from "../../src/upkeep/toolchains.ts";
+import { act, leg, link, network, person, population, RING } from "../scenario/import/matsim-files.ts";
 import { ENGINES } from "../support/engines.ts";
 import { assertClose, fixture, folder, SHARED, withoutShared } from "../support/harness.ts";
 
@@ -144,6 +145,31 @@ for (const [engine, { skip, toolchains }] of Object.entries(ENGINES)) {
     test("a road of 9,000 an hour carries 6,000 with no queue", async () => {
       const options = { lengthUnit: "km", speedUnit: "km/h", period: 600 };
       assertClose(await meanTrip(fixture("cases/capacity"), options), 180, "the mean trip", 0.02);
+    });
+
+    test("a MATSim model keeps its free-flow times and its capacities, that of a first link too", async () => {
+      const links = [
+        link("a", 1, 2),
+        link("b", 2, 3, { capacity: 1000 }),
+        RING[3],
+        link("e", 4, 1, { capacity: 500 }),
+      ];
+      const wave = (from, to, time) =>
+        Array.from({ length: 60 }, (_, i) =>
+          person(from + i, act(from, `end_time="${time}"`), leg(), act(to)),
+        );
+      const persons = [...wave("a", "d", 0), ...wave("e", "a", 1000)];
+      const path = join(folder(), "s.yaml");
+      await newScenario(path, {
+        from: [folder({ "n.xml": network(links), "p.xml": population(persons) })],
+        engine,
+      });
+      const { arrival } = await replay(path);
+      const [through, from] = [arrival.slice(0, 60).sort(), arrival.slice(60).sort()];
+      assertClose(discharge(through), 1000, "the bottleneck's discharge", 0.03);
+      assertClose(discharge(from), 500, "the first link's discharge", 0.03);
+      // In MATSim's own run, the first link takes 1 s, the next 101 s and the last 100 s.
+      assert.ok(Math.abs(through[0] - 202) <= 2, `${through[0]}`);
     });
 
     test(

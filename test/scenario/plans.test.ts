@@ -118,10 +118,10 @@ test("MATSim plans of version 4 list the nodes between a route's first and last 
   };
   assert.deepEqual(await routeOf(" 2 3\t4 "), ["a", "b", "c", "d"]);
   assert.deepEqual(await routeOf(" ", 'link="a"'), ["a"]);
-  await assert.rejects(routeOf("2 4"), /p\.xml:2: 2 links lead from node "2" to node "4"/);
+  await assert.rejects(routeOf("2 4"), /p\.xml:2: .*2 links lead from node "2" to node "4"/);
   await assert.rejects(
     routeOf("2 5"),
-    /p\.xml:2: .*no link leads from node "2" to node "5"\. Correct the file\.$/,
+    /p\.xml:2: .*no link leads from node "2" to node "5"\)\. Mend the route\.$/,
   );
   await assert.rejects(routeOf("2 3 4", 'x="0" y="0"'), /p\.xml:2: .*needs a link on the activities/);
 });

@@ -19,10 +19,12 @@ export function checkInstance(instance: Instance): void {
 
   if (agents.class?.some(Boolean))
     throw setting("engine", `MATSim runs one vehicle class here. ${USE_SUMO}.`);
-  if (agents.first_edge?.some(Boolean) || agents.last_edge?.some(Boolean)) {
+  if (
+    instance.firstEdge.some((edge) => edge >= 0 && rowOf(instance.outEdges, instance.tail[edge]).length > 1)
+  ) {
     throw setting(
       "engine",
-      `MATSim runs trips from node to node, and these name their first or last edge. ${USE_SUMO}.`,
+      `MATSim lets a trip leave its origin by any edge, and these name one of several. ${USE_SUMO}.`,
     );
   }
   if (settings.seed_list.length === 0) {

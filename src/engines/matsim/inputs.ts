@@ -78,12 +78,13 @@ function* planLines(instance: Instance, network: RoadNetwork, routes?: Routes): 
   // The order of persons changes the outcome.
   for (const agent of departureOrder(instance)) {
     const first = network.firstLink.get(instance.origin[agent])!;
-    const last = network.lastLink.get(instance.dest[agent])!;
+    const lastEdge = instance.lastEdge[agent];
+    const last = lastEdge < 0 ? network.lastLink.get(instance.dest[agent])! : network.links[lastEdge].id;
     yield `<person id="${engineId(id[agent])}">\n\t<plan selected="yes">`;
     yield `\t\t<activity type="home" link="${first}" end_time="${engineTime(depart[agent])}"/>`;
     if (routes) {
       const edges = Array.from(rowOf(routes, agent), (edge) => network.links[edge].id).join(" ");
-      const links = privateEnds ? `${first} ${edges} ${last}` : edges;
+      const links = privateEnds ? `${first} ${edges}${lastEdge < 0 ? ` ${last}` : ""}` : edges;
       const route = `<route type="links" start_link="${first}" end_link="${last}">${links}</route>`;
       yield `\t\t<leg mode="car">\n\t\t\t${route}\n\t\t</leg>`;
     } else {

@@ -22,7 +22,7 @@ export interface Link {
 export interface RoadNetwork {
   nodes: { id: string; x: number; y: number }[];
   links: Link[];
-  /** By node number: the link on which a trip from there starts, and on which one to there ends. */
+  /** By node number: the link on which a trip from there starts, and on which one with no last edge ends there. */
   firstLink: Map<number, string>;
   lastLink: Map<number, string>;
 }
@@ -78,7 +78,8 @@ function publishedNetwork(instance: Instance): RoadNetwork {
 
 /**
  * MATSim does not drive a trip's first link and does not queue on its last, so every trip starts and ends
- * on a private link. A centroid becomes two nodes, one for each direction, which no route can cross.
+ * on a private link. One that names its last edge ends there, as a leg of a user's own MATSim model does.
+ * A centroid becomes two nodes, one for each direction, which no route can cross.
  */
 function standardNetwork(instance: Instance): RoadNetwork {
   const { tail, head, nodeIds } = instance;
@@ -130,7 +131,7 @@ function standardNetwork(instance: Instance): RoadNetwork {
     firstLink.set(node, id);
   }
   const lastLink = new Map<number, string>();
-  for (const node of new Set(instance.dest.toSorted())) {
+  for (const node of new Set(instance.dest.filter((_, agent) => instance.lastEdge[agent] < 0).sort())) {
     const id = endLink(node);
     links.push({ id, from: nodes[node].id, to: addNode(id, node), ...instant, ...size(END_CAPACITY, 1) });
     lastLink.set(node, id);

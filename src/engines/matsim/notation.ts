@@ -1,5 +1,6 @@
 // How ids and times are written for MATSim, and read back.
-import { percentEncoded } from "../../base/text.ts";
+import { percentEncoded, quoted } from "../../base/text.ts";
+import { MalformedXml, type Attributes } from "../../formats/xml-reader.ts";
 
 /** All but the printable ASCII that needs no quoting in XML or JSON, and a start like that of our own ids. */
 const UNSAFE = /[^!#$(-;=?-[\]-~]|^_(?=_)/gu;
@@ -35,9 +36,13 @@ export function engineTime(seconds: number): string {
   return parts.map((part) => String(part).padStart(2, "0")).join(":");
 }
 
-/** The seconds in any form that MATSim reads: HH:MM:SS, HH:MM or a plain number. NaN for anything else. */
-export function parseTime(text: string): number {
-  if (!/^\s*(\d+:){0,2}\d+(\.\d+)?\s*$/.test(text)) return NaN;
-  const [first, minutes, seconds = 0] = text.split(":").map(Number);
-  return minutes === undefined ? first : first * 3600 + minutes * 60 + seconds;
+/** An attribute's seconds, in any form that MATSim reads: HH:MM:SS, HH:MM, a plain number or a word for none. */
+export function timeIn(attributes: Attributes, key: string, line: number): number | undefined {
+  const text = attributes[key]?.trim();
+  if (!text || text === "undefined" || text === "-Infinity") return undefined;
+  if (!/^-?\d+(:[0-5]?\d){0,2}(\.\d+)?$/.test(text))
+    throw new MalformedXml(line, `${key} is ${quoted(text)}, which is no time`, "Write it as HH:MM:SS.");
+  const [first, minutes, seconds = 0] = text.replace("-", "").split(":").map(Number);
+  const time = minutes === undefined ? first : first * 3600 + minutes * 60 + seconds;
+  return text.startsWith("-") ? -time : time;
 }

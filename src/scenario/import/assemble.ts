@@ -126,7 +126,7 @@ export async function assemble(
 }
 
 /** The network alone, ahead of the instance: which trips can be driven depends on it. */
-function networkOf(
+export function networkOf(
   data: Pick<InstanceData, "edges" | "turns" | "centroids">,
   whereEdge: (index?: number) => string,
 ): Network {

@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import type { ImportedTrips } from "../../engines/matsim/plans-reader.ts";
 import type { Sources } from "../../formats/sources.ts";
 import type { Place } from "../../substrate/instance-error.ts";
 import type { InstanceData, Settings } from "../../substrate/types.ts";
@@ -77,6 +78,8 @@ export interface Demand {
 export interface Imported extends Omit<InstanceData, "settings" | "toolchains" | "unscored"> {
   /** These replace the profile's defaults. What the scenario sets still wins. */
   defaults?: Partial<Settings>;
+  /** How to read the plans that a run of the imported MATSim model writes. */
+  importedTrips?: ImportedTrips;
   /** `file:line` of the row that an edge, an agent or a turn came from. */
   where: (place: Place) => string | undefined;
 }

@@ -112,7 +112,8 @@ test("plans that cannot mean one trip are refused with their line", async () => 
   const cases = [
     [plan(car("a1") + car("a2")), /line 2: person "v1" has 2 car legs/],
     [plan(car("a1")) + plan(car("a2")), /line 2: .* two selected plans/],
-    [plan(car("a1"), "yes", "noon"), /line 2: .* needs an end_time/],
+    [plan(car("a1"), "yes", "noon"), /line 2: end_time is "noon"/],
+    [plan(car("a1"), "yes", ""), /line 2: .* needs an end_time/],
     ["", /line 2: .* has no <plan>/],
   ];
   for (const [plans, message] of cases)

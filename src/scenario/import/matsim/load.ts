@@ -1,0 +1,117 @@
+import { InputError } from "../../../base/errors.ts";
+import { grouped, significant } from "../../../base/text.ts";
+import { readSelectedPlans } from "../../../engines/matsim/population.ts";
+import { blameUserXml } from "../../../formats/xml-reader.ts";
+import type { Imported, LoadContext } from "../importer.ts";
+import { Config } from "./config.ts";
+import { Demand } from "./demand.ts";
+import { headOf, type Kind, type MatsimKeys } from "./files.ts";
+import { readNetwork } from "./network.ts";
+import { Places, readFacilities, type PlacesFile } from "./places.ts";
+import { Roads, startOf } from "./roads.ts";
+import { DEFAULT_CAR, readCarType } from "./vehicles.ts";
+
+const VEHICLE_SOURCES = ["defaultVehicle", "modeVehicleTypesFromVehiclesData", "fromVehiclesData"];
+
+export async function loadMatsim(keys: MatsimKeys, context: LoadContext): Promise<Imported> {
+  const { sources, report, settings, resolve, whereKey } = context;
+  if (settings.profile === "published") {
+    throw new InputError(
+      `${whereKey("format")}: the published profile has no capacities, which a MATSim network needs. Use "profile: standard".`,
+    );
+  }
+  const config = await Config.read(sources, keys.config && resolve(keys.config));
+  config.reportLeftOut(report);
+  async function pathOf(kind: Exclude<Kind, "config">): Promise<string> {
+    const path = keys[kind] ? resolve(keys[kind]) : config.file(kind);
+    if (path !== undefined && (keys[kind] || (await sources.exists(path)))) return path;
+    const fault =
+      path === undefined ? `there is no ${kind} file` : `its ${kind} file, ${path}, does not exist`;
+    throw new InputError(
+      `${config.path || whereKey("format")}: ${fault}. Give one to --from (in a scenario file, as ${kind} under import).`,
+    );
+  }
+
+  const hasTypes =
+    keys.vehicles || config.choice("qsim.vehiclesSource", VEHICLE_SOURCES) !== "defaultVehicle";
+  const car = hasTypes ? await readCarType(sources, await pathOf("vehicles"), report) : DEFAULT_CAR;
+  const flow = (config.factor("qsim.flowCapacityFactor") * car.flowEfficiency) / car.pce;
+  const storage = config.factor("qsim.storageCapacityFactor") / car.pce;
+  describeFactors(flow, storage, keys, context);
+  const network = await readNetwork(sources, await pathOf("network"));
+  const roads = new Roads(network, { topSpeed: car.topSpeed, storage: storage / flow }, report);
+
+  // MATSim converts each file's coordinates to the configuration's system, and takes one that states none to be in it.
+  const systemOf = async (kind: Kind, path: string): Promise<string | undefined> =>
+    (await headOf(await sources.bytes(path))).system ??
+    config.text(`${kind}.inputCRS`) ??
+    config.text("global.coordinateSystem");
+  const system = await systemOf("network", network.path);
+  async function placesFile(kind: "plans" | "facilities"): Promise<PlacesFile> {
+    const path = await pathOf(kind);
+    const own = await systemOf(kind, path);
+    const differs =
+      own && system && own.toLowerCase() !== system.toLowerCase() && ![own, system].includes("Atlantis");
+    return { path, otherSystem: differs ? `${own}, while the network's are in ${system}` : undefined };
+  }
+  const plans = await placesFile("plans");
+  const hasFacilities = keys.facilities || config.file("facilities");
+  const facilities = hasFacilities
+    ? await readFacilities(sources, await placesFile("facilities"))
+    : undefined;
+  const demand = new Demand(config, roads, new Places(roads, plans, facilities), report);
+  await readSelectedPlans([await sources.bytes(plans.path)], (plan) => demand.add(plan)).catch(
+    (error: unknown) => blameUserXml(plans.path, error),
+  );
+  const trips = demand.finish();
+  if (trips.length === 0) {
+    const lost = report.dropped.filter(({ what }) => what.endsWith(" legs"));
+    throw new InputError(
+      `${plans.path}: no car leg is left${lost.map(({ count, what, reason }) => `; ${grouped(count)} ${what}: ${reason}`).join("")}. ` +
+        'Give plans with legs of the mode "car" from one link to another.',
+    );
+  }
+
+  const graph = roads.withStarts(new Set(trips.map(({ from }) => from)));
+  const starts = trips.map(({ from }) => startOf(from.id));
+  return {
+    ...graph,
+    agents: {
+      id: trips.map(({ id }) => id),
+      origin: starts,
+      dest: trips.map(({ to }) => to.to.id),
+      depart: trips.map(({ depart }) => depart),
+      first_edge: [...starts],
+      last_edge: trips.map(({ to }) => to.id),
+    },
+    defaults: flow === 1 ? {} : { capacity_factor: flow },
+    importedTrips: demand.importedTrips(),
+    where(place) {
+      if (place.part === "settings" || place.index === undefined) return undefined;
+      if (place.part === "agents") return `${plans.path}:${trips[place.index].line}`;
+      return place.part === "edges" ? roads.where(graph.edges.id[place.index]) : network.path;
+    },
+  };
+}
+
+function describeFactors(
+  flow: number,
+  storage: number,
+  keys: MatsimKeys,
+  { report, settings }: LoadContext,
+): void {
+  const factor = settings.capacity_factor ?? flow;
+  const shown = (value: number): string => significant(value, 6);
+  if (factor !== 1 || storage !== 1 || flow !== 1) {
+    const replaced = factor === flow ? "" : `; capacity_factor replaces the model's ${shown(flow)}`;
+    report.note(
+      "capacity",
+      `flow is scaled by ${shown(factor)} and storage by ${shown((factor * storage) / flow)}${replaced}`,
+    );
+  } else if (!keys.config) {
+    report.note(
+      "capacity",
+      "not scaled, as there is no config. If the plans are a sample, give --capacity-factor",
+    );
+  }
+}
