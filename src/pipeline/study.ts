@@ -271,7 +271,11 @@ class FailedCells extends TabenchError {
       [
         `${failed.length} of ${counted(outcomes.length, "cell")} failed, so ${study} has no certificate. ` +
           "Finished steps are kept for the next build.",
-        ...failed.map((cell) => `${cellName(cell)}: ${cell.error.message}`.replace(/^/gm, "  ")),
+        ...failed.map((cell) => {
+          // A message about an engine run has the cell's name already.
+          const [prefix, { message }] = [`${cellName(cell)}: `, cell.error];
+          return (prefix + message.replace(prefix, "")).replace(/^/gm, "  ");
+        }),
       ].join("\n"),
     );
     this.exitCode = gravest(failed.map(({ error }) => error.exitCode))!;

@@ -41,9 +41,10 @@ export function axisX(label: string, options: Plot.AxisXOptions = {}): Plot.Mark
 
 /** With its grid. The label lies level, above the axis. */
 export function axisY(label: string, options: Plot.AxisYOptions = {}): Plot.Markish {
+  const { ticks = 5 } = options;
   return [
-    Plot.gridY({ ticks: 5, stroke: COLOUR.rule, strokeOpacity: 1 }),
-    Plot.axisY({ ...AXIS, label, labelAnchor: "top", ticks: 5, ...options }),
+    Plot.gridY({ ticks, stroke: COLOUR.rule, strokeOpacity: 1 }),
+    Plot.axisY({ ...AXIS, label, labelAnchor: "top", ...options, ticks }),
   ];
 }
 

@@ -60,7 +60,7 @@ function convergenceFigure(cells: readonly StudyRow[], name: string, exhibits: E
     title: "Convergence by simulation",
     caption:
       "A line is the entrant’s own account, which no audit checks, and not every solver keeps one. " +
-      "A large mark is the certified score, at the simulations used; that of a submission stands at 0.",
+      "A large mark is the certified score, at the simulations used. A submission counts as using none.",
     data: drawn.flat().map(({ value, ...point }) => ({ ...point, [counts ? "obs_nrmse" : "rg_d1"]: value })),
   });
 }
@@ -73,10 +73,19 @@ const LEGEND_ROW = 18;
 const LEGEND_COLUMN = 190;
 const LEGEND_LETTERS = 24;
 
+/** The powers of ten around values that a linear scale would crowd at its foot. */
+function decades(values: readonly number[]): number[] | undefined {
+  const [least, most] = [values.reduce((a, b) => Math.min(a, b)), largest(values)];
+  if (!(least > 0 && most > 20 * least)) return undefined;
+  const [low, high] = [Math.floor(Math.log10(least)), Math.ceil(Math.log10(most))];
+  return Array.from({ length: high - low + 1 }, (_, i) => 10 ** (low + i));
+}
+
 function convergencePlot(series: Point[][], counts: boolean): Markup {
   const points = series.flat();
   const last = Math.max(1, largest(points.map(({ simulation }) => simulation)));
   const values = points.flatMap(({ value }) => value ?? []);
+  const ticks = decades(values);
   const legend = LEGEND_ROW * Math.ceil(series.length / 2);
   const at = { x: "simulation", y: "value" };
   const marks = series.flatMap((own, i) => {
@@ -100,9 +109,9 @@ function convergencePlot(series: Point[][], counts: boolean): Markup {
     marginBottom: 56 + legend,
     marginLeft: 52,
     x: { domain: [0, last], inset: 12 },
-    y: { domain: fromZero(values) },
+    y: ticks ? { type: "log", domain: [ticks[0], ticks.at(-1)!] } : { domain: fromZero(values) },
     marks: [
-      axisY(counts ? "Training NRMSE" : "Gap (% of travel time)", { tickFormat }),
+      axisY(counts ? "Training NRMSE" : "Gap (% of travel time)", { tickFormat, ticks }),
       axisX("Simulations", { ticks: wholeTicks(0, last), tickFormat: String }),
       Plot.ruleY([0], { stroke: COLOUR.faint }),
       ...marks,

@@ -56,6 +56,7 @@ section { margin-top: 56px; padding-top: 16px; border-top: 1px solid var(--faint
 section > h2, section > h3 { margin-bottom: 24px; font-size: 18px; letter-spacing: -0.01em }
 .pair, .atlas { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 40px 48px; align-items: start }
 .atlas { grid-column: 1 / -1; grid-template-columns: minmax(0, 7fr) minmax(0, 4fr) }
+.leaderboard + .pair { margin-top: 40px }
 figure { break-inside: avoid }
 figcaption p + p { margin-top: 6px }
 @media (min-width: 761px) {

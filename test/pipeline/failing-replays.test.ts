@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { before, describe, test } from "node:test";
 import { addToolchain, build, list, verify } from "../../src/index.ts";
 import { withStore } from "../../src/store/store.ts";
-import { smallDiamond } from "../support/diamond.ts";
+import { plansFile, smallDiamond } from "../support/diamond.ts";
 import { assertFails } from "../support/forgery.ts";
 import { folder } from "../support/harness.ts";
 import { sumoToolchain, withoutSumo } from "../support/toolchain.ts";
@@ -68,6 +68,21 @@ describe("replays that fail", { skip: withoutSumo }, () => {
       buildWith("exec sleep 600", { store, jobs: 3, check: true }, file),
       /nothing was compared/,
       4,
+    );
+  });
+
+  test("a late cell leaves its study with no certificate", async () => {
+    const entrants = [{ solver: "all-or-nothing" }, { plans: plansFile(plans) }];
+    const keys = { task: "study", scenarios: [scenario({ replay_deadline_s: 3, draws: 2 })], entrants };
+    const file = join(folder({ "study.json": JSON.stringify(keys) }), "study.json");
+    const late = await buildWith("exec sleep 600", { store: folder(), jobs: 6, plans: undefined }, file);
+    assert.deepEqual([late.status, late.censor.gate, late.certificate], ["censored", "deadline", null]);
+    assert.deepEqual(
+      late.rows.map(({ rank, certificate }) => [rank, certificate !== null]),
+      [
+        [1, true],
+        [null, false],
+      ],
     );
   });
 });

@@ -137,12 +137,15 @@ describe("a built study", { skip: withoutSumo }, () => {
   });
 
   test("gives each cell the certificate of a lone build, and has one digest in any folder", async () => {
-    const lone = await build(diamond(60), { store, solver: "msa", iterations: 2 });
+    const lone = await build(diamond(60), { store, solver: "msa", iterations: 2, label: "Mine" });
     assert.deepEqual([lone.certificate, lone.engine_runs], [built.rows[3].certificate, 0]);
+    assert.equal((await show("Mine", { store })).certificate, lone.certificate);
+    await build(path, { store, label: "Mine" });
+    await assertFails(show("Mine", { store }), /labels results of both "study" and "small"/, 2);
     await gc({ store, remove: ["small"] });
     const moved = await build(studyFile(), { store });
     assert.deepEqual([moved.certificate, moved.engine_runs], [built.certificate, 0]);
-    assert.deepEqual(await build(path, { store }), { ...built, engine_runs: 0 });
+    assert.deepEqual(await build(path, { store }), { ...built, label: "Mine", engine_runs: 0 });
   });
 
   test("travels as one bundle, and gives the same table where it arrives", async () => {

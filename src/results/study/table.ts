@@ -82,7 +82,7 @@ export function sizeText({ rows }: StudySummary): string {
 export function tableNotes({ rows }: Pick<StudySummary, "rows">): string[] {
   const notes = {
     "Lower is better, and ranks are within one instance. * marks the best.": true,
-    "≈ marks a result that the draws cannot tell from it.": rows.some((row) => row.close_to_best),
+    "≈ marks a result that the draws cannot tell from the best.": rows.some((row) => row.close_to_best),
     "Gaps below the scenario's floor tie.": rows.some(({ metrics }) => metrics.sub_floor),
     "Labels, varied values and counts of simulations are as the study's maker recorded them.": true,
   };
@@ -255,7 +255,8 @@ function latexText(text: string): string {
     if (symbol) return symbol;
     if (/[ -~]/.test(character)) return character;
     const [letter, mark, more] = character.normalize("NFD");
-    if (/[a-z]/i.test(letter) && ACCENTS.has(mark) && !more) return `\\${ACCENTS.get(mark)}{${letter}}`;
+    if (/[a-z]/i.test(letter) && ACCENTS.has(mark) && !more)
+      return `\\${ACCENTS.get(mark)}{${letter === "i" ? "\\i" : letter}}`;
     return `{[U+${character.codePointAt(0)!.toString(16).toUpperCase().padStart(4, "0")}]}`;
   });
   // Two hyphens or apostrophes in a row would join into another mark.
