@@ -3,10 +3,12 @@
 
 rebuild:
   - sumo-duaiterate-ref
+  - dtalite-simulation-ref
   - bo4mob-1ramp
 
 verify:
   - sumo-duaiterate-ref
+  - dtalite-simulation-ref
   - bo4mob-1ramp
 
 # We have only an MD5 for MATSim's release archive. `tabench pins strengthen matsim` adds a SHA-256.

@@ -75,6 +75,14 @@ await Promise.all([
     },
   }),
   build({ ...common, entryPoints: entriesNamed("browser"), platform: "browser", minify: true }),
+  // Node starts CommonJS sooner than a module. koffi finds its native code from its own files.
+  build({
+    ...common,
+    entryPoints: entriesNamed("child"),
+    platform: "node",
+    outExtension: { ".js": ".cjs" },
+    external: ["koffi"],
+  }),
 ]);
 
 writeFileSync("dist/packages.json", JSON.stringify(runtimePackages()));

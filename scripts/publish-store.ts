@@ -21,7 +21,7 @@ import { closure } from "../src/store/objects.ts";
 import { addRoot, listRoots } from "../src/store/roots.ts";
 import { Store, storeFolder } from "../src/store/store.ts";
 
-const WITH_EVIDENCE = ["sumo-duaiterate-ref", "bo4mob-1ramp"];
+const WITH_EVIDENCE = ["sumo-duaiterate-ref", "dtalite-simulation-ref", "bo4mob-1ramp"];
 const DIGEST_ONLY = ["bo4mob-2corridor", "bo4mob-3junction", "bo4mob-4smallRegion"];
 const MAX_BYTES = 3_000_000;
 

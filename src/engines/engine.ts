@@ -1,7 +1,7 @@
 import type { Runner } from "../exec/step.ts";
 import type { ChosenToolchains, Toolchains } from "../fetch/toolchain.ts";
 import type { Content } from "../hash/digest.ts";
-import type { Instance, InstanceData, Settings } from "../substrate/types.ts";
+import type { Instance, InstanceData, Settings, Submission } from "../substrate/types.ts";
 import type { Simulator } from "./simulator.ts";
 
 /** An instance before its engine has named its own version and configuration. */
@@ -41,6 +41,8 @@ export interface Engine {
   readonly nativeFormats: Readonly<Record<string, string>>;
   /** Whether a road with no `capacity` of its own carries less once it has jammed, so that a jam feeds itself. */
   readonly capacityDrop: boolean;
+  /** Whether the negative control raises each gap to its floor before it compares them, as it does for any row of seeds. */
+  readonly separatesAtFloor?: boolean;
   readonly defaults: {
     /** Absent if one seed is enough. */
     seedList?(seed: number): number[];
@@ -62,4 +64,6 @@ export interface Engine {
     toolchains: () => Promise<Toolchains>,
     runner: Runner,
   ): Promise<Record<string, Content>>;
+  /** Reads a table of routes that its own tools write. For any other text it gives `undefined`. */
+  readPlans?(text: string, path: string, instance: Instance): Promise<Submission | undefined>;
 }

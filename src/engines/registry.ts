@@ -1,12 +1,13 @@
 import { InputError } from "../base/errors.ts";
 import { quoted } from "../base/text.ts";
 import type { Settings } from "../substrate/types.ts";
+import { dtalite } from "./dtalite/engine.ts";
 import type { Engine, Role } from "./engine.ts";
 import { matsim } from "./matsim/engine.ts";
 import { sumo } from "./sumo/engine.ts";
 
 /** The first is the default. */
-export const ENGINES: readonly Engine[] = [sumo, matsim];
+export const ENGINES: readonly Engine[] = [sumo, matsim, dtalite];
 
 export const ENGINE_NAMES = ENGINES.map(({ name }) => name);
 

@@ -25,3 +25,9 @@ export interface CrossCheck {
   /** How many agents were checked, if not all. The others have no error. */
   checked?: number;
 }
+
+/** The cross-check of an engine with no router to ask: the visits that make the field must add up to each trip's time. */
+export function checkVisits(_routes: Routes, { visitTime, experienced, delay }: Trace): Promise<CrossCheck> {
+  const errors = visitTime!.map((time, agent) => Math.abs(time - (experienced[agent] - delay[agent])));
+  return Promise.resolve({ runs: [], errors });
+}

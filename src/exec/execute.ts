@@ -118,7 +118,7 @@ async function launch(
   try {
     const exiting = executor.launch({
       ...command,
-      argv: command.argv.toSpliced(1, 0, ...warm.arguments),
+      argv: [...(step.launcher ?? []), ...command.argv.toSpliced(1, 0, ...warm.arguments)],
       limitSeconds: limit === Infinity ? undefined : limit,
       signal,
       onStart: () => (started = performance.now()),

@@ -32,6 +32,8 @@ export interface Step<T> {
 
   /** For people: "route 3/20". */
   label: string;
+  /** For a toolchain that has no program: a command of ours that is given `argv` to run. It is not hashed. */
+  launcher?: readonly string[];
   /** Arguments that leave the outputs unchanged. They go right after the program, unhashed. */
   speedArguments?: readonly string[];
   /** Two more such arguments, each to be followed by a path: to save start-up work, and to reuse it in this build. */

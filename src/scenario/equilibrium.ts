@@ -181,10 +181,10 @@ function addListedAgents(
   // An imported matrix has used the first names.
   let serial = agents.id.length;
   for (const { id, origin, dest, depart } of listed) add(id, origin, dest, depart);
-  for (const { origin, dest, count, start, every } of flows) {
+  for (const { origin, dest, count, start, every, together } of flows) {
     // Rounding takes off float noise, so that 3 x 0.1 is the 0.3 of an agent listed by hand.
     for (let i = 0; i < count; i++)
-      add(`v${serial++}`, origin, dest, Math.round((start + i * every) * 1e9) / 1e9);
+      add(`v${serial++}`, origin, dest, Math.round((start + Math.floor(i / together) * every) * 1e9) / 1e9);
   }
 }
 

@@ -2,10 +2,11 @@ import { join } from "node:path";
 import { InputError } from "../base/errors.ts";
 import { getOrInsert } from "../base/maps.ts";
 import type { ImportedTrips } from "../engines/matsim/plans-reader.ts";
+import { engineNamed } from "../engines/registry.ts";
 import { inUserIds } from "../engines/sumo/names.ts";
 import { bomEncoding, type Sources } from "../formats/sources.ts";
 import { csvText } from "../formats/table-writer.ts";
-import { readTable } from "../formats/table.ts";
+import { parseTable } from "../formats/table.ts";
 import type { Instance, Submission } from "../substrate/types.ts";
 import { secondsIn } from "./import/demand-units.ts";
 import { AGENT_ALIASES, DEPART } from "./import/demand.ts";
@@ -26,7 +27,10 @@ export async function readPlans(
   const bytes = await sources.bytes(path);
   const start = new TextDecoder(bomEncoding(bytes)).decode(bytes.subarray(0, 1 << 16));
   if (!/^\s*</.test(start)) {
-    const table = await readTable(sources, path, COLUMNS);
+    const text = await sources.text(path);
+    const enginesOwn = await engineNamed(instance.settings.engine).readPlans?.(text, path, instance);
+    if (enginesOwn) return enginesOwn;
+    const table = await parseTable(text, path, COLUMNS);
     const { values, where } = table;
     // An agent with no route is for the demand gate. A row with neither is no plan at all.
     const stray = values.route.findIndex(

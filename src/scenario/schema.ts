@@ -34,6 +34,7 @@ const flow = z.strictObject({
   count: z.int().min(1).describe("The number of agents"),
   start: z.number().default(0).describe("The first departure, in seconds"),
   every: z.number().min(0).describe("The seconds between departures"),
+  together: z.int().min(1).default(1).describe("The agents that leave at each departure"),
 });
 
 export const settingKeys = z.strictObject({

@@ -64,6 +64,13 @@ const SOLVERS: readonly Solver[] = [
     iterations: { least: 0, default: 10 },
     load: async () => (await import("./matsim.ts")).published,
   },
+  {
+    name: "msa",
+    profile: "published",
+    engine: "DTALite",
+    iterations: { least: 0, default: 16 },
+    load: async () => (await import("./dtalite.ts")).published,
+  },
 ];
 
 /** A user's program, as a certificate names it. It has no revision, because no audit can run it again. */

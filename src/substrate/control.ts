@@ -33,7 +33,7 @@ interface Side {
 }
 
 /** `end` is the end of the search's bracket to take. */
-function sideOf(settings: Settings, state: State, end: "" | "_lower"): Side | undefined {
+function sideOf(settings: Settings, state: State, end: "" | "_lower", atFloor: boolean): Side | undefined {
   if ("censor" in state || state.metrics.feasible !== 1) return undefined;
   const { metrics } = state;
   const isRow = "rg_d1_mean" in metrics;
@@ -41,7 +41,7 @@ function sideOf(settings: Settings, state: State, end: "" | "_lower"): Side | un
   const floor = metrics.floor_gap ?? settings.floor_gap ?? 0;
   const underFloor = gap < floor && `are under the floor of ${percent(floor)}`;
   if (!methodOf(settings).draws) {
-    const compared = isRow ? Math.max(gap, floor) : gap;
+    const compared = isRow || atFloor ? Math.max(gap, floor) : gap;
     return { gap, compared, negligible: underFloor, words: `score ${percent(gap)}` };
   }
   const excess = metrics[`excess_s${end}`]!;
@@ -53,9 +53,9 @@ function sideOf(settings: Settings, state: State, end: "" | "_lower"): Side | un
  * The negative control: do bad plans score worse than good ones here? The control's score is the low end of
  * its bracket and the other's is the high end, so an unfinished search cannot make them look apart.
  */
-export function judgeControl(settings: Settings, control: State, converged: State): ControlVerdict {
-  const bad = sideOf(settings, control, "_lower");
-  const good = sideOf(settings, converged, "");
+export function judgeControl(settings: Settings, control: State, converged: State, { separatesAtFloor = false }: { separatesAtFloor?: boolean } = {}): ControlVerdict {
+  const bad = sideOf(settings, control, "_lower", separatesAtFloor);
+  const good = sideOf(settings, converged, "", separatesAtFloor);
   const gaps = { control_rg_d1: bad?.gap ?? null, converged_rg_d1: good?.gap ?? null };
   const needed = settings.separation_factor ?? LABEL_FACTOR;
   const subject = settings.separation_factor === null ? "the scored plans" : "converged plans";

@@ -23,6 +23,7 @@ export function checkReplay(
   return (
     checkDriven(instance, routes, trace) ??
     (submission && checkRecord(instance, submission, trace)) ??
+    trace.censor ??
     checkTeleports(trace) ??
     checkArrivals(instance, routes, trace) ??
     (exempt ? undefined : checkBacklog(instance, routes, trace)) ??
@@ -117,10 +118,10 @@ function checkTeleports({ teleports }: Trace): Censor | undefined {
 
 /** G3: every agent arrives, and not before it left. */
 function checkArrivals(instance: Instance, routes: Routes, trace: Trace): Censor | undefined {
-  const { arrival, depart, experienced, delay } = trace;
+  const { arrival, depart, experienced, delay, earlyStart = 0 } = trace;
   for (let agent = 0; agent < arrival.length; agent++) {
     if (Number.isNaN(arrival[agent])) return gridlock(instance, routes, trace, agent);
-    if (arrival[agent] >= depart[agent] && experienced[agent] >= 0 && delay[agent] >= -TOLERANCE) continue;
+    if (arrival[agent] >= depart[agent] && experienced[agent] >= 0 && delay[agent] >= -earlyStart - TOLERANCE) continue;
     return blame(
       instance,
       "G3",

@@ -160,6 +160,10 @@ export interface Trace {
   visitTime?: Float64Array;
   /** How many times a blocked vehicle jumped ahead, in a solver's run that allows it. */
   teleports?: number;
+  /** The most seconds by which the engine's rounding can start a trip early. Default: 0. */
+  earlyStart?: number;
+  /** Present if the traffic met a known fault of the engine, so that it cannot be scored. */
+  censor?: Censor;
   measurements: Measurements;
   /** Present where vehicles differ or meet signals, and the method prices each driver. */
   driving?: MeasuredDriving;

@@ -1,5 +1,6 @@
 import { allDone, mapValues } from "../../base/async.ts";
 import { FaultError, InputError } from "../../base/errors.ts";
+import { engineNamed } from "../../engines/registry.ts";
 import type { Digest } from "../../hash/digest.ts";
 import { putNode } from "../../store/objects.ts";
 import { getNode } from "../../store/schema.ts";
@@ -118,7 +119,7 @@ function negativeControl(settings: Settings, control: State, converged: State): 
         "Try a quieter machine, fewer --jobs or a longer deadline.",
     );
   }
-  const { label, ...verdict } = judgeControl(settings, outcomeOf(control.node), outcomeOf(converged.node));
+  const { label, ...verdict } = judgeControl(settings, outcomeOf(control.node), outcomeOf(converged.node), engineNamed(settings.engine));
   const links = { control: control.digest, converged: converged.digest };
   if (required && !verdict.separates) {
     const censor = control.censor ?? converged.censor;

@@ -2,8 +2,8 @@ import { matsimForm } from "../../canon/matsim.ts";
 import type { Runner, Step } from "../../exec/step.ts";
 import type { Toolchains } from "../../fetch/toolchain.ts";
 import type { Content } from "../../hash/digest.ts";
-import type { Instance, Routes, Trace } from "../../substrate/types.ts";
-import type { Simulator } from "../simulator.ts";
+import type { Instance, Routes } from "../../substrate/types.ts";
+import { checkVisits, type Simulator } from "../simulator.ts";
 import { configFile } from "./config.ts";
 import { readEvents, traceOf } from "./events.ts";
 import { networkFile, plansFile, readBack } from "./inputs.ts";
@@ -58,7 +58,8 @@ export async function openSimulator(
       },
     }),
     hashSurface: (outputs) => Object.fromEntries(HASH_SURFACE.map((name) => [name, outputs[`out/${name}`]])),
-    crossCheck: (_routes, trace) => Promise.resolve({ runs: [], errors: unaccountedTime(trace) }),
+    // Visits come from vehicles' link events, and trip times from persons' events.
+    crossCheck: checkVisits,
   };
 }
 
@@ -71,12 +72,4 @@ export function userFiles(instance: Instance): Record<string, Content> {
     // A replay's setting would delete any folder named `out` that the user has there.
     "config.xml": configFile(instance.settings, REPLAY_ITERATION, "failIfDirectoryExists"),
   };
-}
-
-/**
- * MATSim has no separate router to ask. But the visits that make the field come from vehicles' link events,
- * and trip times from persons' events, so the one must add up to the other.
- */
-function unaccountedTime({ visitTime, experienced, delay }: Trace): Float64Array {
-  return visitTime!.map((time, agent) => Math.abs(time - (experienced[agent] - delay[agent])));
 }

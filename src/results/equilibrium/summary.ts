@@ -14,6 +14,7 @@ import {
   type EvaluationNode,
   type PlansOrigin,
 } from "../../certify/equilibrium/nodes.ts";
+import { ENGINES } from "../../engines/registry.ts";
 import type { Digest } from "../../hash/digest.ts";
 import { parseJson } from "../../hash/json.ts";
 import { solverName } from "../../solvers/registry.ts";
@@ -93,7 +94,8 @@ export async function summariseEquilibrium(
     [control.links.control, control.links.converged].map((state) => getNode(source, state, stateSchema)),
   );
   const { control_rg_d1, converged_rg_d1, separation, separates } = control;
-  const { label } = judgeControl(settings, outcomeOf(bad), outcomeOf(good));
+  const engine = ENGINES.find(({ name }) => name === settings.engine);
+  const { label } = judgeControl(settings, outcomeOf(bad), outcomeOf(good), engine);
 
   const analysis = notes?.blobs.analysis
     ? (parseJson(await readObject(source, notes.blobs.analysis)) as Analysis)

@@ -1,0 +1,10 @@
+// `node call.child.cjs LIBRARY FUNCTION` calls one of DTALite's entry points in the current folder.
+// It is a process of its own, because the library keeps state between calls and may crash.
+import { writeSync } from "node:fs";
+import { load } from "koffi";
+
+const [library, name] = process.argv.slice(2);
+const entryPoint = load(library).func(name, "void", []);
+// A crash before this line is the host's fault, and not the plans'.
+writeSync(2, `Calling ${name}\n`);
+entryPoint();
