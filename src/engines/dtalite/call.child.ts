@@ -8,3 +8,5 @@ const entryPoint = load(library).func(name, "void", []);
 // A crash before this line is the host's fault, and not the plans'.
 writeSync(2, `Calling ${name}\n`);
 entryPoint();
+// This flushes the library's files as a normal end does, and skips taking Node apart.
+process.exit(0);

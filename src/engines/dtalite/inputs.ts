@@ -1,4 +1,4 @@
-import { groupsOf } from "../../base/maps.ts";
+import { getOrInsert, groupsOf } from "../../base/maps.ts";
 import { pythonFloat } from "../../base/text.ts";
 import { contentOf, type Content } from "../../hash/digest.ts";
 import { horizonOf } from "../../substrate/horizon.ts";
@@ -20,6 +20,7 @@ export class Inputs {
   readonly #edges: number[];
   readonly #linkIds: number[] = [];
   readonly #nodeIds: number[] = [];
+  readonly #routes = new Map<string, number[] | undefined>();
   readonly #network: Record<string, Content>;
   /** Each row of vehicle.csv, up to its route. The engine garbles rows that are out of order. */
   readonly #vehicles: { agent: number; start: string }[];
@@ -73,15 +74,17 @@ export class Inputs {
       "vehicle.csv": csvFile(
         "agent_id,departure_time,departure_time_hhmmss,mode,route_id,o_zone_id,d_zone_id,unique_route_id,node_ids,link_ids," +
           "total_distance_mile,total_distance_km,total_free_flow_travel_time,total_travel_time,route_key,route_volume",
-        this.#vehicles.map(({ agent, start }) => [start, this.#linksOf(routes, agent), "0.002,0.003,0,0,k,1"]),
+        this.#vehicles.map(({ agent, start }) => `${start},${this.#linksOf(routes, agent)},0.002,0.003,0,0,k,1`),
       ),
     };
   }
 
   /** The edges of a `link_ids` cell, or `undefined` if it names a link that we did not write. */
   edgesOf(linkIds: string): number[] | undefined {
-    const edges = linkIds.split(";").map((id) => this.#edges[Number(id) - 1]);
-    return edges.every((edge) => edge !== undefined) ? edges : undefined;
+    return getOrInsert(this.#routes, linkIds, () => {
+      const edges = linkIds.split(";").map((id) => this.#edges[Number(id) - 1]);
+      return edges.every((edge) => edge !== undefined) ? edges : undefined;
+    });
   }
 
   #linksOf({ start, items }: Routes, agent: number): string {
@@ -118,7 +121,7 @@ function settingsFile(hours: number): Content {
   return csvFile(Object.keys(settings).join(), [Object.values(settings)]);
 }
 
-/** No cell holds a user's text, so none is quoted. */
-function csvFile(header: string, rows: (string | number)[][]): Content {
+/** A row is its text or its cells. No cell holds a user's text, so none is quoted. */
+function csvFile(header: string, rows: (string | (string | number)[])[]): Content {
   return contentOf(`${header}\n${rows.join("\n")}\n`);
 }

@@ -9,11 +9,9 @@ const HEADER =
   "agent_id,departure_time,departure_time_hhmmss,loaded_status,o_zone_id,d_zone_id,distance,travel_time," +
   "current_link_seq_no,link_ids,arrival_times,departure_times,geometry";
 
-/**
- * A row has 12 fields under those 13 names, as `travel_time` is never written. The groups are the agent, its
- * departure in minutes, the index of its current link, its links, and the times at which it entered and left them.
- */
-const ROW = /^(\d+),([\d.]+),(?:[^,]*,){5}(\d+),([\d;]+),([^,]*),([^,]*),"[^"]*"$/;
+/** A row has 12 fields under those 13 names, as `travel_time` is never written. `hop` is the current link's index. */
+const ROW =
+  /^(?<id>\d+),(?<minutes>[\d.]+),(?:[^,]*,){5}(?<hop>\d+),(?<links>[\d;]+),(?<entries>[^,]*),(?<exits>[^,]*),"[^"]*"$/;
 
 /** The engine keeps times in minutes, and cuts off the fraction where it prints their seconds. */
 const PRINT_ERROR_S = 1;
@@ -32,18 +30,20 @@ export function readTrajectory(text: string, inputs: Inputs): Trace {
   const driven = new Array<number[]>(count);
   const visits = new VisitLog(instance);
   rows.forEach((row, line) => {
-    const [, id, minutes, current, links = "", entered, left] = ROW.exec(row) ?? [];
-    const [agent, edges] = [Number(id) - 1, inputs.edgesOf(links)];
+    const cells = ROW.exec(row)?.groups;
+    const agent = Number(cells?.id) - 1;
+    const edges = cells && inputs.edgesOf(cells.links);
     if (!edges || !Number.isNaN(depart[agent]))
       throw new Error(`trajectory.csv has the unknown row ${quoted(row)} on line ${line + 2}`);
     driven[agent] = edges;
-    depart[agent] = Math.round(Number(minutes) * 60) - START_HOUR * HOUR_S;
+    depart[agent] = Math.round(Number(cells.minutes) * 60) - START_HOUR * HOUR_S;
 
-    const [entries, exits] = [timesOf(entered), timesOf(left)];
+    const entries = timesOf(cells.entries);
+    const exits = timesOf(cells.exits);
     const last = edges.length - 1;
-    if (Number(current) !== last || !isWholeTrip(edges.length, entries, exits)) {
+    if (Number(cells.hop) !== last || !isWholeTrip(edges.length, entries, exits)) {
       // What was never reached shows time 0.
-      if (exits[0] > 0) stuckOn[agent] = edges[Number(current)];
+      if (exits[0] > 0) stuckOn[agent] = edges[Number(cells.hop)];
       return;
     }
     delay[agent] = entries[0] - depart[agent];
@@ -67,12 +67,21 @@ export function readTrajectory(text: string, inputs: Inputs): Trace {
   };
 }
 
-/** The scenario times of `HH:MM:SS;HH:MM:SS`. What is no time becomes NaN. */
+/** The scenario times of `HH:MM:SS;HH:MM:SS`. A cell with anything else in it, such as `NA`, has none. */
 function timesOf(cell: string): number[] {
-  return cell.split(";").map((clock) => {
-    const parts = clock.split(":");
-    return (Number(parts[0]) - START_HOUR) * HOUR_S + Number(parts[1]) * 60 + Number(parts[2]);
-  });
+  const times: number[] = [];
+  if (!/^(?:\d\d:\d\d:\d\d(?:;|$))+$/.test(cell)) return times;
+  for (let at = 0; at < cell.length; at += "HH:MM:SS;".length) {
+    const hours = twoDigits(cell, at) - START_HOUR;
+    times.push(hours * HOUR_S + twoDigits(cell, at + 3) * 60 + twoDigits(cell, at + 6));
+  }
+  return times;
+}
+
+const ZERO = "0".charCodeAt(0);
+
+function twoDigits(text: string, at: number): number {
+  return 10 * (text.charCodeAt(at) - ZERO) + text.charCodeAt(at + 1) - ZERO;
 }
 
 function isWholeTrip(hops: number, entries: number[], exits: number[]): boolean {
