@@ -25,6 +25,7 @@ test("the published store verifies with no engine, no Python and no data", async
     audits.map(({ scenario, status, rescored }) => [scenario, status, rescored]),
     [
       ["bo4mob-1ramp", "as-published", false],
+      ["dtalite-simulation-ref", "verified", true],
       ["sumo-duaiterate-ref", "verified", true],
     ],
   );

@@ -49,6 +49,8 @@ const LAYOUTS = {
 const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
 
 for (const [engine, { skip, toolchains }] of Object.entries(ENGINES)) {
+  // Only the standard profile has capacities.
+  if (engineNamed(engine).profiles.standard !== true) continue;
   describe(engine, { skip }, () => {
     const store = folder();
     before(async () => {

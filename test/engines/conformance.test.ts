@@ -1,11 +1,16 @@
 // What every engine must do, from a user's tables to a verified certificate, on the real engine.
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
-import { ENGINE_NAMES } from "../../src/engines/registry.ts";
+import { sum } from "../../src/base/arithmetic.ts";
+import { ENGINE_NAMES, engineNamed } from "../../src/engines/registry.ts";
+import { Sources } from "../../src/formats/sources.ts";
+import { readTable } from "../../src/formats/table.ts";
 import { csvText } from "../../src/formats/table-writer.ts";
 import { xml } from "../../src/formats/xml-writer.ts";
-import { writePlansCsv } from "../../src/scenario/plans.ts";
+import { readPlans, writePlansCsv } from "../../src/scenario/plans.ts";
+import { instanceAt } from "../scenario/support.ts";
 import { ENGINES } from "../support/engines.ts";
 import { folder, tabench, tabenchJson } from "../support/harness.ts";
 
@@ -40,6 +45,38 @@ const tables = (trips) => ({
   "trips.csv": csvText([["id", "origin", "dest", "depart"], ...trips]),
 });
 
+/** A city as `new` imports it. `odd` are trips on empty roads, with their routes and the sum of their times. */
+const STANDARD = {
+  rush: RUSH,
+  odd: { trips: ODD_TRIPS, routes: ODD_ROUTES, seconds: 20 },
+  solve: ["--iterations", "6"],
+};
+
+/** For an engine with no standard profile: the same roads but the two shortcuts, on a clock of 6 s steps. */
+const PUBLISHED = {
+  rush: RUSH.map(([id, origin, dest], i) => [id, origin, dest, 6 * Math.floor(i / 2)]),
+  odd: {
+    trips: [
+      ["007", "Süd", "__proto__", 0],
+      ["Zoë's <car>", "A & B", "#1", 30],
+      ["=1+1", ":n", "北", 60],
+    ],
+    routes: [["to zone"], [FAST[1]], [SLOW[1]]],
+    seconds: 6 * (5 + 30 + 50),
+  },
+  solve: [],
+  scenario: (engine, trips) => ({
+    engine,
+    profile: "published",
+    ...{ dt: 6, n_intervals: 1800, departure_quantum: 6, replay_deadline_s: 600 },
+    ...{ backlog_bound: 60, floor_seconds: 10, separation_factor: 2 },
+    edges: EDGES.filter(([id]) => id !== "banned" && id !== "it's; a,b").map(
+      ([id, tail, head, fftt, lanes]) => ({ id, tail, head, fftt: 6 * fftt, lanes }),
+    ),
+    agents: trips.map(([id, origin, dest, depart]) => ({ id, origin, dest, depart })),
+  }),
+};
+
 const clock = (seconds) => new Date(seconds * 1000).toISOString().slice(11, 19);
 const listing = (root, each) => (plans) =>
   `<${root}>\n${plans.agent.map((id, i) => each(id, plans.depart[i], plans.route[i].join(" "))).join("\n")}\n</${root}>`;
@@ -55,11 +92,6 @@ const FORMS = {
       xml`<person id="${id}"><plan><activity end_time="${clock(depart)}"/><leg mode="car"><route>${route}</route></leg></plan></person>`,
   ),
 };
-const allOn = (route) => ({
-  agent: RUSH.map(([id]) => id),
-  depart: RUSH.map((trip) => trip[3]),
-  route: RUSH.map(() => route),
-});
 
 test("every engine is in this suite", () => {
   assert.deepEqual(Object.keys(ENGINES), ENGINE_NAMES);
@@ -81,9 +113,17 @@ for (const [engine, { skip, toolchains }] of Object.entries(ENGINES)) {
         ],
         options,
       );
+    const standard = engineNamed(engine).profiles.standard === true;
+    const { rush, odd, solve: SOLVE, scenario } = standard ? STANDARD : PUBLISHED;
     const create = (name, trips) =>
-      run(["new", `${name}.yaml`, "--engine", engine, "--from", folder(tables(trips))]);
-    const SOLVE = ["--iterations", "6"];
+      standard
+        ? run(["new", `${name}.yaml`, "--engine", engine, "--from", folder(tables(trips))])
+        : writeFileSync(join(cwd, `${name}.yaml`), JSON.stringify(scenario(engine, trips)));
+    const allOn = (route) => ({
+      agent: rush.map(([id]) => id),
+      depart: rush.map((trip) => trip[3]),
+      route: rush.map(() => route),
+    });
     let solved;
     let seeds;
     let shown;
@@ -97,7 +137,7 @@ for (const [engine, { skip, toolchains }] of Object.entries(ENGINES)) {
 
     before(async () => {
       for (const [role, path] of Object.entries(toolchains)) await run(["toolchain", "add", role, path]);
-      await create("rush", RUSH);
+      await create("rush", rush);
       solved = await build("rush", SOLVE);
       seeds = solved.seeds.map(({ seed }) => seed);
       shown = [];
@@ -143,17 +183,33 @@ for (const [engine, { skip, toolchains }] of Object.entries(ENGINES)) {
     });
 
     test("a banned turn and a way across a centroid are censored at G2", async () => {
+      // The published scenario has neither edge, so G2 knows none of these routes either.
       for (const route of [[FAST[0], "banned"], ODD_ROUTES.slice(0, 2).flat()])
         assert.equal((await submit([FORMS.csv(allOn(route))], { code: 3 })).censor.gate, "G2");
     });
 
+    /** The agents of the odd trips as they come back, and the sum of their times. */
+    async function driveOdd() {
+      if (standard) {
+        const [{ metrics }] = (await build("odd", ["--iterations", "1"])).seeds;
+        return { ...(await run(["show", "odd", "--plans"])), seconds: metrics.tstt };
+      }
+      // A published profile certifies no empty roads, since its control does not separate there.
+      const [agent, depart] = [0, 3].map((column) => odd.trips.map((trip) => trip[column]));
+      writeFileSync(join(cwd, "odd.csv"), FORMS.csv({ agent, depart, route: odd.routes }));
+      await run(["simulate", "odd.yaml", "--plans", "odd.csv", "-o", "out"]);
+      const columns = { agent: {}, time: { type: "number" } };
+      const trips = (await readTable(new Sources(), join(cwd, "out/trips.csv"), columns)).values;
+      const best = await readPlans(new Sources(), join(cwd, "out/best-responses.csv"), await instanceAt(join(cwd, "odd.yaml")));
+      return { agent: trips.agent, route: best.route, seconds: sum(trips.time) };
+    }
+
     test("ids of any kind come back as typed, and an empty road takes its free-flow time", async () => {
-      await create("odd", ODD_TRIPS);
-      const [{ metrics }] = (await build("odd", ["--iterations", "1"])).seeds;
-      const { agent, route } = await run(["show", "odd", "--plans"]);
-      assert.deepEqual([agent, route], [ODD_TRIPS.map(([id]) => id), ODD_ROUTES]);
+      await create("odd", odd.trips);
+      const { agent, route, seconds } = await driveOdd();
+      assert.deepEqual([agent, route], [odd.trips.map(([id]) => id), odd.routes]);
       // An engine may take a second or two to start and end a trip.
-      assert.ok(metrics.tstt >= 20 && metrics.tstt <= 20 + 2 * ODD_TRIPS.length, `${metrics.tstt}`);
+      assert.ok(seconds >= odd.seconds && seconds <= odd.seconds + 2 * odd.trips.length, `${seconds}`);
     });
   });
 }

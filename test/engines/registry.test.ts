@@ -32,13 +32,9 @@ test("native files are refused by an engine that lacks their format, in a scenar
   );
 });
 
-test("a profile that an engine lacks is refused with its descriptor's reason", () => {
-  const engine = {
-    ...engineNamed("matsim"),
-    profiles: { published: true, standard: { lacking: "It is small." } },
-  };
-  assert.equal(unsupported(engine, "published", undefined), undefined);
-  assert.match(unsupported(engine, "standard", undefined).message, /no standard profile. It is small./);
+test("a profile that an engine lacks is refused with its descriptor's reason", async () => {
+  assert.equal(unsupported(engineNamed("DTALite"), "published", undefined), undefined);
+  await assert.rejects(instanceOf(`engine: dtaLITE${TRIP}`), /DTALite has no standard profile.*600 vehicles an hour/);
 });
 
 test("a dry run takes the engine's version from the lock, even from another platform's pin", async () => {

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { parse, stringify } from "yaml";
 import { folder, REPO } from "./harness.ts";
 
-/** The path of a scenario file: `sumo-duaiterate-ref` with some keys changed. */
-export function diamondWith(changes) {
-  const reference = parse(readFileSync(join(REPO, "scenarios/sumo-duaiterate-ref.yaml"), "utf8"));
+/** The path of a scenario file: a built-in with some keys changed. */
+export function diamondWith(changes, builtIn = "sumo-duaiterate-ref") {
+  const reference = parse(readFileSync(join(REPO, `scenarios/${builtIn}.yaml`), "utf8"));
   return join(folder({ "diamond.yaml": stringify({ ...reference, ...changes }) }), "diamond.yaml");
 }
 

@@ -1,4 +1,4 @@
-import { withoutSumo } from "./toolchain.ts";
+import { withoutSumo, withoutWheel } from "./toolchain.ts";
 
 const { TABENCH_TEST_JDK: jdk, TABENCH_TEST_MATSIM: matsim } = process.env;
 
@@ -9,4 +9,5 @@ export const ENGINES = {
     skip: !(jdk && matsim) && "needs TABENCH_TEST_MATSIM and TABENCH_TEST_JDK",
     toolchains: { jdk, matsim },
   },
+  DTALite: { skip: await withoutWheel("dtalite", "DTALite"), toolchains: {} },
 };
