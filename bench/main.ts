@@ -8,7 +8,9 @@ import { cleanUp, Skip, type Case, type Figure } from "./support.ts";
 const all = readdirSync(new URL("cases", import.meta.url)).map((file) => file.replace(/\.ts$/, ""));
 const names = process.argv.length > 2 ? process.argv.slice(2) : all;
 
-function row({ what, value, atMost, atLeast, detail }: Figure): string[] {
+function row(figure: Figure | Skip): string[] {
+  if (figure instanceof Skip) return ["skipped", "", "", "", figure.message];
+  const { what, value, atMost, atLeast, detail } = figure;
   const goal = atMost !== undefined ? `<= ${atMost}` : atLeast !== undefined ? `>= ${atLeast}` : "";
   const met = value <= (atMost ?? Infinity) && value >= (atLeast ?? -Infinity);
   return [what, significant(value, 3), goal, goal && (met ? "met" : "MISSED"), detail ?? ""];

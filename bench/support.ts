@@ -15,9 +15,9 @@ export interface Figure {
 }
 
 /** The default export of a file in bench/cases. */
-export type Case = () => Figure[] | Promise<Figure[]>;
+export type Case = () => (Figure | Skip)[] | Promise<(Figure | Skip)[]>;
 
-/** Thrown by a case that lacks its data or its engine. */
+/** Thrown by a case that lacks its data or its engine, or given in place of the figures that need them. */
 export class Skip extends Error {}
 
 process.env.TABENCH_TOOLCHAINS ||= packagePath(".cache", "toolchains");

@@ -78,7 +78,8 @@ function betterRoute(
 ): number[] | undefined {
   const { settings, data, origin, dest, head, outEdges } = instance;
   const depart = data.agents.depart[agent];
-  const cell = (edge: number, time: number): number => edge * settings.n_intervals + intervalOf(settings, time);
+  const cell = (edge: number, time: number): number =>
+    edge * settings.n_intervals + intervalOf(settings, time);
   const start = (edge: number): number => depart + field.originWait[cell(edge, depart)];
 
   let arrival = routeArrival(instance, field, routes, agent, start(routes.items[routes.start[agent]]));

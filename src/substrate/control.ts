@@ -53,7 +53,12 @@ function sideOf(settings: Settings, state: State, end: "" | "_lower", atFloor: b
  * The negative control: do bad plans score worse than good ones here? The control's score is the low end of
  * its bracket and the other's is the high end, so an unfinished search cannot make them look apart.
  */
-export function judgeControl(settings: Settings, control: State, converged: State, { separatesAtFloor = false }: { separatesAtFloor?: boolean } = {}): ControlVerdict {
+export function judgeControl(
+  settings: Settings,
+  control: State,
+  converged: State,
+  { separatesAtFloor = false }: { separatesAtFloor?: boolean } = {},
+): ControlVerdict {
   const bad = sideOf(settings, control, "_lower", separatesAtFloor);
   const good = sideOf(settings, converged, "", separatesAtFloor);
   const gaps = { control_rg_d1: bad?.gap ?? null, converged_rg_d1: good?.gap ?? null };

@@ -121,7 +121,8 @@ function checkArrivals(instance: Instance, routes: Routes, trace: Trace): Censor
   const { arrival, depart, experienced, delay, earlyStart = 0 } = trace;
   for (let agent = 0; agent < arrival.length; agent++) {
     if (Number.isNaN(arrival[agent])) return gridlock(instance, routes, trace, agent);
-    if (arrival[agent] >= depart[agent] && experienced[agent] >= 0 && delay[agent] >= -earlyStart - TOLERANCE) continue;
+    if (arrival[agent] >= depart[agent] && experienced[agent] >= 0 && delay[agent] >= -earlyStart - TOLERANCE)
+      continue;
     return blame(
       instance,
       "G3",

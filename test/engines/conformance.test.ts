@@ -200,7 +200,11 @@ for (const [engine, { skip, toolchains }] of Object.entries(ENGINES)) {
       await run(["simulate", "odd.yaml", "--plans", "odd.csv", "-o", "out"]);
       const columns = { agent: {}, time: { type: "number" } };
       const trips = (await readTable(new Sources(), join(cwd, "out/trips.csv"), columns)).values;
-      const best = await readPlans(new Sources(), join(cwd, "out/best-responses.csv"), await instanceAt(join(cwd, "odd.yaml")));
+      const best = await readPlans(
+        new Sources(),
+        join(cwd, "out/best-responses.csv"),
+        await instanceAt(join(cwd, "odd.yaml")),
+      );
       return { agent: trips.agent, route: best.route, seconds: sum(trips.time) };
     }
 

@@ -34,7 +34,10 @@ test("native files are refused by an engine that lacks their format, in a scenar
 
 test("a profile that an engine lacks is refused with its descriptor's reason", async () => {
   assert.equal(unsupported(engineNamed("DTALite"), "published", undefined), undefined);
-  await assert.rejects(instanceOf(`engine: dtaLITE${TRIP}`), /DTALite has no standard profile.*600 vehicles an hour/);
+  await assert.rejects(
+    instanceOf(`engine: dtaLITE${TRIP}`),
+    /DTALite has no standard profile.*600 vehicles an hour/,
+  );
 });
 
 test("a dry run takes the engine's version from the lock, even from another platform's pin", async () => {

@@ -119,7 +119,12 @@ function negativeControl(settings: Settings, control: State, converged: State): 
         "Try a quieter machine, fewer --jobs or a longer deadline.",
     );
   }
-  const { label, ...verdict } = judgeControl(settings, outcomeOf(control.node), outcomeOf(converged.node), engineNamed(settings.engine));
+  const { label, ...verdict } = judgeControl(
+    settings,
+    outcomeOf(control.node),
+    outcomeOf(converged.node),
+    engineNamed(settings.engine),
+  );
   const links = { control: control.digest, converged: converged.digest };
   if (required && !verdict.separates) {
     const censor = control.censor ?? converged.censor;

@@ -40,7 +40,8 @@ export async function readAssignment(text: string, path: string, inputs: Inputs)
   for (const { from, to, agents } of inputs.pairs) {
     const own = byPair.get(`${from} ${to}`) ?? [];
     const volumes = own.map(({ volume }) => volume);
-    if (sum(volumes) === 0) throw new InputError(`${path} has no route from zone ${from} to ${to}. ${remedy}`);
+    if (sum(volumes) === 0)
+      throw new InputError(`${path} has no route from zone ${from} to ${to}. ${remedy}`);
     interleave(apportion(volumes, agents.length)).forEach((at, i) => (routes[agents[i]] = own[at].edges));
   }
   return rowsFrom(routes);

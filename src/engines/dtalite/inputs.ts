@@ -44,7 +44,10 @@ export class Inputs {
       .sort((a, b) => depart[a] - depart[b])
       .map((agent) => {
         const minutes = pythonFloat(depart[agent] / 60 + 60 * START_HOUR);
-        return { agent, start: `${agent + 1},${minutes},,auto,0,${ids[origin[agent]]},${ids[dest[agent]]},0,` };
+        return {
+          agent,
+          start: `${agent + 1},${minutes},,auto,0,${ids[origin[agent]]},${ids[dest[agent]]},0,`,
+        };
       });
 
     this.#network = {
@@ -74,7 +77,9 @@ export class Inputs {
       "vehicle.csv": csvFile(
         "agent_id,departure_time,departure_time_hhmmss,mode,route_id,o_zone_id,d_zone_id,unique_route_id,node_ids,link_ids," +
           "total_distance_mile,total_distance_km,total_free_flow_travel_time,total_travel_time,route_key,route_volume",
-        this.#vehicles.map(({ agent, start }) => `${start},${this.#linksOf(routes, agent)},0.002,0.003,0,0,k,1`),
+        this.#vehicles.map(
+          ({ agent, start }) => `${start},${this.#linksOf(routes, agent)},0.002,0.003,0,0,k,1`,
+        ),
       ),
     };
   }

@@ -30,7 +30,10 @@ const leaving = (...times) => times.map((start) => flow(1, { start }));
 const TWO_HOURS = 1200;
 
 const scenario = (changes) =>
-  diamondWith({ edges: ROAD, flows: leaving(0, 6), n_intervals: TWO_HOURS, ...changes }, "dtalite-simulation-ref");
+  diamondWith(
+    { edges: ROAD, flows: leaving(0, 6), n_intervals: TWO_HOURS, ...changes },
+    "dtalite-simulation-ref",
+  );
 const textOf = async (content) => new TextDecoder().decode(await collect(content.chunks()));
 
 describe("DTALite's hazards", { skip: ENGINES.DTALite.skip }, () => {
@@ -45,7 +48,10 @@ describe("DTALite's hazards", { skip: ENGINES.DTALite.skip }, () => {
   async function unchecked(changes, routeOf = () => [0, 1]) {
     const sources = new Sources();
     const { draft } = await loadEquilibrium(await readDocument(sources, scenario(changes)), sources);
-    const day = buildInstance({ ...draft, settings: { ...draft.settings, engine_version: "", semantic_config: "" } });
+    const day = buildInstance({
+      ...draft,
+      settings: { ...draft.settings, engine_version: "", semantic_config: "" },
+    });
     const simulator = openSimulator(day, { dtalite: await pinnedToolchain(store, "dtalite") });
     const routes = rowsFrom(day.data.agents.id.map((_, agent) => routeOf(agent)));
     return { day, routes, step: simulator.replay(routes, day) };
@@ -78,7 +84,11 @@ describe("DTALite's hazards", { skip: ENGINES.DTALite.skip }, () => {
 
   test("three departures at one instant are refused, as later agents then overtake", async () => {
     async function overtaken(together) {
-      const changes = { edges: [...ROAD, edge("b", "O", "D")], flows: [flow(1000, { together })], n_intervals: 3600 };
+      const changes = {
+        edges: [...ROAD, edge("b", "O", "D")],
+        flows: [flow(1000, { together })],
+        n_intervals: 3600,
+      };
       const { depart, arrival } = await drive(changes, { routeOf: (agent) => (agent % 4 ? [0, 1] : [2]) });
       const queued = [...depart.keys()].filter((agent) => agent % 4);
       return queued.some((a) => queued.some((b) => depart[b] > depart[a] && arrival[b] < arrival[a]));
@@ -122,8 +132,12 @@ describe("DTALite's hazards", { skip: ENGINES.DTALite.skip }, () => {
     const BOOST = /in the last 4,320 s of the horizon, where DTALite lets ten times the flow through/;
 
     test("let more flow through a narrow link", async () => {
-      const narrow = { file: "link.csv", edit: (lines) => lines.map((line) => line.replace("600.0", "60.0")) };
-      const last = async (n_intervals) => Math.max(...(await drive({ flows: [flow(200)], n_intervals }, narrow)).arrival);
+      const narrow = {
+        file: "link.csv",
+        edit: (lines) => lines.map((line) => line.replace("600.0", "60.0")),
+      };
+      const last = async (n_intervals) =>
+        Math.max(...(await drive({ flows: [flow(200)], n_intervals }, narrow)).arrival);
       const [boosted, plain] = [await last(TWO_HOURS), await last(3600)];
       assert.ok(boosted < plain / 2, `${boosted} s and ${plain} s`);
     });
@@ -136,14 +150,24 @@ describe("DTALite's hazards", { skip: ENGINES.DTALite.skip }, () => {
     });
 
     test("censor submitted plans, from their first second", async () => {
-      const arrivingAt = (time) => drive({ edges: [edge("a1", "O", "M", time - 300), ROAD[1]], flows: leaving(0) });
+      const arrivingAt = (time) =>
+        drive({ edges: [edge("a1", "O", "M", time - 300), ROAD[1]], flows: leaving(0) });
       assert.equal((await arrivingAt(2874)).censor, null);
       assert.match((await arrivingAt(2880)).censor.message, BOOST);
 
-      const edges = [edge("a1", "O", "A", 60), edge("a2", "A", "D", 60), edge("b1", "O", "B", 90), edge("b2", "B", "D", 90), edge("far", "O", "D", 3000)];
+      const edges = [
+        edge("a1", "O", "A", 60),
+        edge("a2", "A", "D", 60),
+        edge("b1", "O", "B", 90),
+        edge("b2", "B", "D", 90),
+        edge("far", "O", "D", 3000),
+      ];
       const agent = Array.from({ length: 100 }, (_, i) => `v${i}`);
       const plans = { agent, depart: agent.map((_, i) => 6 * (i >> 1)), route: agent.map(() => ["far"]) };
-      const { status, censor } = await build(scenario({ edges, flows: [flow(100)], separation_factor: 2 }), { store: store.folder, plans });
+      const { status, censor } = await build(scenario({ edges, flows: [flow(100)], separation_factor: 2 }), {
+        store: store.folder,
+        plans,
+      });
       assert.equal(status, "censored");
       assert.match(censor.message, BOOST);
     });
@@ -161,7 +185,10 @@ describe("DTALite's hazards", { skip: ENGINES.DTALite.skip }, () => {
   });
 
   test("a departure that the engine rounds down by a whole step still has a score", async () => {
-    const { delay, censor } = await drive({ flows: [flow(12, { together: 1, every: 492, start: 126 })], n_intervals: 1800 });
+    const { delay, censor } = await drive({
+      flows: [flow(12, { together: 1, every: 492, start: 126 })],
+      n_intervals: 1800,
+    });
     assert.ok(delay.at(-1) <= -6, `${delay}`);
     assert.equal(censor, null);
   });
@@ -185,13 +212,21 @@ describe("DTALite's hazards", { skip: ENGINES.DTALite.skip }, () => {
       [text.slice(0, -9), /cut short/],
     ];
     for (const [shape, message] of shapes)
-      await assert.rejects(readOutputs(step, { "trajectory.csv": contentOf(shape) }), { exitCode: 4, message });
+      await assert.rejects(readOutputs(step, { "trajectory.csv": contentOf(shape) }), {
+        exitCode: 4,
+        message,
+      });
   });
 
   test("a crash stays in the child and censors, and a missing input is an error", async () => {
     const { step } = await unchecked({});
-    const vehicles = contentOf((await textOf(step.inputs["vehicle.csv"])).replaceAll(/,\d;\d,/g, ",99999999,"));
-    const crashed = await newRunner().replay({ ...step, inputs: { ...step.inputs, "vehicle.csv": vehicles } }, { once: true });
+    const vehicles = contentOf(
+      (await textOf(step.inputs["vehicle.csv"])).replaceAll(/,\d;\d,/g, ",99999999,"),
+    );
+    const crashed = await newRunner().replay(
+      { ...step, inputs: { ...step.inputs, "vehicle.csv": vehicles } },
+      { once: true },
+    );
     assert.deepEqual([crashed.outcome, crashed.cause], ["crashed", "DTALite was ended by signal 11."]);
     await assert.rejects(newRunner().replay({ ...step, inputs: {} }, { once: true }), { exitCode: 4 });
   });
@@ -200,16 +235,21 @@ describe("DTALite's hazards", { skip: ENGINES.DTALite.skip }, () => {
     const { step } = await unchecked({});
     // A copy of the library that asks for a libgomp which no host has.
     const library = readFileSync(join(await step.toolchains.dtalite.locate(), LIBRARY), "latin1");
-    const copy = folder({ "DTALite.so": Buffer.from(library.replaceAll("libgomp.so.1", "libgomp.so.0"), "latin1") });
+    const copy = folder({
+      "DTALite.so": Buffer.from(library.replaceAll("libgomp.so.1", "libgomp.so.0"), "latin1"),
+    });
     await assert.rejects(newRunner().replay({ ...step, argv: step.argv.with(0, join(copy, "DTALite.so")) }), {
       exitCode: 4,
       message: /needs the host library libgomp.so.0.*apt-get install libgomp1/,
     });
     // Outside the package, the child finds no koffi.
     cpSync(join(REPO, "dist/call.child.cjs"), join(copy, "call.cjs"));
-    await assert.rejects(newRunner().replay({ ...step, launcher: step.launcher.with(1, join(copy, "call.cjs")) }), {
-      exitCode: 4,
-      message: /koffi, which did not load.*--include=optional/,
-    });
+    await assert.rejects(
+      newRunner().replay({ ...step, launcher: step.launcher.with(1, join(copy, "call.cjs")) }),
+      {
+        exitCode: 4,
+        message: /koffi, which did not load.*--include=optional/,
+      },
+    );
   });
 });

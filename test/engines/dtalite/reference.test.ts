@@ -56,13 +56,23 @@ describe("the reference's scenarios on real DTALite", { skip: ENGINES.DTALite.sk
   test("the engine's own route_assignment.csv, made from `inputs`, is the control's plans", async () => {
     const output = folder();
     await inputs(REF, { store, output });
-    const library = join(await withStore({ store }, async (opened) => (await pinnedToolchain(opened, "dtalite")).locate()), LIBRARY);
-    execFileSync(process.execPath, [join(REPO, "dist/call.child.cjs"), library, "DTA_AssignmentAPI"], { cwd: output, stdio: "ignore" });
+    const library = join(
+      await withStore({ store }, async (opened) => (await pinnedToolchain(opened, "dtalite")).locate()),
+      LIBRARY,
+    );
+    execFileSync(process.execPath, [join(REPO, "dist/call.child.cjs"), library, "DTA_AssignmentAPI"], {
+      cwd: output,
+      stdio: "ignore",
+    });
     const plans = join(output, "route_assignment.csv");
     assertClose((await build(REF, { store, plans })).gap, EXPECTED[REF].control.rg_d1);
 
     const header = "o_zone_id,d_zone_id,link_ids,volume\n";
-    const faults = { "2,1,1;9,5": /p.csv:2: "1;9" is no list of known links/, "1,2,1;3,5": /no route from zone 2 to 1/, "2,1,1;3,-5": /p.csv:2: the volume is -5/ };
+    const faults = {
+      "2,1,1;9,5": /p.csv:2: "1;9" is no list of known links/,
+      "1,2,1;3,5": /no route from zone 2 to 1/,
+      "2,1,1;3,-5": /p.csv:2: the volume is -5/,
+    };
     for (const [row, message] of Object.entries(faults)) {
       const plans = join(folder({ "p.csv": header + row }), "p.csv");
       await assert.rejects(build(REF, { store, plans }), { exitCode: 2, message });
