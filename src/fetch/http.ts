@@ -4,7 +4,7 @@ import type { Dispatcher } from "undici";
 import { errorCode, FaultError, InputError, messageOf } from "../base/errors.ts";
 import { packageVersion } from "../base/package.ts";
 import type { Chunks } from "../hash/digest.ts";
-import { isWebUrl, withoutCredentials } from "./locations.ts";
+import { isWebUrl, proxyVariables, withoutCredentials } from "./locations.ts";
 
 interface HttpOptions {
   signal?: AbortSignal;
@@ -65,6 +65,9 @@ const LOST: Record<string, string> = {
   UND_ERR_HEADERS_TIMEOUT: "the server did not answer in time",
   UND_ERR_BODY_TIMEOUT: "the transfer stalled",
 };
+
+/** OpenSSL's codes for a certificate that no known authority has signed. */
+const UNTRUSTED = /SELF_SIGNED|UNABLE_TO_GET_ISSUER|UNABLE_TO_VERIFY_LEAF|CERT_UNTRUSTED/;
 
 /** An HTTP client with the environment's proxies, redirects, retries and time-outs. Close it after use. */
 export class Http {
@@ -152,7 +155,10 @@ export class Http {
       const code = errorCode(error);
       if (code === undefined && request.body) throw error;
       if (code && code in LOST) throw new Setback(LOST[code]);
-      const reason = `cannot reach ${url.host} (${withoutCredentials(messageOf(error)) || code})`;
+      const remedy = UNTRUSTED.test(code ?? "")
+        ? ". If your site signs its own certificates, set NODE_EXTRA_CA_CERTS to its authority's PEM file"
+        : "";
+      const reason = `cannot reach ${url.host} (${withoutCredentials(messageOf(error)) || code})${remedy}`;
       this.#unreachable.set(url.origin, reason);
       throw new HttpError(first, reason);
     }
@@ -162,9 +168,19 @@ export class Http {
 async function createAgent(): Promise<Dispatcher> {
   const { EnvHttpProxyAgent } = (await import("undici")).default;
   const connect = { timeout: CONNECT_SECONDS * 1000 };
+  const variables = proxyVariables();
+  const httpProxy = variables.http_proxy ?? variables.HTTP_PROXY;
+  const httpsProxy = variables.https_proxy ?? variables.HTTPS_PROXY;
   try {
     // Plain http is forwarded, not tunnelled: most proxies allow CONNECT to port 443 alone.
-    return new EnvHttpProxyAgent({ connect, proxyTls: connect, requestTls: connect, proxyTunnel: false });
+    return new EnvHttpProxyAgent({
+      httpProxy,
+      httpsProxy,
+      connect,
+      proxyTls: connect,
+      requestTls: connect,
+      proxyTunnel: false,
+    });
   } catch {
     throw new InputError("HTTP_PROXY or HTTPS_PROXY is not a URL. Write it as http://HOST:PORT.");
   }

@@ -42,3 +42,13 @@ export function mirrors(): string[] {
     );
   });
 }
+
+/** The proxy variables that are set. As for curl, a proxy with no scheme is an http one. */
+export function proxyVariables(): Record<string, string> {
+  const variables: Record<string, string> = {};
+  for (const name of ["http_proxy", "HTTP_PROXY", "https_proxy", "HTTPS_PROXY"]) {
+    const value = process.env[name]?.trim();
+    if (value !== undefined) variables[name] = !value || value.includes("://") ? value : `http://${value}`;
+  }
+  return variables;
+}

@@ -1,10 +1,11 @@
 import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
+import { devNull } from "node:os";
 import { join } from "node:path";
 import { FaultError, tolerantly } from "../base/errors.ts";
 import { startGroup } from "../base/process-group.ts";
 import { MAX_UNSIZED_BYTES, Mismatch, tooLong } from "./checksum.ts";
-import { withoutCredentials, type Wheel } from "./locations.ts";
+import { proxyVariables, withoutCredentials, type Wheel } from "./locations.ts";
 
 /** pip did not bring the wheel. The message says why. */
 export class PipError extends FaultError {}
@@ -25,24 +26,16 @@ export async function pipDownload(
   { folder, size, signal, onBytes }: PipOptions,
 ): Promise<string> {
   mkdirSync(folder);
-  // Naming the platform gets this very file, where pip would prefer a newer build. No wheel's code is run.
-  const platform = wheel.file.split("-").at(-1)!.split(".")[0];
-  const choice = [
-    "--no-deps",
-    "--only-binary",
-    ":all:",
-    "--platform",
-    platform,
-    `${wheel.name}==${wheel.version}`,
-  ];
-  const manner = ["--no-input", "--no-cache-dir", "--disable-pip-version-check", "--quiet", "--retries", "1"];
+  // No wheel's code is run.
+  const choice = ["--no-deps", "--only-binary", ":all:", `${wheel.name}==${wheel.version}`];
+  const manner = ["--no-input", "--no-cache-dir", "--disable-pip-version-check", "--retries", "1"];
   const command = ["python3", "-m", "pip", "download", "-d", ".", ...manner, ...choice];
   // `python3 -m` imports from the current folder first, so pip starts in an empty one.
   // It gets a process group, because `python3` is often a wrapper that forks.
   const overrun = new AbortController();
   const { child, exit } = startGroup(command, {
     folder,
-    env: { ...process.env, TMPDIR: folder },
+    env: { ...process.env, ...proxyVariables(), ...overrides(wheel), TMPDIR: folder },
     stdio: ["ignore", "ignore", "pipe"],
     signal: AbortSignal.any([overrun.signal, ...(signal ? [signal] : [])]),
   });
@@ -63,6 +56,36 @@ export async function pipDownload(
   return path;
 }
 
+/**
+ * The user's settings say how to reach an index. Those that choose or forbid packages are meant for the user's own
+ * installs, and the pin does their work here. These variables win over pip.conf. An empty one would not count.
+ */
+function overrides({ file }: Wheel): Record<string, string> {
+  // The file's own tags get this very file, where pip would prefer a newer build.
+  const [python, abi, platform] = file
+    .replace(/\.whl$/, "")
+    .split("-")
+    .slice(-3);
+  const [, implementation = "py", version = "3"] = /([a-z]+)(\d+)$/.exec(python) ?? [];
+  return {
+    PIP_PLATFORM: platform.split(".")[0],
+    PIP_ABI: abi.split(".")[0],
+    PIP_IMPLEMENTATION: implementation,
+    PIP_PYTHON_VERSION: version,
+    PIP_IGNORE_REQUIRES_PYTHON: "1",
+    PIP_REQUIRE_VIRTUALENV: "0",
+    PIP_REQUIRE_VENV: "0",
+    PIP_REQUIRE_HASHES: "0",
+    PIP_CONSTRAINT: devNull,
+    PIP_REQUIREMENT: devNull,
+    // Build scripts set this to the version of pip that they want, and pip takes it for --version.
+    PIP_VERSION: "0",
+    // `explain` reads pip's warnings and errors.
+    PIP_QUIET: "1",
+    PIP_VERBOSE: "0",
+  };
+}
+
 function largestWheel(folder: string): number {
   const isWheel = (name: string): boolean => name.endsWith(".whl");
   const wheels = (): string[] => readdirSync(folder, { recursive: true, encoding: "utf8" }).filter(isWheel);
@@ -77,6 +100,12 @@ function explain(exitCode: number | null, log: string): Error {
     return new Mismatch("is damaged: pip itself refused it");
   }
   if (/No space left on device/.test(log)) return new PipError("the disk filled while pip wrote the wheel");
+  if (/CERTIFICATE_VERIFY_FAILED/.test(log)) {
+    return new PipError(
+      "pip does not trust its index's certificate. If your site signs its own, set PIP_CERT to its authority's " +
+        "PEM file, and NODE_EXTRA_CA_CERTS too for downloads that are not wheels",
+    );
+  }
   if (/Retrying \(Retry/.test(log)) return new PipError("pip cannot reach its index");
   return new PipError(`pip failed: ${withoutCredentials(log.trim().split("\n").at(-1)!)}`);
 }

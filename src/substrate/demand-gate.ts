@@ -46,9 +46,13 @@ export function checkDemand(
   for (let agent = 0; agent < ids.length; agent++) {
     const plan = planOf[agent];
     if (!(Math.abs(submission.depart[plan] - depart[agent]) <= TOLERANCE)) {
+      const late =
+        submission.depart[plan] > depart[agent]
+          ? " A simulator's output has the times at which vehicles got in: with SUMO's --vehroute-output, add --vehroute-output.intended-depart."
+          : "";
       return censor(ids[agent], {
         fault: `departs at ${submission.depart[plan]} s in the plans and at ${depart[agent]} s in the scenario`,
-        advice: "Departures are fixed, and only routes are a solver's to choose. Keep the scenario's times.",
+        advice: `Departures are fixed, and only routes are a solver's to choose. Keep the scenario's times.${late}`,
       });
     }
     const route = submission.route[plan];

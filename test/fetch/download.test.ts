@@ -4,7 +4,7 @@ import { chmodSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { Http } from "../../src/fetch/http.ts";
 import { collect } from "../../src/hash/digest.ts";
-import { folder } from "../support/harness.ts";
+import { folder, tabenchJson } from "../support/harness.ts";
 import {
   checksumOf,
   closedUrl,
@@ -14,6 +14,7 @@ import {
   mirrorOf,
   pinOf,
   serve,
+  serveUntrusted,
   supplied,
   withEnv,
 } from "../support/pins.ts";
@@ -179,7 +180,30 @@ test("the environment's proxy is used, unless NO_PROXY names the host", async ()
   assert.equal(proxy.requests[0].headers["proxy-authorization"], `Basic ${btoa("me:secret")}`);
   await withEnv({ HTTP_PROXY, NO_PROXY: "127.0.0.1" }, () => fetchFrom([origin.url]));
   assert.deepEqual([proxy.requests.length, origin.requests.length], [1, 1]);
-  await withEnv({ HTTP_PROXY: "not a url" }, () => refused([origin.url], 2, /http:\/\/HOST:PORT/));
+  await withEnv({ HTTP_PROXY: "not a url" }, () =>
+    refused([origin.url], 2, /HTTP_PROXY .*http:\/\/HOST:PORT/),
+  );
+});
+
+test("a proxy with no scheme is an http one, as for curl", async () => {
+  const proxy = await serve((_, response) => response.end(BYTES));
+  const { host, port } = new URL(proxy.url);
+  const origin = await closedUrl();
+  for (const http_proxy of [host, `localhost:${port}`, `me:secret@${host}/`])
+    await withEnv({ http_proxy }, () => fetchFrom([origin]));
+  assert.equal(proxy.requests[2].headers["proxy-authorization"], `Basic ${btoa("me:secret")}`);
+  proxy.server.on("connect", (_, socket) => socket.end("HTTP/1.1 403 Forbidden\r\n\r\n"));
+  for (const name of ["https_proxy", "HTTPS_PROXY"])
+    await withEnv({ [name]: host }, () => refused([origin.replace("http", "https")], 4, /403/));
+});
+
+test("a certificate that is not trusted names NODE_EXTRA_CA_CERTS, which then mends it", async () => {
+  const { url, certificate } = await serveUntrusted((_, response) => response.end(BYTES));
+  await refused([url], 4, /self-signed certificate.*NODE_EXTRA_CA_CERTS/);
+  const lock = lockFile(pinOf("data", BYTES, { sources: [url] }));
+  await tabenchJson(["fetch", "--lock", lock, "--store", folder()], {
+    env: { NODE_EXTRA_CA_CERTS: certificate },
+  });
 });
 
 test("https is tunnelled through the proxy, whose refusal is reported", async () => {

@@ -12,6 +12,7 @@ import {
   lockFile,
   pinOf,
   serve,
+  serveUntrusted,
   supplied,
   withEnv,
   zipOf,
@@ -49,8 +50,8 @@ const lock = lockFile(
   }),
 );
 
-async function index(send) {
-  const { url } = await serve((request, response) => {
+async function index(send, start = serve) {
+  const { url } = await start((request, response) => {
     if (request.url.endsWith(FILE)) return send(response);
     response.setHeader("content-type", "text/html");
     response.end([NEWER, FILE].map((name) => `<a href="/${name}">${name}</a>`).join(""));
@@ -81,6 +82,49 @@ test(
   async () => {
     const at = await locate(await index((response) => response.end(WHEEL)), folder());
     assert.ok(existsSync(join(at, "sumo/bin/sumo")));
+  },
+);
+
+test(
+  "settings that are meant for the user's own installs do not apply, from variables or a file",
+  { skip },
+  async () => {
+    const cwd = folder({ "other.txt": "tiny-sumo==2.0\n", "more.txt": "absent\n" });
+    const settings = {
+      "require-virtualenv": "true",
+      "require-venv": "true",
+      "require-hashes": "true",
+      constraint: join(cwd, "other.txt"),
+      requirement: join(cwd, "more.txt"),
+      "no-binary": ":all:",
+      platform: "manylinux_2_28_x86_64",
+      "python-version": "2.7",
+    };
+    const entries = Object.entries(settings);
+    const variables = entries.map(([name, value]) => [`PIP_${name.toUpperCase().replace("-", "_")}`, value]);
+    const { PIP_INDEX_URL } = await index((response) => response.end(WHEEL));
+    const lines = ["[global]", `index-url = ${PIP_INDEX_URL}`, ...entries.map((entry) => entry.join(" = "))];
+    const PIP_CONFIG_FILE = join(folder({ "pip.conf": lines.join("\n") }), "pip.conf");
+    for (const env of [
+      { PIP_INDEX_URL, PIP_VERSION: "23.2", ...Object.fromEntries(variables) },
+      { PIP_CONFIG_FILE },
+    ])
+      assert.ok(existsSync(join(await locate(env, folder()), "sumo/bin/sumo")));
+  },
+);
+
+test("pip takes a proxy that is written with no scheme", { skip }, async () => {
+  const proxy = await index((response) => response.end(WHEEL));
+  const http_proxy = proxy.PIP_INDEX_URL.replace("http://127.0.0.1", "localhost");
+  assert.ok(existsSync(await locate({ PIP_INDEX_URL: await closedUrl(), http_proxy }, folder())));
+});
+
+test(
+  "an index whose certificate pip does not trust names the variable for that, however quiet pip is",
+  { skip },
+  async () => {
+    const env = { ...(await index(assert.fail, serveUntrusted)), PIP_QUIET: "3" };
+    await refused(env, 4, /pip does not trust its index's certificate.*PIP_CERT.*NODE_EXTRA_CA_CERTS/);
   },
 );
 

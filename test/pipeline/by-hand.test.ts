@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { appendFileSync, existsSync, linkSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { describe, test } from "node:test";
-import { addToolchain, build, inputs, list, newScenario, simulate } from "../../src/index.ts";
+import { addToolchain, build, dryRun, inputs, list, newScenario, simulate } from "../../src/index.ts";
 import { withStore } from "../../src/store/store.ts";
 import { plansFile, smallDiamond } from "../support/diamond.ts";
 import { assertClose, folder, REPO } from "../support/harness.ts";
@@ -78,6 +78,19 @@ async function byDuarouter(scenario) {
 }
 
 describe("work by hand", { skip: withoutSumo }, () => {
+  test("SUMO's vehroute output is censored with the option that mends it", async () => {
+    const scenario = smallDiamond({ flows: [{ origin: "O", dest: "D", count: 20, every: 0 }] });
+    const output = folder();
+    await inputs(scenario, { output });
+    await runSumo(output, "duarouter", "-c", "route.duarcfg");
+    async function censorWith(...options) {
+      await runSumo(output, "sumo", "-c", "replay.sumocfg", "--vehroute-output", "driven.xml", ...options);
+      return (await dryRun(scenario, { plans: join(output, "driven.xml") })).censor;
+    }
+    const [option] = (await censorWith()).advice.match(/--vehroute-output\.intended-depart/);
+    assert.equal(await censorWith(option), null);
+  });
+
   test("duarouter's routes from a compiled network with awkward ids are certified", async () => {
     const scenario = awkward({ capacity_factor: 2 });
     const { output, plans } = await byDuarouter(scenario);

@@ -1,6 +1,9 @@
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync } from "node:fs";
+import { once } from "node:events";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { createServer as createSecureServer } from "node:https";
 import { join } from "node:path";
 import { after } from "node:test";
 import { gzipSync } from "node:zlib";
@@ -36,6 +39,20 @@ export function lockFile(...pins) {
 /** A mirror folder that holds `bytes` under the checksum. */
 export function mirrorOf(bytes, checksum = checksumOf(bytes)) {
   return folder({ [checksum.replace(":", "/")]: bytes });
+}
+
+/** A loopback https server, whose certificate is signed by no one else. */
+export async function serveUntrusted(handler) {
+  const path = join(folder(), "server.pem");
+  const request =
+    "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
+  execFileSync("openssl", [...request.split(" "), "-keyout", `${path}.key`, "-out", path], {
+    stdio: "ignore",
+  });
+  const server = createSecureServer({ cert: readFileSync(path), key: readFileSync(`${path}.key`) }, handler);
+  servers.push(server.listen(0, "127.0.0.1"));
+  await once(server, "listening");
+  return { url: `https://127.0.0.1:${server.address().port}`, certificate: path };
 }
 
 /** Entries are `{ name, data?, mode? }`. */
