@@ -119,6 +119,7 @@ async function launch(
     const exiting = executor.launch({
       ...command,
       argv: [...(step.launcher ?? []), ...command.argv.toSpliced(1, 0, ...warm.arguments)],
+      launcher: step.launcher,
       limitSeconds: limit === Infinity ? undefined : limit,
       signal,
       onStart: () => (started = performance.now()),

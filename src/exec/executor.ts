@@ -1,11 +1,13 @@
-import { closeSync, openSync } from "node:fs";
-import { startGroup, type Exit } from "../base/process-group.ts";
+import { startLogged, type Exit } from "../base/process-group.ts";
+import { dismissStandbys, launchOnStandby } from "./standby.ts";
 
 /** A command that is ready to start: its folder holds its inputs, and its tools have absolute paths. */
 export interface Launch {
   label: string;
   folder: string;
   argv: readonly string[];
+  /** The step's launcher, which `argv` begins with. */
+  launcher?: readonly string[];
   /** The whole environment. */
   env: Readonly<Record<string, string>>;
   /** Files to write the two streams to. */
@@ -19,7 +21,7 @@ export interface Launch {
   onStart?(): void;
 }
 
-/** Where commands run. When `launch` settles, no process that it started is left. Its own faults are thrown. */
+/** Where commands run. When `launch` settles, no process of that run is left. Its own faults are thrown. */
 export interface Executor {
   launch(launch: Launch): Promise<Exit>;
   /** Gives up whatever it holds, such as idle jobs. Call it once every launch has settled. */
@@ -27,13 +29,9 @@ export interface Executor {
 }
 
 export const localExecutor: Executor = {
-  async launch({ argv, stdout, stderr, ...options }) {
-    const logs = [openSync(stdout, "w"), openSync(stderr, "w")];
-    try {
-      return await startGroup(argv, { ...options, stdio: ["ignore", ...logs] }).exit;
-    } finally {
-      for (const log of logs) closeSync(log);
-    }
-  },
-  close: () => Promise.resolve(),
+  launch: async (launch) =>
+    launch.launcher
+      ? launchOnStandby(launch.argv, launch.launcher, launch)
+      : startLogged(launch.argv, launch).exit,
+  close: dismissStandbys,
 };

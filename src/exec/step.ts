@@ -32,7 +32,10 @@ export interface Step<T> {
 
   /** For people: "route 3/20". */
   label: string;
-  /** For a toolchain that has no program: a command of ours that is given `argv` to run. It is not hashed. */
+  /**
+   * For a toolchain that has no program: a command of ours that runs `argv`. It is not hashed. If it is started with no
+   * arguments, it must read the JSON array `[folder, ...argv]` from stdin.
+   */
   launcher?: readonly string[];
   /** Arguments that leave the outputs unchanged. They go right after the program, unhashed. */
   speedArguments?: readonly string[];

@@ -38,7 +38,7 @@ const textOf = async (content) => new TextDecoder().decode(await collect(content
 
 describe("DTALite's hazards", { skip: ENGINES.DTALite.skip }, () => {
   const store = new Store(folder());
-  after(() => store.close());
+  after(() => localExecutor.close().then(() => store.close()));
   const jobs = new Jobs(1);
   const newRunner = () => new CachingRunner({ store, executor: localExecutor, jobs }, undefined, "compare");
   const refused = (changes, message) =>
