@@ -1,13 +1,10 @@
 import type { Engine } from "../engine.ts";
 
-/** The wheel has no program, only this library. */
-export const LIBRARY = "DTALite/bin/DTALite.so";
-
 /** DTALite's queue simulator. */
 export const dtalite: Engine = {
   name: "DTALite",
   aliases: [],
-  roles: [{ name: "dtalite", title: "DTALite", markers: [LIBRARY], executable: false }],
+  roles: [{ name: "dtalite", title: "DTALite", markers: ["DTALite/bin/DTALite.so"], executable: false }],
   profiles: {
     published: true,
     standard: {

@@ -5,11 +5,12 @@ import type { Toolchains } from "../../fetch/toolchain.ts";
 import { collect, type Content } from "../../hash/digest.ts";
 import type { Instance, Routes } from "../../substrate/types.ts";
 import { checkVisits, type Simulator } from "../simulator.ts";
-import { LIBRARY } from "./engine.ts";
 import { Inputs } from "./inputs.ts";
 import { STEP_S } from "./model.ts";
 import { readTrajectory } from "./trajectory.ts";
 
+/** The wheel has no program, only this library. */
+export const LIBRARY = "DTALite/bin/DTALite.so";
 const ASSIGNED = "route_assignment.csv";
 
 export interface DtaliteSimulator extends Simulator {

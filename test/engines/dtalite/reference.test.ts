@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
-import { LIBRARY } from "../../../src/engines/dtalite/engine.ts";
+import { LIBRARY } from "../../../src/engines/dtalite/simulator.ts";
 import { build, inputs, showPlans } from "../../../src/index.ts";
 import { dryRun } from "../../../src/pipeline/build.ts";
 import { getAnyNode } from "../../../src/store/objects.ts";
