@@ -2,7 +2,14 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { InputError } from "../base/errors.ts";
 import { getOrInsert } from "../base/maps.ts";
 import { quoted } from "../base/text.ts";
-import { batchCount, problemOf, Responder, type Problem } from "../substrate/best-responses.ts";
+import {
+  batchCount,
+  problemOf,
+  Responder,
+  type Brackets,
+  type Findings,
+  type Problem,
+} from "../substrate/best-responses.ts";
 import { tripKey } from "../substrate/reach.ts";
 import { rowOf, rowsFrom } from "../substrate/rows.ts";
 import type { FrozenField, Instance, Measurements, Routes } from "../substrate/types.ts";
@@ -10,19 +17,25 @@ import type { FrozenField, Instance, Measurements, Routes } from "../substrate/t
 /** Seconds: later than any real arrival. */
 const NEVER = 1e9;
 /** Batches between two chances for a signal to be heard. */
-const TURN = 64;
+const TURN = 16;
 
-type OnWalk = (agent: number, walk: number[]) => void;
-
-async function search(problem: Problem, onWalk: OnWalk): Promise<void> {
-  const unused = new Float64Array(problem.depart.length);
-  const responder = new Responder(problem, { lower: unused, upper: unused }, (agent, trip) => {
-    if (trip.upper < problem.driven[agent]) onWalk(agent, trip.walk.slice(0, trip.hops));
+/** Searches on this thread alone, and gives `onBetter` the best walk of each agent that has a better one. */
+export async function findBetterWalks(
+  problem: Problem,
+  onBetter: (agent: number, walk: number[]) => void,
+  signal?: AbortSignal,
+): Promise<{ brackets: Brackets; findings: Findings }> {
+  const { length } = problem.depart;
+  const brackets = { lower: new Float64Array(length), upper: new Float64Array(length) };
+  const responder = new Responder(problem, brackets, (agent, { upper, walk, hops }) => {
+    if (upper < problem.driven[agent]) onBetter(agent, walk.slice(0, hops));
   });
   for (let batch = 0; batch < batchCount(problem); batch++) {
+    signal?.throwIfAborted();
     responder.solve(batch);
     if (batch % TURN === TURN - 1) await nextTurn();
   }
+  return { brackets, findings: responder.findings };
 }
 
 /** All or nothing: each agent's fastest route on empty roads. */
@@ -39,7 +52,7 @@ export async function freeFlowRoutes(instance: Instance): Promise<Routes> {
   const leader = origin.map((_, agent) => getOrInsert(leaders, tripKey(instance, agent), () => agent));
   const walks = new Map<number, number[]>();
   const order = problem.order.filter((agent) => leader[agent] === agent);
-  await search({ ...problem, order, driven: problem.driven.fill(NEVER) }, (agent, walk) =>
+  await findBetterWalks({ ...problem, order, driven: problem.driven.fill(NEVER) }, (agent, walk) =>
     walks.set(agent, walk),
   );
   return rowsFrom(
@@ -65,6 +78,6 @@ export async function reroute(
   const next: ArrayLike<number>[] = Array.from(problem.depart, (_, agent) => rowOf(routes, agent));
   const order = problem.order.filter(looks);
   // A good route will do, so nothing is spent on proving it the best.
-  await search({ ...problem, order, budget: 0 }, (agent, walk) => (next[agent] = walk));
+  await findBetterWalks({ ...problem, order, budget: 0 }, (agent, walk) => (next[agent] = walk));
   return rowsFrom(next);
 }

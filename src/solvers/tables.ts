@@ -1,13 +1,13 @@
 // What a user's solver is told of an instance and of a simulation, as CSV in the user's ids. `tabench inputs`,
 // `tabench simulate` and `--solver exec:` all write these tables, and docs/own-solver.md describes them.
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { byCodePoint } from "../base/text.ts";
 import type { DrivenDay } from "../certify/equilibrium/replay.ts";
+import { findBetterWalks } from "../certify/reroute.ts";
 import type { Workspace } from "../certify/workspace.ts";
 import { csvCell, type Cell } from "../formats/table-writer.ts";
 import { utf8, type Chunks } from "../hash/digest.ts";
 import { routeText } from "../scenario/plans.ts";
-import { batchCount, problemOf, Responder } from "../substrate/best-responses.ts";
+import { problemOf } from "../substrate/best-responses.ts";
 import { frozenField } from "../substrate/field.ts";
 import { scoreOf } from "../substrate/gap.ts";
 import { checkReplay } from "../substrate/replay-gates.ts";
@@ -21,8 +21,6 @@ export const BEST_RESPONSES = "best-responses.csv";
 export const SIMULATION_TABLES = ["field.csv", "trips.csv", "volumes.csv", BEST_RESPONSES] as const;
 
 const CHUNK_LENGTH = 1 << 18;
-/** Batches of the search between two chances for a signal to be heard. */
-const TURN = 16;
 
 export function instanceTables(instance: Instance): Tables {
   const { edges, agents } = instance.data;
@@ -108,20 +106,12 @@ export async function observe(
 
   const problem = problemOf(day, routes, field, trace.measurements);
   const { depart, driven } = problem;
-  const brackets = { lower: new Float64Array(depart.length), upper: new Float64Array(depart.length) };
   const better = new Map<number, number[]>();
   // In a jam, proving a route the best can take very long, and there is no gap for it to serve.
   const budget = censor?.gate === "G3" ? 0 : problem.budget;
-  const responder = new Responder({ ...problem, budget }, brackets, (agent, { upper, walk, hops }) => {
-    if (upper < driven[agent]) better.set(agent, walk.slice(0, hops));
-  });
-  await workspace.jobs.mainThread(async () => {
-    for (let batch = 0; batch < batchCount(problem); batch++) {
-      workspace.signal?.throwIfAborted();
-      responder.solve(batch);
-      if (batch % TURN === TURN - 1) await nextTurn();
-    }
-  });
+  const { brackets, findings } = await workspace.jobs.mainThread(() =>
+    findBetterWalks({ ...problem, budget }, (agent, walk) => better.set(agent, walk), workspace.signal),
+  );
 
   // The departures are the scenario's and not the day's, so that the table is a set of plans as it stands.
   const plan = planWriter(instance);
@@ -135,7 +125,7 @@ export async function observe(
       return [...plan(agent, route), cost(brackets.upper[agent]), cost(driven[agent])];
     }),
   );
-  const score = censor ? { censor } : scoreOf(day, trace, field, problem, brackets, responder.findings);
+  const score = censor ? { censor } : scoreOf(day, trace, field, problem, brackets, findings);
   return { ...observed, ...("censor" in score ? score : { gap: score.metrics.rg_d1! }) };
 }
 
