@@ -15,8 +15,11 @@ const PEAK_S = 300;
 const LEAST_SHARE = 0.25;
 /** An edge with no delay is never taken to be fuller than this share of its capacity. */
 const MOST_LOAD = 0.8;
-/** Once there are measurements, a moved vehicle counts this many times, which keeps a step from overshooting. */
-const DAMPING = 2;
+/**
+ * An edge's random queue, as a share of an M/M/1 queue's at the same load. Vehicles that leave one edge evenly reach the
+ * next evenly, which leaves little to chance. Signals and right of way bunch them up again.
+ */
+const VARIABILITY = { evenFlow: 0.1, junctions: 1 };
 /** Where a jam feeds itself, flow above this share of capacity is charged its queue, up to this many seconds. */
 const SAFE_SHARE = 0.8;
 const MOST_PREMIUM_S = 60;
@@ -26,7 +29,7 @@ const NEGLIGIBLE = 1e-3;
 /** One simulated day. */
 export interface Observation {
   day: Instance;
-  trace: Pick<Trace, "measurements">;
+  trace: Pick<Trace, "measurements" | "experienced">;
   field: FrozenField;
 }
 
@@ -35,7 +38,7 @@ export class Forecast {
   readonly #intervals: number;
   readonly #grid: Instance["settings"];
   readonly #freeFlow: Float64Array;
-  #damping = 1;
+  readonly #variability: number;
 
   // By edge, in vehicles a second.
   readonly #stated: Float64Array;
@@ -67,6 +70,7 @@ export class Forecast {
     this.#intervals = n_intervals;
     this.#grid = settings;
     this.#freeFlow = Float64Array.from(edges.fftt);
+    this.#variability = VARIABILITY[junction_control ? "junctions" : "evenFlow"];
     this.#stated = Float64Array.from(
       edges.lanes,
       (lanes, edge) => ((edges.capacity?.[edge] ?? lanes * LANE_CAPACITY) * capacity_factor) / 3600,
@@ -160,7 +164,6 @@ export class Forecast {
     }
     this.#added.fill(0);
     this.#stale.fill(0);
-    this.#damping = DAMPING;
   }
 
   #learnCapacities(cost: Float64Array, outflow: Int32Array): void {
@@ -197,27 +200,31 @@ export class Forecast {
   }
 
   /**
-   * Brings an edge's queues up to date as far as `last`. A queue of q vehicles keeps its edge busy for q / (q + 1) of
-   * the time, as in a steady M/M/1 queue. So an extra vehicle delays all who follow it in a long queue, and is soon
-   * forgotten on a free road. Each interval is one implicit Euler step, which is a quadratic in the new queue.
+   * Brings an edge's queues up to date as far as `last`. A queue of q vehicles keeps its edge busy for a share
+   * q / (q + variability) of the time, as a steady queue does. So an extra vehicle delays all who follow it in a long
+   * queue, and is soon forgotten on a free road. Each interval is one implicit Euler step, a quadratic in the new queue.
    */
   #advance(edge: number, last: number): void {
     const capacity = this.#capacity[edge];
     const safeFlow = this.#safeFlow[edge];
+    const variability = this.#variability;
     const served = capacity * this.#dt;
     const row = edge * this.#intervals;
     let interval = this.#stale[edge];
     for (; interval <= last; interval++) {
       const cell = row + interval;
       const added = this.#added[cell];
-      let extra = (interval > 0 ? this.#extraQueue[cell - 1] : 0) + added * this.#damping;
+      let extra = (interval > 0 ? this.#extraQueue[cell - 1] : 0) + added;
       if (Math.abs(extra) < NEGLIGIBLE) extra = 0;
       else {
         const load = Math.min(MOST_LOAD, this.#inflow[cell] / served);
-        const queue = Math.max((this.#cost[cell] - this.#freeFlow[edge]) * capacity, load / (1 - load));
-        const waiting = Math.max(0, queue + extra + (served * queue) / (queue + 1));
-        const spare = served + 1 - waiting;
-        extra = (Math.sqrt(spare * spare + 4 * waiting) - spare) / 2 - queue;
+        const queue = Math.max(
+          (this.#cost[cell] - this.#freeFlow[edge]) * capacity,
+          (variability * load) / (1 - load),
+        );
+        const waiting = Math.max(0, queue + extra + (served * queue) / (queue + variability));
+        const spare = served + variability - waiting;
+        extra = (Math.sqrt(spare * spare + 4 * variability * waiting) - spare) / 2 - queue;
       }
       this.#extraQueue[cell] = extra;
 

@@ -11,6 +11,8 @@ import type { Forecast, Observation } from "./forecast.ts";
 
 /** The routes that an agent keeps after a sweep, its own among them. */
 const KEPT = 4;
+/** However much an agent's trip varies from day to day, it moves to save this share of it. */
+const SURE_SAVING = 0.2;
 /** Agents between two chances for a signal to be heard. */
 const TURN = 16_384;
 
@@ -33,6 +35,8 @@ export class RouteChoices {
   readonly #leader: Int32Array;
   /** By agent. The first is the route that it drives. */
   readonly #choices: Choice[][];
+  /** By agent, the running mean of the seconds by which its trip differed from the forecast. */
+  readonly #luck: Float64Array;
   readonly #known = new Map<string, Int32Array>();
 
   /** Puts every agent on its route in the forecast. */
@@ -42,6 +46,7 @@ export class RouteChoices {
     this.#order = departureOrder(instance);
     this.#leader = new Int32Array(this.#depart.length);
     this.#choices = this.#depart.map(() => []);
+    this.#luck = new Float64Array(this.#depart.length);
     const latest = new Map<string, number>();
     for (const agent of this.#order) {
       const trip = tripKey(instance, agent);
@@ -77,6 +82,13 @@ export class RouteChoices {
    * red lights, each choice's cost is blended with those prices too.
    */
   observe(days: readonly Observation[], weight: number): void {
+    this.#choices.forEach(([own], agent) => {
+      const expected = this.#price(agent, own, false);
+      let missed = 0;
+      // An agent that never arrived has no time, and no reason to stay on its route.
+      for (const { trace } of days) missed += Math.abs(trace.experienced[agent] - expected) || 0;
+      this.#luck[agent] += weight * (missed / days.length - this.#luck[agent]);
+    });
     const pricers = days.flatMap(({ day, field }) => driverPricer(day, field) ?? []);
     if (pricers.length === 0) return this.#forecast.observe(days, weight);
     this.#choices.forEach((choices, agent) => {
@@ -98,17 +110,15 @@ export class RouteChoices {
   }
 
   /**
-   * In order of departure, each agent takes its cheapest route if that saves more than `least` of its cost. The
-   * forecast hears of each move at once, so those who follow see the queue that it made or eased.
-   * It gives the seconds that an agent could save when its turn came, on average.
+   * In order of departure, each agent takes its cheapest route if that saves more than `least` of its cost, and more
+   * than its trip varies by luck: moves that chase luck only stir the traffic. The forecast hears of each move at once,
+   * so those who follow see the queue that it made or eased.
    */
-  async sweep(least: number): Promise<number> {
-    let savings = 0;
+  async sweep(least: number): Promise<void> {
     for (let at = 0; at < this.#order.length; at++) {
-      savings += this.#choose(this.#order[at], least);
+      this.#choose(this.#order[at], least);
       if (at % TURN === TURN - 1) await nextTurn();
     }
-    return savings / this.#order.length;
   }
 
   /** The seconds that an agent could save on average, if it were not for the forecast's premium. */
@@ -122,11 +132,11 @@ export class RouteChoices {
     return total / this.#order.length;
   }
 
-  #choose(agent: number, least: number): number {
+  #choose(agent: number, least: number): void {
     const choices = this.#choices[agent];
     const ahead = this.#choices[this.#leader[agent]][0].route;
     if (!choices.some(({ route }) => route === ahead)) this.#append(agent, ahead);
-    if (choices.length === 1) return 0;
+    if (choices.length === 1) return;
 
     const own = choices[0];
     let best = own;
@@ -135,18 +145,18 @@ export class RouteChoices {
       if (choice.cost < best.cost) best = choice;
     }
     const saving = own.cost - best.cost;
-    if (saving > least * own.cost) {
+    const needed = Math.max(least * own.cost, Math.min(this.#luck[agent], SURE_SAVING * own.cost));
+    if (saving > needed) {
       this.#move(agent, best);
       // An agent's own vehicle makes any route that it is on look worse. The mean of both views cancels that.
       const savingAfter = this.#price(agent, own) - this.#price(agent, best);
-      if ((saving + savingAfter) / 2 <= least * own.cost) this.#move(agent, own);
+      if ((saving + savingAfter) / 2 <= needed) this.#move(agent, own);
     }
     while (choices.length > KEPT) {
       let worst = 1;
       for (let at = 2; at < choices.length; at++) if (choices[at].cost > choices[worst].cost) worst = at;
       choices.splice(worst, 1);
     }
-    return saving;
   }
 
   #append(agent: number, route: Int32Array): void {

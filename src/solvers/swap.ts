@@ -18,14 +18,9 @@ import { TrackRecord } from "./track-record.ts";
 const DRY_ROUNDS = 5;
 /** One agent in this many searches the forecast in a round. The others copy what it finds. */
 const SCOUTS = 4;
-/** The share of its cost that a move must save: before the first simulation, and in a round's first sweep at least. */
+/** The share of its cost that a move must save: before the first simulation, and in each of a round's two sweeps. */
 const DRY_SAVING = 0.005;
-const LARGE_SAVING = 0.02;
-/**
- * The part of a day's gap that the forecast did not see is luck, and moves that chase luck only stir the traffic. So a
- * move must save this many times that part, within these bounds. Until a day has been scored, it is the upper one.
- */
-const LUCK = { times: 4, least: 0.002, most: 0.1 };
+const SAVINGS = [0.02, 0.002];
 /**
  * Until this many days have been seen, the routes change fast and a round is one day. Then it is two, side by side.
  * That never follows `--jobs`, so the plans do not either.
@@ -63,7 +58,6 @@ export async function solve(trial: Trial, brief: Brief): Promise<Solution> {
 
   // Given routes may be good already, so they are first driven as a certificate would drive them.
   let patience = brief.start ? 1 : LEAST_PATIENCE;
-  let leastSaving = LUCK.most;
   let scoreLast = (): Promise<void> => Promise.resolve();
   for (let round = 0; simulations.left > 0; round++) {
     const seen = brief.iterations - simulations.left;
@@ -77,37 +71,29 @@ export async function solve(trial: Trial, brief: Brief): Promise<Solution> {
         return { ...simulation, field: frozenField(simulation.day, routes, simulation.trace) };
       }),
     );
-    patience = days.some(isJammed) ? LEAST_PATIENCE : Math.min(1, 2 * patience);
+    // A long red light makes an impatient vehicle teleport too, so only a jam at full patience is taken for one.
+    patience = patience === 1 && days.some(isJammed) ? LEAST_PATIENCE : Math.min(1, 2 * patience);
 
-    const foreseen = await jobs.mainThread(async () => {
+    await jobs.mainThread(async () => {
       const weight = Math.max(count * LEAST_WEIGHT, (count * MEMORY) / (seen + count * MEMORY));
       choices.observe(days, weight);
       // A censored day gets no search, and so offers no routes.
       if (early || !record.isScored) await scout(instance, choices, forecast, round);
-      const caution = round === 1 && forecast.hasPremium ? choices.costOfCaution() : 0;
-      const tooCautious = caution > MOST_CAUTION * meanTrip(days[0]);
-      if (tooCautious) {
-        forecast.dropPremium();
-        leastSaving = LUCK.least;
-      }
+      const mayDrop = round === 1 && forecast.hasPremium;
+      if (mayDrop && choices.costOfCaution() > MOST_CAUTION * meanTrip(days[0])) forecast.dropPremium();
       // Those with most to gain go first, so that fewer have to move.
-      const savings = await choices.sweep(Math.max(leastSaving, LARGE_SAVING));
-      if (leastSaving < LARGE_SAVING) await choices.sweep(leastSaving);
-      return tooCautious ? Math.max(savings, caution) : savings;
+      for (const least of SAVINGS) await choices.sweep(least);
     });
 
     // These days are scored while the next ones run, and their best responses join the round after.
     scoreLast = lazy(async () => {
       const excess: number[] = [];
       for (const { field, ...simulation } of days) {
-        const { censor, metrics } = await simulations.score(simulation, {
+        const { metrics } = await simulations.score(simulation, {
           field,
           onWalk: (agent, { walk, hops }) => choices.offer(agent, walk, hops),
         });
         excess.push(metrics.excess_s ?? Infinity);
-        if (censor) continue;
-        const luck = (metrics.excess_s! - foreseen) / metrics.mean_trip_s!;
-        leastSaving = Math.min(LUCK.most, Math.max(LUCK.least, LUCK.times * luck));
       }
       record.add(routes, excess);
     });

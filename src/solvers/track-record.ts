@@ -4,7 +4,7 @@ import { tQuantile } from "../substrate/means.ts";
 import type { Routes } from "../substrate/types.ts";
 
 /** Later routes were found with more days in hand, so earlier ones must have under this share of their excess. */
-const CLEARLY_BETTER = 0.8;
+const CLEARLY_BETTER = 0.9;
 /** The latest days from which a certificate's draws are predicted: at least, and at most. */
 const LEAST_DAYS = 3;
 const MOST_DAYS = 4;

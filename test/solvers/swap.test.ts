@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { describe, test } from "node:test";
+import { after, describe, test } from "node:test";
+import { netconvert } from "../../bench/random-network.ts";
+import { cleanUp } from "../../bench/support.ts";
 import { build, newScenario, showPlans } from "../../src/index.ts";
 import { Forecast } from "../../src/solvers/forecast.ts";
 import { RouteChoices } from "../../src/solvers/route-choices.ts";
@@ -12,6 +14,8 @@ import { dataOf } from "../support/instances.ts";
 import { LOCKING_RING, smallDiamond } from "../support/diamond.ts";
 import { assertClose, folder, REPO, SHARED, withoutShared } from "../support/harness.ts";
 import { withoutSumo } from "../support/toolchain.ts";
+
+after(cleanUp);
 
 const [UPPER, LOWER] = [Int32Array.of(0, 1), Int32Array.of(2, 3)];
 
@@ -34,10 +38,29 @@ describe("the forecast", () => {
     const edge = Int32Array.of(0);
     forecast.add(edge, 300, -10);
     assert.equal(forecast.price(edge, 200, false), 370);
-    // Ten vehicles of 2 s each, counted twice over.
-    assertClose(370 - forecast.price(edge, 900, false), 40, "the saving", 0.03);
+    // Ten vehicles of 2 s each.
+    assertClose(370 - forecast.price(edge, 900, false), 20, "the saving", 0.03);
     forecast.add(edge, 300, 10);
     assert.equal(forecast.price(edge, 900, false), 370);
+  });
+
+  test("one vehicle on an empty road of small capacity is hardly delayed by itself", () => {
+    const instance = diamond([0]);
+    instance.settings.capacity_factor = 0.1;
+    const forecast = new Forecast(instance);
+    forecast.add(UPPER, 0, 1);
+    assertClose(forecast.price(UPPER, 0, false), 140, "its trip", 0.01);
+  });
+
+  test("an agent moves for a saving only if its own trip varies by less", async () => {
+    const instance = diamond([0, 600]);
+    const forecast = new Forecast(instance);
+    const choices = new RouteChoices(instance, rowsFrom([LOWER, LOWER]), forecast);
+    const trace = { measurements: emptyMeasurements(instance), experienced: [150 + 25, 150 + 5] };
+    choices.observe([{ day: instance, field: forecast.field(false), trace }], 1);
+    for (const agent of [0, 1]) choices.offer(agent, UPPER, 2);
+    await choices.sweep(0);
+    assert.deepEqual([...choices.routes().items], [...LOWER, ...UPPER]);
   });
 
   test("flow near capacity pays a premium only where a jam feeds itself", () => {
@@ -134,6 +157,26 @@ describe("swap on real SUMO", { skip: withoutSumo }, () => {
   test("a day on which vehicles teleport has no gap", async () => {
     const { by_iteration } = await build(smallDiamond(LOCKING_RING), { iterations: 1 });
     assert.deepEqual(by_iteration, [{ iteration: 1, rg_d1: null, censored_by: "G3" }]);
+  });
+
+  test("a long red light soon stops being taken for a jam", async () => {
+    const project = folder({
+      "n.net.xml": await netconvert(
+        '<node id="A" x="0" y="0"/><node id="B" x="300" y="0" type="traffic_light"/><node id="C" x="600" y="0"/>',
+        '<edge id="AB" from="A" to="B"/><edge id="BC" from="B" to="C"/>',
+        "",
+      ),
+      "a.add.xml": `<additional><tlLogic id="B" type="static" programID="slow">
+        <phase duration="200" state="r"/><phase duration="60" state="G"/></tlLogic></additional>`,
+      "d.rou.xml": '<routes><flow id="f" begin="0" end="900" period="30" from="AB" to="BC"/></routes>',
+      "s.yaml": `engine: eclipse-sumo\ndraws: 2
+import: { format: sumo, network: n.net.xml, routes: [d.rou.xml], additional: [a.add.xml] }`,
+    });
+    const { by_iteration } = await build(join(project, "s.yaml"), { iterations: 3 });
+    assert.deepEqual(
+      by_iteration.map(({ censored_by }) => censored_by),
+      ["G3", null, null],
+    );
   });
 
   test("it keeps Sioux Falls off the knife edge", { skip: withoutShared }, async () => {
