@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { InputError } from "../../../base/errors.ts";
-import { bomEncoding, type Sources } from "../../../formats/sources.ts";
-import { looksLikeXml, MalformedXml, readXml } from "../../../formats/xml-reader.ts";
+import { bomEncoding } from "../../../formats/sources.ts";
+import { blameUserXml, looksLikeXml, MalformedXml, readXml } from "../../../formats/xml-reader.ts";
 import type { RecogniseContext, Recognised } from "../importer.ts";
 import { looksLikePtv } from "../ptv-matrix.ts";
 import { ImportReport } from "../report.ts";
@@ -25,7 +25,7 @@ export async function recogniseSumo(
   for (const file of files.filter((file) => XML_NAME.test(file))) {
     // duarouter leaves a second copy of the demand beside its routes.
     if (/\.alt\.xml(\.gz)?$/i.test(file) && !named(file)) continue;
-    kinds.set(file, await kindOf(sources, file));
+    kinds.set(file, await kindOf(file, context));
   }
   const one = (kind: Kind): string | undefined => {
     const choices = found(kind).some(named) ? found(kind).filter(named) : found(kind);
@@ -101,7 +101,8 @@ export async function recogniseSumo(
 }
 
 /** The kind of a file whose name does not say that it is XML. In a folder, that is often a backup of one that does. */
-async function kindByContent(file: string, { sources, named }: RecogniseContext): Promise<Kind | undefined> {
+async function kindByContent(file: string, context: RecogniseContext): Promise<Kind | undefined> {
+  const { sources, named } = context;
   const head = await sources.bytes(file).then(
     (bytes) => bytes.subarray(0, GLANCE_BYTES),
     // One that the user named is refused when it is read in full.
@@ -112,20 +113,21 @@ async function kindByContent(file: string, { sources, named }: RecogniseContext)
       ? "matrix"
       : undefined;
   }
-  const kind = await kindOf(sources, file);
+  const kind = await kindOf(file, context);
   return named(file) || kind === "matrix" || /\.taz(\.gz)?$/i.test(file) ? kind : undefined;
 }
 
-async function kindOf(sources: Sources, file: string): Promise<Kind | undefined> {
+async function kindOf(file: string, { sources, named }: RecogniseContext): Promise<Kind | undefined> {
   if (/cfg(\.gz)?$/i.test(file)) return "config";
   const names = new Set<string>();
+  const bytes = await sources.bytes(file);
   try {
-    await readXml([(await sources.bytes(file)).subarray(0, GLANCE_BYTES)], {
+    await readXml([bytes.subarray(0, GLANCE_BYTES)], {
       open: (name) => names.add(name),
     });
   } catch (error) {
-    // The glance ends anywhere. A real fault is reported when the file is read in full.
-    if (!(error instanceof MalformedXml)) throw error;
+    // A glance at a longer file ends anywhere. A real fault in that is reported when it is read in full.
+    if (!(error instanceof MalformedXml) || (named(file) && bytes.length <= GLANCE_BYTES)) blameUserXml(file, error);
   }
   const [root = ""] = names;
   if (root === "net" || /\.net\.xml(\.gz)?$/i.test(file)) return "network";
