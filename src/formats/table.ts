@@ -282,11 +282,12 @@ function plainName(name: string): string {
   return name.toLowerCase().replace(/\([^()]*\)|\[[^[\]]*\]|[^\p{L}\p{N}]/gu, "");
 }
 
-function positions(cells: string[], columns: Columns): Map<string, number> {
+/** `wanted` holds each column's key and plain names. */
+function positions(cells: string[], wanted: [string, string[]][]): Map<string, number> {
   const names = cells.map(plainName);
   const index = new Map<string, number>();
-  for (const [key, { aliases = [] }] of Object.entries(columns)) {
-    const name = [key, ...aliases].map(plainName).find((alias) => names.includes(alias));
+  for (const [key, aliases] of wanted) {
+    const name = aliases.find((alias) => names.includes(alias));
     if (name !== undefined) index.set(key, names.indexOf(name));
   }
   return index;
@@ -307,7 +308,11 @@ function* topLines(text: string): Generator<Omit<Header, "index">[]> {
   for (const { 1: content, index: offset } of text.matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g)) {
     if (++line > MAX_TITLE_LINES || content.length > MAX_HEADER_LENGTH) return;
     if (/^"?sep=/i.test(content)) continue;
-    yield SEPARATORS.map((separator) => ({ separator, cells: cellsOf(content, separator), line, offset }));
+    // All the separators that a line lacks read it alike, so the first stands for them.
+    const lacking = SEPARATORS.find((separator) => !content.includes(separator));
+    yield SEPARATORS.filter((separator) => separator === lacking || content.includes(separator)).map(
+      (separator) => ({ separator, cells: cellsOf(content, separator), line, offset }),
+    );
   }
 }
 
@@ -317,10 +322,14 @@ const filled = ({ cells }: { cells: string[] }): number => cells.filter(Boolean)
 function bestHeader(text: string, columns: Columns): Header | undefined {
   // A title may be one word that is also a column's name.
   const enough = Math.min(2, Object.keys(columns).length);
+  const wanted = Object.entries(columns).map(([key, { aliases = [] }]): [string, string[]] => [
+    key,
+    [key, ...aliases].map(plainName),
+  ]);
   let best: Header | undefined;
   for (const readings of topLines(text)) {
     for (const reading of readings) {
-      const index = positions(reading.cells, columns);
+      const index = positions(reading.cells, wanted);
       const lead = index.size - (best?.index.size ?? 0) || filled(reading) - (best ? filled(best) : 0);
       if (lead > 0) best = { ...reading, index };
     }

@@ -127,7 +127,8 @@ async function kindOf(file: string, { sources, named }: RecogniseContext): Promi
     });
   } catch (error) {
     // A glance at a longer file ends anywhere. A real fault in that is reported when it is read in full.
-    if (!(error instanceof MalformedXml) || (named(file) && bytes.length <= GLANCE_BYTES)) blameUserXml(file, error);
+    if (!(error instanceof MalformedXml) || (named(file) && bytes.length <= GLANCE_BYTES))
+      blameUserXml(file, error);
   }
   const [root = ""] = names;
   if (root === "net" || /\.net\.xml(\.gz)?$/i.test(file)) return "network";

@@ -148,7 +148,10 @@ test("a bad matrix or zone is refused with its line and cause", async () => {
   ]) {
     await assert.rejects(imported({ ...zones, "m.od": text }), message);
   }
-  await assert.rejects(imported({ ...ZONES, "od.xml": "" }, {}, ["od.xml"]), /od\.xml:1: this XML cannot be read/);
+  await assert.rejects(
+    imported({ ...ZONES, "od.xml": "" }, {}, ["od.xml"]),
+    /od\.xml:1: this XML cannot be read/,
+  );
 });
 
 describe("the real od2trips", { skip: withoutSumo }, () => {
