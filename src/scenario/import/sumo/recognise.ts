@@ -60,9 +60,9 @@ export async function recogniseSumo(
       additional: own,
     } = await readConfig(sources, config, resolved, new ImportReport());
     const added = resolved.routes ?? (routes ? [] : found("routes").filter(named));
-    const demand = await matrices((routes?.length ?? added.length) > 0);
     const listed = resolved.additional ?? own ?? [];
     const isNew = (file: string): boolean => !listed.some((other) => resolve(other) === resolve(file));
+    const demand = await matrices(found("routes").length + (routes ?? added).length > 0);
     // A matrix needs zones that SUMO does not, so the configuration seldom lists them.
     const needsZones = demand.length > 0 && !found("zones").some((file) => named(file) || !isNew(file));
     const zones = found("zones").filter((file) => isNew(file) && (needsZones || named(file)));

@@ -73,6 +73,7 @@ test("named files add up, and a folder's matrix gives way to routes", async () =
   const ids = async (files, ...named) => (await imported(files, {}, named)).agents.id.join(" ");
   await assert.rejects(ids(two), /Several files could hold the demand: .*a\.od, .*b\.xml/);
   assert.equal(await ids(all), "od1");
+  assert.equal(await ids({ ...all, "run.sumocfg": sumocfg({ "additional-files": "d.rou.xml" }) }), "od1");
   assert.equal(await ids(all, "a.od", "b.xml"), "od0 od1 od2 od3 od4");
   assert.equal(await ids(all, "a.od", "d.rou.xml"), "od1 od0 od2 od3");
 });
