@@ -72,7 +72,10 @@ describe("a project's gate", { skip: withoutSumo }, () => {
       /^eclipse-sumo .*: the pin changed: 1.27.1 sha256:.* -> 1.27.1 sha256:1111/,
     );
     assert.match(reasons(report), /\nsmall: .*built with eclipse-sumo 1.27.1 .* does not pin/);
-    const unused = lockWith((_, pins) => (pins.at(-1).checksum = `sha256:${"2".repeat(64)}`));
+    const unused = lockWith(
+      (_, pins) =>
+        (pins.find(({ name }) => name.startsWith("bo4mob/")).checksum = `sha256:${"2".repeat(64)}`),
+    );
     assert.match(reasons(await gateWith({}, { lock: unused })), /^bo4mob\/.*: the pin changed/);
   });
 

@@ -8,6 +8,7 @@ import { build, inputs, showPlans } from "../../../src/index.ts";
 import { dryRun } from "../../../src/pipeline/build.ts";
 import { getAnyNode } from "../../../src/store/objects.ts";
 import { Store, withStore } from "../../../src/store/store.ts";
+import { diamondWith } from "../../support/diamond.ts";
 import { ENGINES } from "../../support/engines.ts";
 import { assertClose, fixture, folder, REPO, tabenchJson } from "../../support/harness.ts";
 import { pinnedToolchain } from "../../support/toolchain.ts";
@@ -51,6 +52,29 @@ describe("the reference's scenarios on real DTALite", { skip: ENGINES.DTALite.sk
     const { control, converged } = EXPECTED[name];
     assertClose(refusal.fields.control.separation, control.floor_gap / converged.floor_gap);
     await assertExpected(name, refusal.fields.evidence);
+  });
+
+  test("with two origins and routes that tie, the solver still gives the reference's plans", async () => {
+    const edge = (id, tail, head, fftt) => ({ id, tail, head, fftt, lanes: 1 });
+    const ways = Object.entries({ a: 60, b: 90, c: 90 }).flatMap(([way, fftt]) => [
+      edge(`${way}1`, "O", way, fftt),
+      edge(`${way}2`, way, "D", fftt),
+    ]);
+    const flows = Object.entries({ O: 0, P: 180 }).map(([origin, start]) => ({
+      origin,
+      dest: "D",
+      count: 60,
+      start,
+      every: 6,
+      together: 2,
+    }));
+    const changes = { edges: [...ways, edge("p", "P", "O", 60)], flows, walk_bound: 3, separation_factor: 2 };
+    // The control is censored here, but the refusal names the converged plans too.
+    const { fields } = await build(diamondWith(changes, REF), { store }).catch((error) => error);
+    const { canonical_hash, metrics } = await nodeOf(fields.evidence.converged);
+    // TABenchmark gives these at commit ad85bfb.
+    assert.equal(canonical_hash, "23d94859dcc21e4f9707d6429e4910b7d7d4bedb49c6f83987b08de71ac5d373");
+    assertClose(metrics.rg_d1, 0.01275701635899745);
   });
 
   test("the engine's own route_assignment.csv, made from `inputs`, is the control's plans", async () => {
