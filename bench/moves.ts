@@ -49,12 +49,13 @@ function withMoves(routes: Routes, moved: (agent: number) => ArrayLike<number> |
   return rowsFrom(Array.from(routes.start.subarray(1), (_, agent) => moved(agent) ?? rowOf(routes, agent)));
 }
 
-/** The seconds that `count` random improvers are promised, and that they save when each moves by itself. */
+/** The seconds that `count` random improvers are promised, and that they save when each moves by itself, or all move `together`. */
 export async function moveImprovers(
   trial: Trial,
   { routes, trace, field }: Driven,
   count: number,
   seed: number,
+  together = false,
 ): Promise<{ promised: number; saved: number }> {
   const { instance } = trial;
   const best = await reroute(instance, routes, field, trace.measurements, () => true);
@@ -66,13 +67,18 @@ export async function moveImprovers(
   const improvers = [...gains.keys()].filter((agent) => gains[agent] > 0).sort((a, b) => lots[a] - lots[b]);
   if (improvers.length < count) throw new Error(`only ${improvers.length} agents can improve`);
   let [promised, saved] = [0, 0];
-  for (const mover of improvers.slice(0, count)) {
+  const movers = improvers.slice(0, count);
+  for (const group of together ? [movers] : movers.map((mover) => [mover])) {
     const after = await replay(
       trial,
-      withMoves(routes, (agent) => (agent === mover ? rowOf(best, agent) : undefined)),
+      withMoves(routes, (agent) => (group.includes(agent) ? rowOf(best, agent) : undefined)),
     );
-    promised += gains[mover];
-    saved += trace.experienced[mover] - after.experienced[mover];
+    for (const mover of group) {
+      promised += gains[mover];
+      // A change anywhere gives a microscopic run other random numbers, and so other waits to enter.
+      saved += trace.experienced[mover] - after.experienced[mover];
+      if (instance.settings.model) saved -= trace.delay[mover] - after.delay[mover];
+    }
   }
   return { promised, saved };
 }

@@ -59,6 +59,10 @@ describe("choosing the model", () => {
     const trip =
       '<trip id="t" depart="0" fromJunction="A" to="road" departPos="9" arrivalPos="9" departLane="best"/>';
     assert.match((await made({}, {}, trip)).notes, /These are ignored: departPos\./);
+    assert.match(
+      (await made({}, {}, trip.replace("Junction", "Taz"))).notes,
+      /These are ignored: departPos\./,
+    );
     await assert.rejects(made({}, {}, trip.replace("best", "a;b")), /d\.rou\.xml:2: .*departLane "a;b"/);
   });
 
@@ -139,13 +143,13 @@ const driven = (files, use = (_, result) => result) =>
 
 describe("the microscopic model on the real SUMO", { skip: withoutSumo }, () => {
   const variants = [
-    ["SUMO's defaults", 3, {}],
-    ["short ballistic steps", 3, { "step-length": 0.25, "step-method.ballistic": true }],
-    ["no lanes inside junctions", 3, { "no-internal-links": true }],
-    ["IDM, which changes speed more gently than it is priced to", 7, { "carfollow.model": "IDM" }],
+    ["SUMO's defaults", {}],
+    ["short ballistic steps", { "step-length": 0.25, "step-method.ballistic": true }],
+    ["no lanes inside junctions", { "no-internal-links": true }],
+    ["IDM, which changes speed gently", { "carfollow.model": "IDM" }],
   ];
-  for (const [name, percent, options] of variants) {
-    test(`a lone vehicle is priced within ${percent}% with no help from measurements: ${name}`, async () => {
+  for (const [name, options] of variants) {
+    test(`a lone vehicle is priced within 3% with no help from measurements: ${name}`, async () => {
       const demand = loneVehicles((i) => (i % 5 < 3 ? SHORT : LONG));
       await driven(await filesFor(demand, options), ({ instance }, { routes, trace, field }) => {
         field.driving.delays.fill(0);
@@ -154,7 +158,7 @@ describe("the microscopic model on the real SUMO", { skip: withoutSumo }, () => 
           const depart = trace.depart[agent];
           const priced = routeArrival(instance, field, routes, agent, depart) - depart;
           assert.ok(
-            Math.abs(priced - time) <= (percent / 100) * time,
+            Math.abs(priced - time) <= 0.03 * time,
             `v${agent} is priced ${priced} s, and takes ${time} s`,
           );
         });

@@ -50,7 +50,10 @@ export const OPTION_VALUE = /^[\w.,:+ -]+$/;
 export const KEPT_ATTRIBUTE = anyOf("(depart|arrival)(Lane|Pos|PosLat|Speed)|speedFactor|insertionChecks");
 
 /** A trip from or to a junction chooses its edge there, so a place or a numbered lane on that edge is left out. */
-export function keptAttributes(vehicle: Element): Record<string, string> {
+export function keptAttributes(
+  vehicle: Element,
+  atJunction: { depart: boolean; arrival: boolean },
+): Record<string, string> {
   const kept: Record<string, string> = {};
   for (const key of Object.keys(vehicle.attributes).sort()) {
     const value = text(vehicle, key);
@@ -58,8 +61,7 @@ export function keptAttributes(vehicle: Element): Record<string, string> {
     if (!OPTION_VALUE.test(value))
       refuse(vehicle, `has ${key} ${quoted(value)}, which SUMO would not take. Correct it.`);
     const onOneEdge = key.endsWith("Pos") || (key.endsWith("Lane") && /^\d/.test(value));
-    const atJunction = text(vehicle, key.startsWith("depart") ? "fromJunction" : "toJunction");
-    if (!(onOneEdge && atJunction)) kept[key] = value;
+    if (!(onOneEdge && atJunction[key.startsWith("depart") ? "depart" : "arrival"])) kept[key] = value;
   }
   return kept;
 }

@@ -95,7 +95,7 @@ function arrivalRange(
     const start = driver.hasSignal(turn) ? driver.standstillLoss(edge, turn) : 0;
     const firstAtLine = driver.atStopLine(edge, turn, first) - margin;
     first = Math.max(firstAtLine, driver.cross(turn, firstAtLine, 0) - start) + beyond;
-    // Some car-following models, such as IDM, change speed so gently that a junction costs them twice as much.
+    // Changes of speed are only estimated, so a junction may cost twice its price.
     last = driver.cross(turn, lastAtLine + margin, 0) + start + 2 * beyond;
     bounded &&= !driver.lanesDiffer(turn);
   }

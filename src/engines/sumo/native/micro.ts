@@ -13,12 +13,17 @@ import type { TrafficRules } from "./traffic-rules.ts";
 /** SUMO's default for a connection's `visibility`, in metres. */
 const SIGHT = 4.5;
 const DAWDLING_MODEL = /^(Krauss|Daniel1)/;
+/** The IDM family eases into each change of speed. These shares of its rates, fitted to lone drives, lose as much time. */
+const IDM_SHARES = { accel: 0.88, decel: 0.27 };
 
 type Rates = Pick<Motion, "accel" | "decel" | "dawdle">;
 
 /** In each step a driver falls short of its speed by a random share of what `sigma` times `accel` would add. */
 export function ratesOf({ accel, decel, sigma, carFollowModel }: TypeSpeeds, rules: TrafficRules): Rates {
-  const lost = DAWDLING_MODEL.test(carFollowModel ?? rules.carFollowModel) ? (sigma * accel) / 2 : 0;
+  const model = carFollowModel ?? rules.carFollowModel;
+  if (model.includes("IDM"))
+    return { accel: IDM_SHARES.accel * accel, decel: IDM_SHARES.decel * decel, dawdle: 0 };
+  const lost = DAWDLING_MODEL.test(model) ? (sigma * accel) / 2 : 0;
   return { accel: accel - lost, decel, dawdle: (lost * rules.step) / 1000 };
 }
 

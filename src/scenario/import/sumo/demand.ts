@@ -208,12 +208,10 @@ export class Demand {
       this.#ignored.add("via");
       element = { ...element, attributes: { ...element.attributes, via: undefined } };
     }
-    const attributes = this.options.micro ? keptAttributes(element) : undefined;
-    for (const key in element.attributes)
-      if (!HONOURED.test(key) && !attributes?.[key]) this.#ignored.add(key);
     for (const { name } of element.children) if (name === "param") this.#ignored.add("<param>");
 
     const start = startOf(element, this.options)!;
+    let kept: Journey["attributes"];
     ids.forEach((id, i) => {
       const time = first + i * every;
       const journey = this.#reader.read(element, routes, {
@@ -224,12 +222,20 @@ export class Demand {
       if (!journey) {
         return this.#drop(id, "they name coordinates or via junctions; let duarouter match them to edges");
       }
-      if (attributes) journey.attributes = attributes;
+      if (this.options.micro) {
+        const atJunction = {
+          depart: typeof journey.from === "string",
+          arrival: typeof journey.to === "string",
+        };
+        journey.attributes = kept ??= keptAttributes(element, atJunction);
+      }
       this.journeys.push(journey);
       if (routes && !journey.bound) counts.routed++;
       if (departures.random) counts.spaced++;
       if (time % 10 !== 0) counts.rounded++;
     });
+    if (ids.length === 0) return;
+    for (const key in element.attributes) if (!HONOURED.test(key) && !kept?.[key]) this.#ignored.add(key);
   }
 
   /** The ids of a flow's vehicles, or of a single vehicle and its copies. */
