@@ -145,6 +145,7 @@ describe("the microscopic model on the real SUMO", { skip: withoutSumo }, () => 
   const variants = [
     ["SUMO's defaults", {}],
     ["short ballistic steps", { "step-length": 0.25, "step-method.ballistic": true }],
+    ["a decision every other step", { "step-length": 0.5, "default.action-step-length": 1 }],
     ["no lanes inside junctions", { "no-internal-links": true }],
     ["IDM, which changes speed gently", { "carfollow.model": "IDM" }],
   ];

@@ -24,6 +24,9 @@ export interface TypeSpeeds {
   /** How much the driver dawdles, from 0 to 1, if its car-following model does. */
   sigma: number;
   carFollowModel?: string;
+  /** The seconds between its decisions, and between its draws of how much to dawdle. */
+  actionStepLength?: number;
+  sigmaStep?: number;
 }
 
 /** SUMO's defaults for the classes that can be scored or measured. Trains, bicycles and the like are neither. */
@@ -55,6 +58,8 @@ export function typeSpeeds(type: Element): TypeSpeeds {
     decel: Number(text(type, "decel") ?? defaults.decel),
     sigma: Number(text(type, "sigma") ?? defaults.sigma),
     carFollowModel: text(type, "carFollowModel"),
+    actionStepLength: Number(text(type, "actionStepLength")) || undefined,
+    sigmaStep: Number(text(type, "sigmaStep")) || undefined,
   };
 }
 

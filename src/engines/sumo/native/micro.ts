@@ -18,13 +18,18 @@ const IDM_SHARES = { accel: 0.88, decel: 0.27 };
 
 type Rates = Pick<Motion, "accel" | "decel" | "dawdle">;
 
-/** In each step a driver falls short of its speed by a random share of what `sigma` times `accel` would add. */
-export function ratesOf({ accel, decel, sigma, carFollowModel }: TypeSpeeds, rules: TrafficRules): Rates {
-  const model = carFollowModel ?? rules.carFollowModel;
+/** Between two decisions a driver falls short of its speed by a random share of what `sigma` times `accel` would add. */
+export function ratesOf(type: TypeSpeeds, rules: TrafficRules): Rates {
+  const { accel, decel, sigma, sigmaStep = 0 } = type;
+  const { carFollowModel: model = rules.carFollowModel, actionStepLength = rules.actionStepLength } = type;
   if (model.includes("IDM"))
     return { accel: IDM_SHARES.accel * accel, decel: IDM_SHARES.decel * decel, dawdle: 0 };
   const lost = DAWDLING_MODEL.test(model) ? (sigma * accel) / 2 : 0;
-  return { accel: accel - lost, decel, dawdle: (lost * rules.step) / 1000 };
+  return {
+    accel: accel - lost,
+    decel,
+    dawdle: lost * Math.max(rules.step / 1000, actionStepLength, sigmaStep),
+  };
 }
 
 /** `shown` is the states of its light, if it has one. */

@@ -53,9 +53,10 @@ export interface TrafficRules {
   types: Map<string, TypeSpeeds>;
   /** Those that some agent has. */
   agentTypes: TypeSpeeds[];
-  /** Microscopic: whether vehicles drive through junctions, and the model of a type that names none. */
+  /** Microscopic: whether vehicles drive through junctions, and what holds for a type that does not say. */
   innerLanes: boolean;
   carFollowModel: string;
+  actionStepLength: number;
 }
 
 const known = new WeakMap<object, Promise<TrafficRules>>();
@@ -117,6 +118,7 @@ async function readRules(
     agentTypes: [...new Set(named.split("\n"))].flatMap((id) => types.get(id || DEFAULT_TYPE) ?? []),
     innerLanes: !flag(given, "no-internal-links"),
     carFollowModel: text(given, "default.carfollowmodel") ?? "Krauss",
+    actionStepLength: Number(text(given, "default.action-step-length")) || 0,
   };
 }
 

@@ -117,7 +117,7 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
       junction_control: junctionControl,
       // Signals and random driver speeds make two vehicles of one interval differ more.
       ...(blurred && { resolution_share: 0.1 }),
-      // A run of Bologna's 8,622 agents takes about 20 s. They get 5,000 s.
+      // A run of Bologna's 8,622 agents takes up to 20 s, and several times that in a gridlock. They get 5,000 s.
       ...(micro && {
         replay_deadline_s: Math.ceil(steps * (600 + demand.journeys.length / 2 + kept.length / 5)),
       }),
