@@ -1,6 +1,4 @@
-import { mkdir } from "node:fs/promises";
-import { join } from "node:path";
-import { checkOutput, writeOutput } from "../store/output.ts";
+import { checkOutput, OutputFolder, writeOutput } from "../store/output.ts";
 import { utf8, type Digest } from "../hash/digest.ts";
 import type { RunOptions } from "../pipeline/options.ts";
 import { withStore, type StoreOptions } from "../store/store.ts";
@@ -34,11 +32,21 @@ export function report(refs: readonly string[] = [], options: ReportOptions = {}
       ...(await (await import("./compose.ts")).compose(found)),
     }));
     const { html, figures } = made;
+    // The figures come first, so that a folder which is refused leaves the page as it was too.
+    if (options.figures !== undefined) await saveFigures(options.figures, figures);
     if (options.output !== undefined) await writeOutput(options.output, [utf8(html)]);
-    if (options.figures !== undefined) {
-      await mkdir(options.figures, { recursive: true });
-      for (const [name, text] of figures) await writeOutput(join(options.figures, name), [utf8(text)]);
-    }
     return made;
   });
+}
+
+/** A figure's file is `STEM-NAME.TYPE`, where NAME is one word, or a word and a number. */
+function stemOf(file: string): string | undefined {
+  return /^([\w-]+)-[a-z]+(-\d+)?\.[a-z]+$/.exec(file)?.[1];
+}
+
+/** `STEM-about.txt` speaks for every file of its stem, so those of an earlier certificate must go. */
+async function saveFigures(folder: string, figures: Report["figures"]): Promise<void> {
+  const files = Object.fromEntries([...figures].map(([name, text]) => [name, [utf8(text)]]));
+  const described = new Set([...figures.keys()].filter((name) => name.endsWith("-about.txt")).map(stemOf));
+  await new OutputFolder(folder).write(files, (name) => described.has(stemOf(name)));
 }

@@ -88,7 +88,7 @@ export class OutputFolder {
   /** `inputs` are the paths that the files are made from, which are never replaced. */
   constructor(
     private readonly folder: string,
-    private readonly inputs: readonly string[],
+    private readonly inputs: readonly string[] = [],
   ) {}
 
   /** Makes the folder. Call it before long work. */
@@ -115,9 +115,18 @@ export class OutputFolder {
     }
   }
 
-  async write(files: Readonly<Record<string, Chunks>>): Promise<void> {
-    this.check(Object.keys(files));
+  /** Our earlier files that are `outdated` by these are removed, on the same terms as a file is replaced. */
+  async write(
+    files: Readonly<Record<string, Chunks>>,
+    outdated: (name: string) => boolean = () => false,
+  ): Promise<void> {
     const written = this.#written();
+    const stale = Object.keys(written).filter((name) => !Object.hasOwn(files, name) && outdated(name));
+    this.check([...Object.keys(files), ...stale]);
+    for (const name of stale) {
+      rmSync(join(this.folder, name), { force: true });
+      delete written[name];
+    }
     for (const [name, chunks] of Object.entries(files)) {
       const hasher = new Hasher();
       await writeOutput(join(this.folder, name), hashed(chunks, hasher));
