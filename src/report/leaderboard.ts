@@ -1,7 +1,7 @@
 import { ranked } from "../results/ranking.ts";
-import type { Standing } from "../results/view.ts";
+import { censorCells, type Standing } from "../results/view.ts";
 import type { Exhibits } from "./exhibits.ts";
-import { digestButton, markup, prose, type Markup } from "./markup.ts";
+import { digestButton, markup, prose, type Markup, type Part } from "./markup.ts";
 import type { Result } from "./result.ts";
 
 const FLOOR_TIES = "Gaps below the floor cannot be told apart, so they tie.";
@@ -26,6 +26,7 @@ export function leaderboard(entries: readonly Entry[], exhibits: Exhibits): Mark
       ...values,
       ...(rows.some(({ margin }) => margin !== undefined) && { close_to_previous: Number(closeToPrevious) }),
       certificate: digest,
+      ...censorCells(summary),
     }),
   );
   const shared = result.summary.caveats.filter((caveat) =>
@@ -48,7 +49,7 @@ export function leaderboard(entries: readonly Entry[], exhibits: Exhibits): Mark
     {
       label: "Result",
       show: ({ anchor, entrant, result }) =>
-        markup`<a href="#${anchor}">${entrant}</a>${result.imported && markup` <span class="quiet">imported</span>`}`,
+        markup`<a href="#${anchor}">${entrant}</a>${result.imported && markup` <span class="quiet">imported</span>`}${censorNote(result.summary)}`,
     },
     {
       label: standing.measure,
@@ -58,4 +59,9 @@ export function leaderboard(entries: readonly Entry[], exhibits: Exhibits): Mark
     { label: "Certificate", style: "number extra", show: ({ result }) => digestButton(result.digest) },
   ]);
   return markup`<div class="leaderboard">${table}</div>`;
+}
+
+/** Why a row has no score, under its entrant's name. */
+export function censorNote({ censor }: Pick<Result["summary"], "censor">): Part {
+  return censor && markup`<small class="reason">${censor.message}</small>`;
 }

@@ -7,6 +7,7 @@ import { instanceName } from "../certify/study.ts";
 import type { StudyRow } from "../results/study/summary.ts";
 import { gapOf, resultColumns, tableData } from "../results/study/table.ts";
 import type { Exhibits } from "./exhibits.ts";
+import { censorNote } from "./leaderboard.ts";
 import { COLOUR, digestButton, markup, shortened, type Markup, type Part } from "./markup.ts";
 import { axisX, axisY, fromZero, plot, PLOT_HEIGHT, wholeTicks } from "./plot.ts";
 
@@ -17,7 +18,7 @@ export function studySections(rows: readonly StudyRow[], exhibits: Exhibits): Pa
       style: number ? ("number" as const) : undefined,
       show: (row: StudyRow) => [
         row.rank === 1 ? markup`<b>${show(row)}</b>` : show(row),
-        !number && markup`<small>${row.made_by}</small>`,
+        !number && markup`<small>${row.made_by}</small>${censorNote(row)}`,
       ],
     }));
     const table = exhibits.table(

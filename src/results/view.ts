@@ -95,3 +95,12 @@ export function factsFor(place: "terminal" | "page", { facts }: View): Fact[] {
 export function pick<Row, Key extends keyof Row>(rows: readonly Row[], ...keys: Key[]): Pick<Row, Key>[] {
   return rows.map((row) => Object.fromEntries(keys.map((key) => [key, row[key]])) as Pick<Row, Key>);
 }
+
+/** Why a result has no score, as the last columns of a CSV file. */
+export function censorCells({
+  censor,
+}: {
+  censor: { gate: string; message: string } | null;
+}): Record<string, Cell> {
+  return { censored_by: censor?.gate ?? null, reason: censor?.message ?? null };
+}

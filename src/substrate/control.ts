@@ -42,7 +42,8 @@ function sideOf(settings: Settings, state: State, end: "" | "_lower", atFloor: b
   const underFloor = gap < floor && `are under the floor of ${percent(floor)}`;
   if (!methodOf(settings).draws) {
     const compared = isRow || atFloor ? Math.max(gap, floor) : gap;
-    return { gap, compared, negligible: underFloor, words: `score ${percent(gap)}` };
+    const raised = compared > gap ? ` (counted as the floor, ${percent(floor)})` : "";
+    return { gap, compared, negligible: underFloor, words: `score ${percent(gap)}${raised}` };
   }
   const excess = metrics[`excess_s${end}`]!;
   const negligible = underFloor || (excess < LEAST_EXCESS_S && "leave under a second to save");

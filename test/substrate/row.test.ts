@@ -104,6 +104,7 @@ test("rows are raised to their floors, so a tiny converged gap buys no separatio
   const row = (gap) => rowOf(Array(5).fill(scored(gap)), false);
   const verdict = judge(row(0.2), row(0.001));
   assertClose(verdict.separation, 4);
+  assert.match(verdict.label, /\(4.0x\).* score 20.00% and .* score 0.10% \(counted as the floor, 5.00%\)/);
   assert.equal(verdict.separates, false);
   assertClose(verdict.converged_rg_d1, 0.001);
   assert.equal(judge(row(0), row(0)).separation, 1);

@@ -200,9 +200,10 @@ function seedsFact({ seeds }: EquilibriumSummary): Fact {
   return { label: "Seeds", rows, only: "terminal" };
 }
 
-function controlFact({ censor, control: { control_rg_d1: gap, label } }: EquilibriumSummary): Fact {
-  // Beside plans with no score, a large figure would be taken for theirs.
-  const figure = !censor && (gap === null ? "no score" : datum("control.control_rg_d1", gap));
+function controlFact({ censor, version, control: { control_rg_d1: gap, label } }: EquilibriumSummary): Fact {
+  // Beside plans with no score, a large figure would be taken for theirs. From version 2, the ratio is not of gaps.
+  const figure =
+    !censor && version === 1 && (gap === null ? "no score" : datum("control.control_rg_d1", gap));
   return { label: "Control", figure, restated: true, lines: [label] };
 }
 

@@ -3,6 +3,7 @@ import { InputError } from "../../base/errors.ts";
 import { byCodePoint, counted, duration, oneLine, percent } from "../../base/text.ts";
 import { csvText, type Cell } from "../../formats/table-writer.ts";
 import { nrmseText } from "../counts/view.ts";
+import { censorCells } from "../view.ts";
 import type { StudyRow, StudySummary } from "./summary.ts";
 
 export interface Column {
@@ -117,6 +118,7 @@ export function tableData(rows: readonly StudyRow[]): Record<string, Cell>[] {
       close_to_best: Number(row.close_to_best),
       made_by,
       certificate,
+      ...censorCells(row),
     };
     // A stranger's study could vary a key called "rank", which must not take that column's place.
     const own = { scenario, ...result };
