@@ -69,6 +69,7 @@ export const counts: Task = {
             version: 1,
             training_nrmse: progress,
             omitted_pairs: submitted?.omitted ?? 0,
+            day_order: scenario.days,
           });
           // A command's text does not fix what its program does.
           const holds = commandOf(request.estimator) ? "once" : "always";

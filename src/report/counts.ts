@@ -1,8 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import { grouped } from "../base/text.ts";
-import type { CountSummary, SensorSummary } from "../results/counts/summary.ts";
-import { nrmseText } from "../results/counts/view.ts";
-import { pick } from "../results/view.ts";
+import type { CountSummary, Reading, SensorSummary } from "../results/counts/summary.ts";
+import { nrmseText, worstFirst } from "../results/counts/view.ts";
 import { GOOD_GEH } from "../substrate/counts/task.ts";
 import { section, type Exhibits } from "./exhibits.ts";
 import { COLOUR, type Markup, type Part } from "./markup.ts";
@@ -20,8 +19,8 @@ export function countFigures(summary: CountSummary, exhibits: Exhibits): Part {
       exhibits.figure(scatterPlot(sensors), {
         name: "counts",
         title: "Simulated against observed",
-        caption: "Each sensor’s count, as a mean over days. A perfect fit lies on the dashed line.",
-        data: pick(sensors, "link", "simulated", "observed", "heldout"),
+        caption: "A mark for each sensor on each day. A perfect fit lies on the dashed line.",
+        data: readingsOf(sensors),
       }),
     exhibits.figure(daysPlot(days, metrics.heldout_nrmse!), {
       name: "days",
@@ -40,15 +39,25 @@ export function countFigures(summary: CountSummary, exhibits: Exhibits): Part {
   );
 }
 
+type SensorDay = Pick<SensorSummary, "link" | "simulated"> & Pick<Reading, keyof Reading>;
+
+function readingsOf(sensors: readonly SensorSummary[]): SensorDay[] {
+  return sensors.flatMap(({ link, simulated, readings }) =>
+    readings.map((reading) => ({ link, simulated, ...reading })),
+  );
+}
+
 function gehFigure(sensors: SensorSummary[], exhibits: Exhibits): Markup {
-  const badness = ({ geh, heldout_geh }: SensorSummary): number => heldout_geh ?? geh ?? 0;
-  const worst = sensors.toSorted((a, b) => badness(b) - badness(a));
+  const worst = worstFirst(sensors);
   return exhibits.figure(gehPlot(worst.slice(0, PLOTTED_SENSORS)), {
     name: "geh",
     title: "GEH by sensor",
-    caption:
-      worst.length > PLOTTED_SENSORS && `These are the worst ${PLOTTED_SENSORS} of ${grouped(worst.length)}.`,
-    data: pick(worst, "link", "geh", "heldout_geh"),
+    caption: [
+      "A mark for each day. Sensors are in the order of their worst day, and the shaded band is a good match.",
+      worst.length > PLOTTED_SENSORS &&
+        ` These are the worst ${PLOTTED_SENSORS} of ${grouped(worst.length)}.`,
+    ],
+    data: readingsOf(worst),
   });
 }
 
@@ -60,10 +69,18 @@ const ABOVE = { frameAnchor: "top", lineAnchor: "bottom", dy: -7, fill: COLOUR.m
 const TRAINING = { r: 3.5, fill: COLOUR.accent };
 const HELD_OUT = { r: 3.75, stroke: COLOUR.alert, strokeWidth: 1.25 };
 
-function legend(): Plot.Markish {
+/** A dot for each reading, with the legend. */
+function readingDots(readings: SensorDay[], place: Plot.DotOptions): Plot.Markish {
+  const dots = (split: Reading["split"], look: Plot.DotOptions): Plot.Markish =>
+    Plot.dot(
+      readings.filter((reading) => reading.split === split),
+      { ...place, ...look },
+    );
   const at = (dx: number): Plot.DotOptions & Plot.TextOptions => ({ frameAnchor: "top-right", dy: -21, dx });
   const label = { textAnchor: "start", lineAnchor: "middle", fill: COLOUR.muted } as const;
   return [
+    dots("heldout", HELD_OUT),
+    dots("training", TRAINING),
     Plot.dot([0], { ...TRAINING, ...at(-150), x: null, y: null }),
     Plot.text(["training"], { ...at(-141), ...label }),
     Plot.dot([0], { ...HELD_OUT, ...at(-68), x: null, y: null }),
@@ -72,11 +89,10 @@ function legend(): Plot.Markish {
 }
 
 function scatterPlot(sensors: SensorSummary[]): Markup {
-  const domain = fromZero(
-    sensors.flatMap(({ simulated, observed, heldout }) => [simulated, observed ?? 0, heldout ?? 0]),
-  );
+  const readings = readingsOf(sensors);
+  const domain = fromZero(readings.flatMap(({ simulated, observed }) => [simulated, observed]));
   const ticks = { tickFormat: (count: number) => (Number.isInteger(count) ? grouped(count) : "") };
-  return plot("Simulated against observed counts, a point for each sensor", {
+  return plot("Simulated against observed counts, a point for each sensor on each day", {
     height: 360,
     marginLeft: 56,
     marginRight: 24,
@@ -87,9 +103,7 @@ function scatterPlot(sensors: SensorSummary[]): Markup {
       axisY("Simulated (vehicles)", ticks),
       axisX("Observed (vehicles)", ticks),
       Plot.line(domain, { x: (end: number) => end, y: (end: number) => end, ...DASHED }),
-      Plot.dot(sensors, { x: "heldout", y: "simulated", ...HELD_OUT }),
-      Plot.dot(sensors, { x: "observed", y: "simulated", ...TRAINING }),
-      legend(),
+      readingDots(readings, { x: "observed", y: "simulated" }),
     ],
   });
 }
@@ -101,7 +115,7 @@ function daysPlot(days: CountSummary["days"], mean: number): Markup {
   const every = Math.ceil(days.length / 24);
   return plot("NRMSE on each held-out day", {
     height: 74 + 22 * Math.min(24, Math.max(2, days.length)),
-    marginLeft: nameRoom(days.map(({ date }) => date)),
+    ...nameRoom(days.map(({ date }) => date)),
     x: { domain: fromZero(errors, 1.1) },
     y: { domain: rows.map(({ row }) => row), padding: 0.4 },
     marks: [
@@ -117,23 +131,21 @@ function daysPlot(days: CountSummary["days"], mean: number): Markup {
 }
 
 function gehPlot(sensors: SensorSummary[]): Markup {
-  const rows = sensors.map((sensor, row) => ({ ...sensor, row }));
-  const values = sensors.flatMap(({ geh, heldout_geh }) => [geh ?? 0, heldout_geh ?? 0]);
-  return plot("GEH at each sensor", {
-    height: Math.max(PLOT_HEIGHT, 74 + 20 * rows.length),
-    marginLeft: nameRoom(sensors.map(({ link }) => link)),
-    x: { domain: fromZero([GOOD_GEH, ...values], 1.1) },
-    y: { type: "point", domain: rows.map(({ row }) => row), padding: 0.6 },
+  const readings = readingsOf(sensors);
+  const links = sensors.map(({ link }) => link);
+  return plot("GEH at each sensor on each day", {
+    height: Math.max(PLOT_HEIGHT, 74 + 20 * links.length),
+    ...nameRoom(links),
+    x: { domain: fromZero([GOOD_GEH, ...readings.map(({ geh }) => geh)], 1.1) },
+    y: { type: "point", domain: links, padding: 0.6 },
     marks: [
       Plot.rect([0], { x1: 0, x2: GOOD_GEH, fill: COLOUR.wash }),
       Plot.gridY({ stroke: COLOUR.rule, strokeOpacity: 1 }),
       axisX("GEH (of hourly flows)"),
-      rowNames((row) => sensors[row].link),
+      rowNames(),
       Plot.ruleX([GOOD_GEH], DASHED),
       Plot.ruleX([0], { stroke: COLOUR.faint }),
-      Plot.dot(rows, { x: "heldout_geh", y: "row", ...HELD_OUT }),
-      Plot.dot(rows, { x: "geh", y: "row", ...TRAINING }),
-      legend(),
+      readingDots(readings, { x: "geh", y: "link" }),
     ],
   });
 }

@@ -219,7 +219,7 @@ function seedsPlot(seeds: SeedSummary[], floor: number | null, interval: Interva
   const names = [...seeds.map(({ seed }) => `Seed ${seed}`), ...mean.map(() => "Mean, 95%")];
   return plot("The gap on each seed, with the mean and its 95% interval", {
     height: Math.max(PLOT_HEIGHT, 74 + 20 * names.length),
-    marginLeft: nameRoom(names),
+    ...nameRoom(names),
     x: { domain: fromZero([...scored.map(({ gap }) => gap ?? 0), floor ?? 0], 1.15) },
     y: { type: "point", domain: [...names.keys()], padding: 0.6 },
     marks: [

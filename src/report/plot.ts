@@ -1,10 +1,10 @@
 import * as Plot from "@observablehq/plot";
 import { parseHTML } from "linkedom";
-import { largest } from "../base/arithmetic.ts";
-import { COLOUR, markup, shortened, svg, type Markup } from "./markup.ts";
+import { largest, sum } from "../base/arithmetic.ts";
+import { COLOUR, markup, svg, type Markup } from "./markup.ts";
 
 /** Two fit side by side on a screen, one is legible on a phone, and one fills a column of a paper. */
-const PLOT_WIDTH = 440;
+export const PLOT_WIDTH = 440;
 export const PLOT_HEIGHT = 250;
 
 const { document } = parseHTML("<!doctype html><html><body></body></html>");
@@ -12,11 +12,11 @@ const { document } = parseHTML("<!doctype html><html><body></body></html>");
 const GEOMETRY = new Set(["d", "transform", "x", "y", "x1", "x2", "y1", "y2", "cx", "cy", "width", "height"]);
 
 export function plot(title: string, options: Plot.PlotOptions): Markup {
-  const { height = PLOT_HEIGHT } = options;
+  const { width = PLOT_WIDTH, height = PLOT_HEIGHT } = options;
   const margins = { marginTop: 30, marginRight: 16, marginBottom: 44, marginLeft: 44 };
-  const root = Plot.plot({ document, width: PLOT_WIDTH, ...margins, ...options, height });
+  const root = Plot.plot({ document, ...margins, ...options, width, height });
   const marks = [...root.children].filter(({ localName }) => localName !== "style");
-  return svg({ width: PLOT_WIDTH, height, title }, marks.map(serialise));
+  return svg({ width, height, title }, marks.map(serialise));
 }
 
 /** Through our own escaping, and to a hundredth of a pixel. */
@@ -52,15 +52,23 @@ export function gridX(): Plot.Markish {
   return Plot.gridX({ ticks: 5, stroke: COLOUR.rule, strokeOpacity: 1 });
 }
 
-const NAME_LETTERS = 16;
+/** What the marks keep of a plot's width, however long its rows' names are. */
+const LEAST_FRAME = 240;
 
-/** The left margin that these row names need. */
-export function nameRoom(names: string[]): number {
-  return 16 + 8.5 * Math.min(NAME_LETTERS, largest(names.map(({ length }) => length)));
+/** Room for these row names, whole. Long ones widen the plot. */
+export function nameRoom(names: string[]): { marginLeft: number; width: number } {
+  const marginLeft = 16 + largest(names.map(textWidth));
+  return { marginLeft, width: Math.max(PLOT_WIDTH, marginLeft + LEAST_FRAME) };
 }
 
-export function rowNames(name?: (row: number) => string): Plot.Markish {
-  const tickFormat = name && ((row: number): string => shortened(name(row), NAME_LETTERS));
+/** An estimate that errs on the wide side, since the reader's font is not known. */
+export function textWidth(text: string): number {
+  return sum(
+    [...text].map((letter) => (/[^ -ɏ]|[mwMW@%]/u.test(letter) ? 14 : /[A-Z#]/.test(letter) ? 11 : 8.5)),
+  );
+}
+
+export function rowNames(tickFormat: (row: number) => string = String): Plot.Markish {
   return Plot.axisY({ ...AXIS, fill: "currentColor", label: null, tickFormat });
 }
 

@@ -21,6 +21,8 @@ export interface ScenarioDocument {
   parse<T>(schema: z.ZodType<T>): T;
   /** `file:line` of the value at these keys, or of the nearest thing around it that is written. */
   where(...keys: KeyPath): string;
+  /** How far into the file that is. A parsed map has lost its order if its keys are numbers. */
+  offset(...keys: KeyPath): number;
   /** A path written in the file, which is relative to the file's folder. */
   resolve(path: string): string;
   /** This file with some values from the file `origin` in place of its own. Paths among them are relative to that. */
@@ -106,7 +108,8 @@ function documentOf(
     const values = changes.reduce((values, change) => withChange(values, change, path), value as unknown);
     return documentOf(path, yaml, at, values as typeof value, changes, origin);
   };
-  return { path, task, parse, where, resolve, changed };
+  const offset = (...keys: KeyPath): number => find(yaml, keys).offset ?? 0;
+  return { path, task, parse, where, offset, resolve, changed };
 }
 
 /** It copies what lies on the way to the value, since aliases and other variants share it. */

@@ -52,6 +52,8 @@ export const countNotesSchema = nodeSchema("count-notes", {
   /** The training NRMSE of each of its simulations, in order. */
   training_nrmse: z.array(z.number()),
   omitted_pairs: z.int(),
+  /** The days as the task's file lists them. The first release did not record this. */
+  day_order: z.array(z.string()).optional(),
 });
 
 export type TaskNode = z.infer<typeof taskSchema>;

@@ -1,4 +1,5 @@
 import { allDone } from "../../base/async.ts";
+import { groupsOf } from "../../base/maps.ts";
 import {
   countCertificateSchema,
   countNotesSchema,
@@ -19,8 +20,8 @@ import {
   dayMetric,
   feasibleFlows,
   geh,
+  mean,
   pairName,
-  sensorMeans,
   vectorFromBytes,
   windowSeconds,
   type CountSettings,
@@ -29,7 +30,15 @@ import {
 } from "../../substrate/counts/task.ts";
 import { explainCaveats, makerName, type SummaryBase } from "../summary-base.ts";
 
-/** Real counts are means over the days that have the sensor, and `null` where none does. */
+/** One sensor's real count on one day. */
+export interface Reading {
+  day: string;
+  split: "training" | "heldout";
+  observed: number;
+  geh: number;
+}
+
+/** `observed` and `heldout` are means over the days that have the sensor, and `null` where none does. */
 export interface SensorSummary {
   link: string;
   simulated: number;
@@ -37,6 +46,8 @@ export interface SensorSummary {
   geh: number | null;
   heldout: number | null;
   heldout_geh: number | null;
+  /** Judge a sensor by these: a mean can match where no day does. */
+  readings: Reading[];
 }
 
 export interface CountSummary extends SummaryBase {
@@ -46,7 +57,7 @@ export interface CountSummary extends SummaryBase {
   origin: VectorOrigin;
   censor: { gate: "feasibility"; offender: string; message: string; advice: string } | null;
   training_days: string[];
-  /** The held-out days. */
+  /** The held-out days. In the store that built it, days are in the order of the task's file; elsewhere, sorted. */
   days: { date: string; nrmse: number | null }[];
   /** A note only: with fewer sensors than pairs, many vectors fit the counts equally. */
   identifiability: {
@@ -77,7 +88,11 @@ export async function summariseCounts(
   const notes = notesDigest && (await getNode(source, notesDigest, countNotesSchema));
   const vector = vectorFromBytes(await readObject(source, blobs.vector));
   const counts = blobs.link_counts && parseJson(await readObject(source, blobs.link_counts));
-  const data = await readData(source, task);
+  const place = new Map(notes?.day_order?.map((day, i) => [day, i]));
+  const [training, heldout] = [task.training, task.heldout].map((days) =>
+    days.toSorted((a, b) => (place.get(a) ?? 0) - (place.get(b) ?? 0)),
+  );
+  const data = await readData(source, { ...task, training, heldout });
   return {
     scenario: name,
     label: origin.source === "estimator" ? makerName(origin.estimator, "estimator") : null,
@@ -97,8 +112,8 @@ export async function summariseCounts(
       sensor_pair_coverage: task.n_train_sensors / task.n_pairs,
       rank_test_applicable: false,
     },
-    training_days: task.training,
-    days: task.heldout.map((date) => ({ date, nrmse: metrics[dayMetric(date)] ?? null })),
+    training_days: training,
+    days: heldout.map((date) => ({ date, nrmse: metrics[dayMetric(date)] ?? null })),
     sensors: data && counts ? sensorsOf(data, counts as Record<string, number>, task.settings) : null,
     vehicles: status === "certified" ? await departuresOf(source, links.runs) : null,
     estimate:
@@ -135,16 +150,21 @@ async function readData(source: ObjectSource, node: TaskNode): Promise<TaskData 
 }
 
 function sensorsOf(data: TaskData, counts: Record<string, number>, settings: CountSettings): SensorSummary[] {
-  const [training, heldout] = [data.training, data.heldout].map((days) => {
-    const means = sensorMeans(days);
-    return new Map(means.sensors.map((sensor, i) => [sensor, means.counts[i]]));
-  });
-  return [...new Set([...training.keys(), ...heldout.keys()])].map((link) => {
+  const real = (["training", "heldout"] as const).flatMap((split) =>
+    data[split].flatMap(({ day, sensors, counts }) =>
+      sensors.map((link, i) => ({ link, day, split, observed: counts[i] })),
+    ),
+  );
+  return [...groupsOf(real, ({ link }) => link)].map(([link, own]) => {
     const simulated = Object.hasOwn(counts, link) ? counts[link] : 0;
-    const [observed = null, mean = null] = [training.get(link), heldout.get(link)];
-    const against = (real: number | null): number | null =>
-      real === null ? null : geh(real, simulated, windowSeconds(settings));
-    return { link, simulated, observed, geh: against(observed), heldout: mean, heldout_geh: against(mean) };
+    const gehOf = (count: number): number => geh(count, simulated, windowSeconds(settings));
+    const meanOf = (split: Reading["split"]): [count: number, geh: number] | [null, null] => {
+      const values = own.filter((reading) => reading.split === split).map(({ observed }) => observed);
+      return values.length > 0 ? [mean(values), gehOf(mean(values))] : [null, null];
+    };
+    const [[observed, trainingGeh], [heldout, heldout_geh]] = [meanOf("training"), meanOf("heldout")];
+    const readings = own.map(({ day, split, observed }) => ({ day, split, observed, geh: gehOf(observed) }));
+    return { link, simulated, observed, geh: trainingGeh, heldout, heldout_geh, readings };
   });
 }
 

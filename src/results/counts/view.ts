@@ -1,8 +1,9 @@
+import { largest } from "../../base/arithmetic.ts";
 import { counted, grouped, percent } from "../../base/text.ts";
 import { GOOD_GEH } from "../../substrate/counts/task.ts";
 import { makerName } from "../summary-base.ts";
 import { datum, pick, strong, text, type Fact, type Text, type View } from "../view.ts";
-import type { CountSummary, SensorSummary } from "./summary.ts";
+import type { CountSummary, Reading, SensorSummary } from "./summary.ts";
 
 /** Longer lists of days and sensors are cut, and left to `--json`. */
 const LISTED = 40;
@@ -100,15 +101,29 @@ function scoreFacts({ metrics, days, training_days, sensors }: CountSummary): Fa
   ];
 }
 
+/** By the GEH of each sensor's worst day. */
+export function worstFirst(sensors: readonly SensorSummary[]): SensorSummary[] {
+  return sensors.toSorted((a, b) => worstGeh(b.readings) - worstGeh(a.readings));
+}
+
+function worstGeh(readings: readonly Reading[]): number {
+  return largest(readings.map(({ geh }) => geh));
+}
+
 function sensorRows(sensors: SensorSummary[]): Text[][] {
-  const rows = sensors
-    .toSorted((a, b) => (b.geh ?? -1) - (a.geh ?? -1))
+  const cells = (readings: Reading[], split: Reading["split"]): string[] => {
+    const own = readings.filter((reading) => reading.split === split);
+    if (own.length === 0) return [cell(null), cell(null)];
+    const counts = own.map(({ observed }) => observed).sort((a, b) => a - b);
+    return [[...new Set([cell(counts[0]), cell(counts.at(-1)!)])].join("–"), cell(worstGeh(own), 1)];
+  };
+  const rows = worstFirst(sensors)
     .slice(0, LISTED)
-    .map(({ link, simulated, observed, geh, heldout, heldout_geh }) => [
-      link,
-      ...[cell(simulated), cell(observed), cell(geh, 1), cell(heldout), cell(heldout_geh, 1)],
+    .map(({ link, simulated, readings }) => [
+      ...[link, cell(simulated)],
+      ...[...cells(readings, "training"), ...cells(readings, "heldout")],
     ]);
-  return [["link", "simulated", "training", "GEH", "held-out mean", "GEH"], ...rows];
+  return [["link", "simulated", "training", "worst GEH", "held out", "worst GEH"], ...rows];
 }
 
 function cell(value: number | null, decimals = 0): string {

@@ -13,6 +13,8 @@ interface CountScenario {
   name: string;
   /** The pinned files that it names. */
   pins: string[];
+  /** In the file's order. The task has them sorted, so that no digest depends on it. */
+  days: string[];
   /** Reads the user's own files, and refuses a task that is only listed. */
   spec(pinned: (name: string) => Promise<TaskFile>): Promise<TaskSpec>;
 }
@@ -24,7 +26,7 @@ export function loadCountScenario(document: ScenarioDocument, sources: Sources):
   if ("unavailable" in document.parse(z.looseObject({}))) {
     const { name = fileName, unavailable } = document.parse(unavailableKeys);
     const refusal = new InputError(`${name} cannot be built. ${unavailable}`);
-    return { name, pins: [], spec: () => Promise.reject(refusal) };
+    return { name, pins: [], days: [], spec: () => Promise.reject(refusal) };
   }
   const keys = document.parse(countKeys);
   const fail = (key: string, problem: string): InputError =>
@@ -39,7 +41,9 @@ export function loadCountScenario(document: ScenarioDocument, sources: Sources):
   const dayInFile = new Map<string, string>();
   const [training, heldout] = (["training", "heldout"] as const).map((split) => {
     const given = keys[split];
-    const days = Array.isArray(given) ? given : Object.keys(given);
+    const days = Array.isArray(given)
+      ? given
+      : Object.keys(given).sort((a, b) => document.offset(split, a) - document.offset(split, b));
     if (days.length === 0) throw fail(split, `${split} has no day. Give it at least one.`);
     if (Array.isArray(given) && keys.counts === undefined) {
       throw fail(split, `these days have no file. Write each as "DAY: FILE", or add "counts: FILE".`);
@@ -58,7 +62,7 @@ export function loadCountScenario(document: ScenarioDocument, sources: Sources):
       }
       dayInFile.set(file, day);
     }
-    return days.toSorted(byCodePoint);
+    return days;
   });
   if (keys.counts !== undefined && dayInFile.size === named.size) {
     throw fail("counts", "every day has a file of its own, so this one would be ignored. Remove it.");
@@ -67,6 +71,7 @@ export function loadCountScenario(document: ScenarioDocument, sources: Sources):
   return {
     name: keys.name ?? fileName,
     pins: Object.values(written).flatMap((path) => pinOf(path) ?? []),
+    days: [...training, ...heldout],
     async spec(pinned) {
       const files = await mapValues(written, (path) => {
         const pin = pinOf(path);
@@ -75,7 +80,8 @@ export function loadCountScenario(document: ScenarioDocument, sources: Sources):
       const settings = z.object(settingsSchema.shape).partial().parse(keys);
       const where = (key: string): string => document.where(key);
       const otherDays = keys.other_days === "ignore";
-      return { settings, training, heldout, otherDays, files: new Map(Object.entries(files)), where };
+      const days = { training: training.toSorted(byCodePoint), heldout: heldout.toSorted(byCodePoint) };
+      return { settings, ...days, otherDays, files: new Map(Object.entries(files)), where };
     },
   };
 }

@@ -168,6 +168,6 @@ export function sensorMeans(days: readonly Day[]): SensorMeans {
   };
 }
 
-function mean(values: readonly number[]): number {
+export function mean(values: readonly number[]): number {
   return sum(values) / values.length;
 }

@@ -142,7 +142,7 @@ describe("a user's own count task", { skip: withoutSumo }, () => {
     const od = odFile(["west,town,0"]);
     const result = await build(task, { od });
     assert.deepEqual([result.status, result.engine_runs, result.omitted_pairs], ["certified", 0, 2]);
-    assertClose(result.days[0].nrmse, Math.sqrt(3 * (790 ** 2 + 186 ** 2 + 872 ** 2)) / (790 + 186 + 872));
+    assertClose(result.days[1].nrmse, Math.sqrt(3 * (790 ** 2 + 186 ** 2 + 872 ** 2)) / (790 + 186 + 872));
     assert.match((await tabench(["build", task, "--od", od])).stdout, /omits 2 pairs, taken as 0/);
     assert.equal((await build(task, { od: [0, -0, 0] })).certificate, result.certificate);
   });
