@@ -1,8 +1,9 @@
 // The plots and the map of an equilibrium certificate.
 import * as Plot from "@observablehq/plot";
 import { counted, grouped, percent, significant } from "../base/text.ts";
-import { loadNetwork } from "../certify/equilibrium/instance-node.ts";
+import { instanceSchema, loadNetwork } from "../certify/equilibrium/instance-node.ts";
 import { certificateSchema, notesSchema, type Curve } from "../certify/equilibrium/nodes.ts";
+import { NATIVE } from "../engines/sumo/native/files.ts";
 import { parseJson } from "../hash/json.ts";
 import type { EquilibriumSummary, SeedSummary } from "../results/equilibrium/summary.ts";
 import { intervalOf, ofDay, ofSeed, type Interval } from "../results/equilibrium/view.ts";
@@ -13,6 +14,7 @@ import { getNode } from "../store/schema.ts";
 import type { Analysis } from "../substrate/types.ts";
 import { section, type Exhibits } from "./exhibits.ts";
 import { delayExhibits } from "./map/exhibits.ts";
+import { sumoShapes } from "./map/geometry.ts";
 import { clock, COLOUR, markup, type Markup, type Part } from "./markup.ts";
 import { axisX, axisY, fromZero, gridX, nameRoom, plot, PLOT_HEIGHT, rowNames, wholeTicks } from "./plot.ts";
 import type { Result } from "./result.ts";
@@ -42,10 +44,17 @@ async function delayMap(
   if (!times) return null;
   const { links } = await getNode(source, digest, certificateSchema);
   const network = await loadNetwork(source, links.instance);
+  // The instance keeps a SUMO network whole, so its shapes need no place of their own in a certificate.
+  const native = (await getNode(source, links.instance, instanceSchema)).blobs.native?.[NATIVE.network];
+  const shapes = native && (await sumoShapes(await source.open(native)));
   const { dt, n_intervals: intervals } = summary.settings;
   // Copied, because a view of floats must start on a multiple of four bytes.
   const seconds = new Float32Array(new Uint8Array(await readObject(source, times)).buffer);
-  return delayExhibits(exhibits, network, { seconds, freeFlow: network.edges.fftt, intervals, dt });
+  return delayExhibits(
+    exhibits,
+    { ...network, shapes },
+    { seconds, freeFlow: network.edges.fftt, intervals, dt },
+  );
 }
 
 /** A summary lists only the pairs with most to gain, and the page's CSV has them all. */

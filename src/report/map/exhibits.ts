@@ -12,7 +12,8 @@ export function delayExhibits(exhibits: Exhibits, network: Network, times: Trave
   const { edges } = network;
   const geometry = geometryOf(network);
   const { frames, worst, span, peaks } = delaysOf(times);
-  const data: MapData = { edges: edges.id, segments: geometry.segments, frames };
+  const listed = peaks.slice(0, LISTED_EDGES).map(({ edge, frame }) => ({ edge, frame }));
+  const data: MapData = { edges: edges.id, lines: geometry.lines, frames, listed };
 
   const caption = [
     `Each step is the mean over ${grouped(span)}\u00a0s. The map opens at the time of most delay. `,
@@ -64,8 +65,8 @@ interface Delays {
   worst: number;
   /** The seconds that a frame spans. */
   span: number;
-  /** Each used edge's highest delay in any interval, the highest first. */
-  peaks: { edge: number; delay: number; start: number }[];
+  /** Each used edge's highest delay in any interval, the highest first, with the frame that holds it. */
+  peaks: { edge: number; delay: number; start: number; frame: number }[];
 }
 
 /** Cuts the time in which there was traffic into frames. */
@@ -74,16 +75,16 @@ export function delaysOf({ seconds, freeFlow, intervals, dt }: TravelTimes): Del
   const delayIn = (edge: number, interval: number): number =>
     Math.max(0, seconds[edge * intervals + interval] - freeFlow[edge]);
 
-  const peaks: Delays["peaks"] = [];
+  const peaks: { edge: number; delay: number; interval: number }[] = [];
   let [first, last] = [intervals - 1, 0];
   for (let edge = 0; edge < edges; edge++) {
-    const peak = { edge, delay: -1, start: 0 };
+    const peak = { edge, delay: -1, interval: 0 };
     for (let interval = 0; interval < intervals; interval++) {
       const delay = delayIn(edge, interval);
       if (Number.isNaN(delay)) continue;
       first = Math.min(first, interval);
       last = Math.max(last, interval);
-      if (delay > peak.delay) Object.assign(peak, { delay, start: interval * dt });
+      if (delay > peak.delay) Object.assign(peak, { delay, interval });
     }
     if (peak.delay >= 0) peaks.push(peak);
   }
@@ -120,6 +121,12 @@ export function delaysOf({ seconds, freeFlow, intervals, dt }: TravelTimes): Del
     frames,
     worst: totals.indexOf(Math.max(...totals)),
     span: stride * dt,
-    peaks: peaks.sort((a, b) => b.delay - a.delay),
+    peaks: peaks
+      .sort((a, b) => b.delay - a.delay)
+      .map(({ interval, ...peak }) => ({
+        ...peak,
+        start: interval * dt,
+        frame: Math.floor((interval - first) / stride),
+      })),
   };
 }

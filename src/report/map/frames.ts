@@ -12,21 +12,63 @@ export const CLASS_NAMES = [
   ),
 ];
 
+export type Point = [x: number, y: number];
+
 export interface MapData {
   edges: string[];
-  /** x1, y1, x2, y2 for each edge, in the SVG's units. */
-  segments: number[];
+  /** Each edge's points from tail to head, in the SVG's units. */
+  lines: Point[][];
   /** `classes` has one digit an edge. */
   frames: { time: string; classes: string }[];
+  /** For each row of the table of edges, its edge and the frame of its peak. */
+  listed: { edge: number; frame: number }[];
 }
 
-/** The path of each class's edges. */
-export function classPaths(segments: readonly number[], classes: string): string[] {
+export function linePath(line: readonly Point[]): string {
+  return `M${line.flat().join(" ")}`;
+}
+
+/** The path of each class's edges. They are painted in this order, so more delay lies on top. */
+export function classPaths(lines: MapData["lines"], classes: string): string[] {
   const paths = CLASS_NAMES.map(() => "");
-  for (let edge = 0; edge < classes.length; edge++) {
-    const at = 4 * edge;
-    paths[Number(classes[edge])] +=
-      `M${segments[at]} ${segments[at + 1]} ${segments[at + 2]} ${segments[at + 3]}`;
-  }
+  lines.forEach((line, edge) => (paths[Number(classes[edge])] += linePath(line)));
   return paths;
+}
+
+/** How near the pointer must be to name an edge, in the SVG's units. */
+const REACH = 12;
+
+/** The edge that is seen at a point: the top one of those painted there, or else the nearest. `widths` are by class. */
+export function edgeAt(
+  point: Point,
+  lines: MapData["lines"],
+  classes: string,
+  widths: readonly number[],
+): number | undefined {
+  const near = lines.flatMap((line, edge) => {
+    const layer = Number(classes[edge]);
+    const distance = distanceTo(line, point);
+    // A pointer's place is a whole pixel, so one that is within half a pixel of the paint is on it.
+    const outside = Math.max(0, distance - widths[layer] / 2 - 0.5);
+    return outside < REACH ? { edge, layer, distance, outside } : [];
+  });
+  return near.sort((a, b) => a.outside - b.outside || b.layer - a.layer || a.distance - b.distance).at(0)
+    ?.edge;
+}
+
+function distanceTo(line: readonly Point[], [x, y]: Point): number {
+  let least = Infinity;
+  for (let i = 1; i < line.length; i++) {
+    const [[x1, y1], [x2, y2]] = [line[i - 1], line[i]];
+    const [px, py, dx, dy] = [x - x1, y - y1, x2 - x1, y2 - y1];
+    const along = Math.max(0, Math.min(1, (px * dx + py * dy) / (dx * dx + dy * dy || 1)));
+    least = Math.min(least, Math.hypot(px - along * dx, py - along * dy));
+  }
+  return least;
+}
+
+/** The distance between two points, and the unit vector from the first to the second. */
+export function heading([x1, y1]: Point, [x2, y2]: Point): { length: number; ux: number; uy: number } {
+  const length = Math.sqrt((x2 - x1) ** 2 + (y2 - y1) ** 2);
+  return { length, ux: (x2 - x1) / (length || 1), uy: (y2 - y1) / (length || 1) };
 }

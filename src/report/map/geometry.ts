@@ -1,7 +1,30 @@
 import { dot } from "../../base/arithmetic.ts";
+import { list, readElements, text } from "../../engines/sumo/files/elements.ts";
+import type { Content } from "../../hash/digest.ts";
 import type { InstanceData } from "../../substrate/types.ts";
+import { heading, type Point } from "./frames.ts";
 
-export type Network = Pick<InstanceData, "edges" | "coordinates">;
+export interface Network extends Pick<InstanceData, "edges" | "coordinates"> {
+  /** For a SUMO network: the course of each edge that has one, by id, in metres as the coordinates are. */
+  shapes?: Map<string, Point[]>;
+}
+
+/** netconvert writes no shape for an edge that runs straight from junction to junction. */
+export async function sumoShapes(network: Content): Promise<Map<string, Point[]>> {
+  const shapes = new Map<string, Point[]>();
+  await readElements(network.digest, network.chunks(), {
+    opened(element) {
+      if (element.name !== "edge") return;
+      const shape = list(element, "shape").map((point): Point => {
+        const [x, y] = point.split(",");
+        return [Number(x), Number(y)];
+      });
+      if (shape.length > 1 && shape.flat().every(Number.isFinite))
+        shapes.set(text(element, "id") ?? "", shape);
+    },
+  });
+  return shapes;
+}
 
 export const MAP_WIDTH = 560;
 /** Up to this many edges, nodes and edges are named on the map and lines are bold. */
@@ -13,62 +36,90 @@ export interface Geometry {
   small: boolean;
   /** Whether the positions are the scenario's own. */
   real: boolean;
-  nodes: { id: string; x: number; y: number }[];
+  nodes: { id: string; at: Point }[];
   /** As in `MapData`. */
-  segments: number[];
-  /** Known for longitudes and latitudes. */
+  lines: Point[][];
+  /** Known for longitudes and latitudes, and for a SUMO network. */
   metresAUnit?: number;
 }
 
 const tenth = (value: number): number => Math.round(value * 10) / 10;
 
 /** Fits the network to the map, north up. Each edge is set to the right of its direction of travel. */
-export function geometryOf({ edges, coordinates }: Network): Geometry {
+export function geometryOf({ edges, coordinates, shapes }: Network): Geometry {
   const index = new Map<string, number>();
   const numbered = (id: string): number => index.get(id) ?? index.set(id, index.size).size - 1;
   const [tail, head] = [edges.tail.map(numbered), edges.head.map(numbered)];
   const given = coordinates && givenPositions(coordinates, index, tail, head);
   const { x, y } = given ?? layOut(index.size, tail, head);
 
+  const courses = edges.id.map(
+    (id, edge) =>
+      (given && shapes?.get(id)) ?? [tail[edge], head[edge]].map((node): Point => [x[node], y[node]]),
+  );
+  const points = courses.flat();
+
   const small = tail.length <= FEW_EDGES;
   const margin = small ? 28 : 8;
-  const [[west, east], [south, north]] = [extent(x), extent(y)];
+  const [[west, east], [south, north]] = [x, y].map((nodes, axis) =>
+    extent([...nodes, ...points.map((point) => point[axis])]),
+  );
   const tallest = !small ? 520 : given ? 380 : 230;
   const scale = Math.min((MAP_WIDTH - 2 * margin) / (east - west), tallest / (north - south), 1e12);
   // A schematic has no true shape, so it may be widened to use the room.
   const across = given ? scale : Math.min((MAP_WIDTH - 2 * margin) / (east - west), 1.8 * scale);
   const left = (MAP_WIDTH - (east - west) * across) / 2;
-  const nodes = [...index.keys()].map((id, i) => ({
-    id,
-    x: tenth(left + (x[i] - west) * across),
-    y: tenth(margin + (north - y[i]) * scale),
-  }));
+  const placed = ([x, y]: Point): Point => [
+    tenth(left + (x - west) * across),
+    tenth(margin + (north - y) * scale),
+  ];
+  const nodes = [...index.keys()].map((id, i) => ({ id, at: placed([x[i], y[i]]) }));
 
   const pairs = new Set(tail.map((from, edge) => from * index.size + head[edge]));
-  const drawn = new Map<number, number>();
+  const drawn = new Map<string, number>();
   const spacing = small ? 9 : tail.length <= 300 ? 4.5 : tail.length <= 2500 ? 2 : 1;
-  const segments = tail.flatMap((from, edge) => {
-    const [a, b] = [nodes[from], nodes[head[edge]]];
-    const pair = from * index.size + head[edge];
-    const earlier = drawn.get(pair) ?? 0;
-    drawn.set(pair, earlier + 1);
-    const aside = spacing * (earlier + (pairs.has(head[edge] * index.size + from) ? 0.5 : 0));
-    const shift = aside / (Math.sqrt((b.x - a.x) ** 2 + (b.y - a.y) ** 2) || 1);
-    const [dx, dy] = [(a.y - b.y) * shift, (b.x - a.x) * shift];
-    return [a.x + dx, a.y + dy, b.x + dx, b.y + dy].map(tenth);
+  const lines = courses.map((course, edge) => {
+    const line = thinned(course.map(placed));
+    const key = line.join();
+    const earlier = drawn.get(key) ?? 0;
+    drawn.set(key, earlier + 1);
+    return shifted(line, spacing * (earlier + (pairs.has(head[edge] * index.size + tail[edge]) ? 0.5 : 0)));
   });
   return {
     height: Math.ceil((north - south) * scale + 2 * margin),
     small,
     real: given !== undefined,
     nodes,
-    segments,
-    metresAUnit: given && coordinates.geographic ? METRES_A_DEGREE / scale : undefined,
+    lines,
+    metresAUnit: given && (shapes ? 1 / scale : coordinates.geographic ? METRES_A_DEGREE / scale : undefined),
   };
 }
 
-function extent(values: Float64Array): [number, number] {
-  return [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
+function extent(values: Iterable<number>): [number, number] {
+  return [Math.min, Math.max].map((end) => [...values].reduce((a, b) => end(a, b))) as [number, number];
+}
+
+/** Bends that lie closer together than this cannot be seen, and would only make the page larger. */
+const LEAST_STEP = 1.5;
+
+function thinned(line: Point[]): Point[] {
+  const [kept, end] = [[line[0]], line.at(-1)!];
+  for (const point of line.slice(1, -1)) {
+    if ([kept.at(-1)!, end].every((other) => heading(other, point).length >= LEAST_STEP)) kept.push(point);
+  }
+  return [...kept, end];
+}
+
+/** The line moved to its right. */
+function shifted(line: Point[], aside: number): Point[] {
+  return line.map(([x, y], i) => {
+    const [before, after] = [
+      heading(line[i - 1] ?? line[i], line[i]),
+      heading(line[i], line[i + 1] ?? line[i]),
+    ];
+    const { ux, uy } = heading([-before.ux, -before.uy], [after.ux, after.uy]);
+    return [tenth(x - uy * aside), tenth(y + ux * aside)];
+  });
 }
 
 /** A node with no coordinates is put on a neighbour. If most have none, or all are one point, they are no use. */

@@ -1,5 +1,5 @@
 import { COLOUR, markup, shortened, svg, type Markup, type Part } from "../markup.ts";
-import { classPaths, DELAY_BREAKS, type MapData } from "./frames.ts";
+import { classPaths, DELAY_BREAKS, heading, type MapData, type Point } from "./frames.ts";
 import { MAP_WIDTH, type Geometry } from "./geometry.ts";
 
 /** By class. Width repeats what colour says, for readers and printers without it. */
@@ -9,19 +9,22 @@ const LEGEND_HEIGHT = 82;
 
 /** The network in one frame, with its legend and its time, so that a saved copy explains itself. */
 export function mapPicture(geometry: Geometry, data: MapData, frame: number): Markup {
-  const { height, small, segments } = geometry;
+  const { height, small, lines } = geometry;
   const weight = small ? 2.4 : data.edges.length <= 300 ? 1.5 : data.edges.length <= 2500 ? 1 : 0.7;
-  const paths = classPaths(segments, data.frames[frame].classes).map(
+  const paths = classPaths(lines, data.frames[frame].classes).map(
     (path, i) =>
       markup`<path d="${path}" stroke="${STROKES[i]}" stroke-width="${(WIDTHS[i] * weight).toFixed(1)}"/>`,
   );
+  // The page's script gives these the course of one edge: an outline, a gap, and the edge itself.
+  const widest = WIDTHS.at(-1)! * weight;
+  const marker = markup`<path stroke="${COLOUR.accent}" stroke-width="${(widest + 8).toFixed(1)}"/><path stroke="${COLOUR.paper}" stroke-width="${(widest + 4).toFixed(1)}"/><path/>`;
   const canvas = {
     width: MAP_WIDTH,
     height: height + LEGEND_HEIGHT,
     title: "The network, coloured by delay",
   };
   return svg(canvas, [
-    markup`<g class="roads" fill="none" stroke-linecap="round">${paths}</g>`,
+    markup`<g fill="none" stroke-linecap="round" stroke-linejoin="round"><g class="roads">${paths}</g><g class="marker">${marker}</g></g>`,
     small && names(geometry, data.edges),
     scaleBar(geometry),
     legend(height + 28, data.frames[frame].time),
@@ -53,32 +56,36 @@ function scaleBar({ metresAUnit, height }: Geometry): Part {
 }
 
 /** For a small network: each edge's direction, and the ids. */
-function names({ nodes, segments, height }: Geometry, edges: string[]): Markup {
+function names({ nodes, lines, height }: Geometry, edges: string[]): Markup {
   // Long ids would run into each other. The pointer and the table of edges give those.
   const named = edges.every((id) => id.length <= 5);
   const edgeNames = edges.map((id, edge) => {
-    const [x1, y1, x2, y2] = segments.slice(4 * edge, 4 * edge + 4);
-    const length = Math.sqrt((x2 - x1) ** 2 + (y2 - y1) ** 2) || 1;
-    const [ux, uy, x, y] = [(x2 - x1) / length, (y2 - y1) / length, (x1 + x2) / 2, (y1 + y2) / 2];
+    const { x, y, ux, uy } = middleOf(lines[edge]);
     const point = (along: number, right: number): string =>
       `${(x + ux * along - uy * right).toFixed(1)} ${(y + uy * along + ux * right).toFixed(1)}`;
     // An edge that shares its ends with another is named on its own side; any other, on the outside.
-    const alone = nodes.some((node) => node.x === x1 && node.y === y1);
+    const alone = nodes.some(({ at }) => heading(at, lines[edge][0]).length === 0);
     const side = alone && (y - height / 2) * ux - (x - MAP_WIDTH / 2) * uy < -1 ? -1 : 1;
     const anchor = Math.abs(uy) < 0.3 ? "middle" : uy * side > 0 ? "end" : "start";
     const label = markup`<text transform="translate(${point(0, 18 * side)})" dy="0.35em" text-anchor="${anchor}">${id}</text>`;
     return markup`<path d="M${point(-5, 6)} ${point(6, 0)} ${point(-5, -6)}z" stroke="${COLOUR.paper}" stroke-width="1.5"/>${named && label}`;
   });
-  const nodeNames = nodes.map((node) => {
-    const { id, x, y } = node;
+  const nodeNames = nodes.map(({ id, at: [x, y] }) => {
     if (id.length <= 3)
       return markup`<circle cx="${x}" cy="${y}" r="15" fill="${COLOUR.paper}" stroke="${COLOUR.faint}"/><text x="${x}" y="${y}" dy="0.35em">${id}</text>`;
     const label = shortened(id, 14);
-    const [dx, dy] = freeSide(node, segments, 9 * label.length + 14);
+    const [dx, dy] = freeSide([x, y], lines, 9 * label.length + 14);
     const anchor = dx === 0 ? "middle" : dx > 0 ? "start" : "end";
     return markup`<circle cx="${x}" cy="${y}" r="5" fill="${COLOUR.paper}" stroke="${COLOUR.muted}"/><text x="${x}" y="${y}" transform="translate(${(12 * dx).toFixed(1)} ${(19 * dy).toFixed(1)})" dy="0.35em" text-anchor="${anchor}">${label}</text>`;
   });
   return markup`<g fill="${COLOUR.muted}">${edgeNames}</g>${nodeNames}`;
+}
+
+/** The middle of a line's longest piece, and its direction there. */
+function middleOf(line: Point[]): { x: number; y: number; ux: number; uy: number } {
+  const pieces = line.slice(1).map((to, i) => ({ from: line[i], ...heading(line[i], to) }));
+  const { from, length, ux, uy } = pieces.reduce((a, b) => (b.length > a.length ? b : a));
+  return { x: from[0] + (ux * length) / 2, y: from[1] + (uy * length) / 2, ux, uy };
 }
 
 const SIDES = [
@@ -93,19 +100,14 @@ const SIDES = [
 ];
 
 /** The direction from a node that is farthest from its edges, and leaves a label of this width on the map. */
-function freeSide({ x, y }: Geometry["nodes"][number], segments: number[], width: number): number[] {
-  const ways: number[][] = [];
-  for (let at = 0; at < segments.length; at += 2) {
-    // `at ^ 2` is the segment's other end.
-    const [dx, dy] = [segments[at ^ 2] - x, segments[(at ^ 2) + 1] - y];
-    const length = Math.sqrt(dx * dx + dy * dy) || 1;
-    if (Math.abs(segments[at] - x) + Math.abs(segments[at + 1] - y) < 14)
-      ways.push([dx / length, dy / length]);
-  }
+function freeSide(node: Point, lines: Point[][], width: number): number[] {
+  const ways = [...lines, ...lines.map((line) => line.toReversed())]
+    .filter(([end]) => heading(node, end).length < 14)
+    .map(([, next]) => heading(node, next));
   const crowding = ([dx, dy]: number[]): number => {
-    const left = x - (width * (1 - Math.sign(dx))) / 2;
+    const left = node[0] - (width * (1 - Math.sign(dx))) / 2;
     if (left < 0 || left + width > MAP_WIDTH) return 2;
-    return Math.max(0.1, ...ways.map(([wx, wy]) => wx * dx + wy * dy));
+    return Math.max(0.1, ...ways.map(({ ux, uy }) => ux * dx + uy * dy));
   };
   return SIDES.reduce((best, side) => (crowding(side) < crowding(best) ? side : best));
 }
