@@ -4,7 +4,7 @@ import { largest, sum } from "../base/arithmetic.ts";
 import { COLOUR, markup, svg, type Markup } from "./markup.ts";
 
 /** Two fit side by side on a screen, one is legible on a phone, and one fills a column of a paper. */
-export const PLOT_WIDTH = 440;
+const PLOT_WIDTH = 440;
 export const PLOT_HEIGHT = 250;
 
 const { document } = parseHTML("<!doctype html><html><body></body></html>");

@@ -209,7 +209,7 @@ describe("a built study", { skip: withoutSumo }, () => {
       points.map((line) => line.split(",").slice(0, 3).join()),
       ["all-or-nothing,0,1", "<b>MSA</b>,1,0", "<b>MSA</b>,2,0", "<b>MSA</b>,2,1"],
     );
-    assert.match(figures.get("study-convergence-2.svg"), /all-or-nothing[^]*MSA/);
+    assert.match(figures.get("study-convergence-2.svg"), /all-or-nothing, [\d.]+%[^]*MSA.*, [\d.]+%/);
   });
 
   test("goes on past a failed cell, keeps a censored one, and runs a program from its own folder", async () => {
