@@ -156,8 +156,8 @@ function fileStems(named: readonly (readonly [name: string, digest: string])[]):
 const BUNDLE_CHECK = markup`<section id="check"><h2>Check a bundle</h2>
 <div class="pair"><p>A bundle, made by <code>tabench export</code>, holds a certificate with its evidence. This page can check every digest and link in one. The file stays on your machine.</p>
 <noscript><p>That needs JavaScript. In a terminal, <code>tabench verify FILE</code> does it and more.</p></noscript>
-<label class="drop" hidden><input class="spoken" type="file"><span>Drop a bundle on the page, or <u>choose a file</u></span></label></div>
-<div id="finding" role="status"></div></section>`;
+<label class="drop" hidden><input class="spoken" type="file" multiple><span>Drop bundles on the page, or <u>choose files</u></span></label></div>
+<div id="findings" role="status"></div></section>`;
 
 /** The whole file. Its policy lets only its own style and script run, and forbids every request. */
 function page(title: string, body: Part): string {

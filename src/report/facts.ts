@@ -84,6 +84,7 @@ const MEANINGS = new Map(
     mean_trip_s: "Mean trip (s)",
     mean_trip_s_exact: "Mean trip with the exact departures (s)",
     control_mean_trip_s: "Mean trip of all-or-nothing plans (s)",
+    ci_level: "The level of the intervals",
     n_draws: "Ordinary days that were replayed",
     floor_gap: "The floor, as a share",
     sub_floor: "1 if the gap is below the floor",

@@ -32,7 +32,7 @@ export function provenanceSection({ graph, summary }: Result, exhibits: Exhibits
   return markup`<section><h3>Provenance</h3>
 <div class="atlas"><div class="graph">${lines(stages)}<ol>${items}</ol></div>
 <div class="aside"><p>Each object is named by its SHA-256, and names what it was made from. Change one byte anywhere, and the certificate’s digest changes.</p>
-<p>Choose a digest to copy all of it. <code>tabench show</code> prints any object but a pin.</p>
+<p><span class="on-screen">Choose a digest to copy all of it. </span><code>tabench show</code> prints any object but a pin.</p>
 <p>Results can be compared only if they have the same instance hash: ${digestButton(summary.instance_hash)}</p></div></div>
 <details class="objects"><summary>All ${counted(data.length, "object")}</summary>${objects}</details></section>\n`;
 }

@@ -7,13 +7,12 @@ document.querySelectorAll<HTMLElement>("button.save").forEach((button) => (butto
 acceptBundles(document.getElementById("check")!);
 
 function unfold(hash: string): void {
-  const target = document.getElementById(hash.slice(1));
-  if (target instanceof HTMLDetailsElement) target.open = true;
+  document.getElementById(hash.slice(1))?.closest("details")?.setAttribute("open", "");
 }
 unfold(location.hash);
 
 document.addEventListener("click", ({ target }) => {
-  const control = (target as Element).closest("a, button");
+  const control = (target as Element).closest("a, .save, .digest");
   if (control instanceof HTMLAnchorElement) unfold(control.hash);
   else if (control instanceof HTMLButtonElement && control.matches(".save")) saveSvg(control);
   else if (control instanceof HTMLButtonElement) void copyDigest(control);

@@ -56,8 +56,9 @@ section { margin-top: 56px; padding-top: 16px; border-top: 1px solid var(--faint
 section > h2, section > h3 { margin-bottom: 24px; font-size: 18px; letter-spacing: -0.01em }
 .pair, .atlas { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 40px 48px; align-items: start }
 .atlas { grid-column: 1 / -1; grid-template-columns: minmax(0, 7fr) minmax(0, 4fr) }
-.leaderboard + .pair { margin-top: 40px }
-figure { break-inside: avoid }
+.leaderboard + figure { margin-top: 40px; max-width: 760px }
+.leaderboard + figure > svg { width: auto; max-width: 100% }
+.pair > :is([data-name="pairs"], [data-name="agents"]) { grid-column: 1 / -1 }
 figcaption p + p { margin-top: 6px }
 @media (min-width: 761px) {
   .pair > figure:first-child:nth-last-child(odd):has(> svg) { display: grid; grid-column: 1 / -1; grid-template-columns: subgrid; row-gap: 0 }
@@ -78,6 +79,12 @@ figcaption { margin-top: 12px; font-size: 13px; color: var(--muted) }
 table { width: 100%; border-collapse: collapse; font-size: 14px }
 th, td { padding: 7px 0 7px 14px; border-bottom: 1px solid var(--rule); text-align: left; vertical-align: baseline }
 th { padding-top: 2px; font-size: 12.5px; font-weight: 400; color: var(--muted) }
+/* A cell is as wide as its longest word, so an id breaks only if it is wider than this limit. */
+td { max-width: 20em; overflow-wrap: break-word }
+th { overflow-wrap: normal }
+tr:target, tr.chosen { background: var(--tint); scroll-margin: 30vh }
+[data-name="edges"] tr:has(button) { cursor: pointer }
+[data-name="edges"] button { max-width: 100%; color: var(--accent); text-align: left; text-decoration: underline; text-underline-offset: 3px }
 th:first-child, td:first-child { padding-left: 0 }
 .number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums }
 [data-name="metrics"] td { padding-block: 4px; font-size: 13px }
@@ -90,9 +97,11 @@ th:first-child, td:first-child { padding-left: 0 }
 .failed::before { content: "✕ " / "" }
 
 .leaderboard + .leaderboard { margin-top: 40px }
-.leaderboard :is(th, td):first-child { width: 80px; white-space: nowrap }
+[data-name^="table"] td:first-child { min-width: 9em }
+[data-name="leaderboard"] :is(th, td):first-child { width: 80px; white-space: nowrap }
+.leaderboard .reason { color: var(--alert) }
 .leaderboard figcaption { max-width: 60em }
-.leaderboard .extra { width: 160px }
+[data-name="leaderboard"] .extra { width: 160px }
 summary { cursor: pointer }
 .result { border-bottom: 1px solid var(--rule) }
 .result > summary { display: flex; gap: 12px; padding: 10px 0; list-style: none }
@@ -117,12 +126,12 @@ summary { cursor: pointer }
 .drop { position: relative; display: grid; place-items: center; min-height: 88px; padding: 16px; border: 1px dashed var(--faint); border-radius: 6px; color: var(--muted); text-align: center; cursor: pointer }
 .drop:hover { background: var(--wash) }
 .drop u { color: var(--accent); text-underline-offset: 3px }
-#finding:not(:empty) { margin-top: 24px; padding-left: 14px; border-left: 2px solid var(--faint); scroll-margin: 48px }
-#finding.intact { border-color: var(--accent) }
-#finding:is(.broken, .elsewhere) { border-color: var(--alert) }
-#finding p:first-child { font-weight: 600 }
-#finding:is(.broken, .elsewhere) p:first-child { color: var(--alert) }
-#finding p + p { margin-top: 4px; font-size: 14px; color: var(--muted) }
+#findings > div { margin-top: 24px; padding-left: 14px; border-left: 2px solid var(--faint); font-size: 14px; scroll-margin: 48px }
+#findings > .intact { border-color: var(--accent) }
+#findings > :is(.broken, .elsewhere) { border-color: var(--alert) }
+#findings p:first-child { font-size: 15px; font-weight: 600 }
+#findings :is(.broken, .elsewhere) p:first-child { color: var(--alert) }
+#findings p:not(:first-child) { margin-top: 4px; color: var(--muted) }
 #toast:not(:empty) { position: fixed; bottom: 24px; left: 50%; translate: -50%; padding: 8px 14px; border-radius: 6px; background: var(--ink); color: var(--paper); font-size: 13px; white-space: nowrap }
 footer { margin-top: 72px; font-size: 13px; color: var(--muted) }
 
@@ -133,6 +142,9 @@ footer { margin-top: 72px; font-size: 13px; color: var(--muted) }
   .key-figures, .censor, .other-facts, .pair, .atlas { grid-template-columns: minmax(0, 1fr) }
   #check .pair { gap: 20px }
   .extra { display: none }
+  td { overflow-wrap: anywhere }
+  .leaderboard { overflow-x: auto }
+  .leaderboard td { overflow-wrap: break-word }
   .result > summary .quiet { display: block }
 }
 @media screen and (max-width: 460px) {
@@ -140,5 +152,27 @@ footer { margin-top: 72px; font-size: 13px; color: var(--muted) }
   .atlas figure > svg { font-size: 18px }
   .graph { gap: 12px }
 }
-@media print { .save, .scrubber, #check { display: none } body { padding: 0 } }
+@page { margin: 16mm }
+@media print {
+  body { padding: 0; zoom: 0.78; print-color-adjust: exact }
+  .save, .scrubber, #check, .objects, .on-screen, .result > summary::before { display: none }
+  .result::details-content { content-visibility: visible }
+  .result { border: 0; break-before: page }
+  .result > summary { border-bottom: 1px solid var(--faint) }
+  .result > article { padding-bottom: 0 }
+  section { margin-top: 32px }
+  section:has(> .result) { margin: 0; padding: 0; border: 0 }
+  section:has(> .result) > h2 { display: none }
+  h2, h3, figure > header { break-after: avoid }
+  figcaption { break-before: avoid }
+  figure:not([data-name="metrics"], .leaderboard *), tr, dl > div, .atlas:has(.graph) { break-inside: avoid }
+  .pair:has(table), .atlas { display: block }
+  :is(.pair:has(table), .atlas) > * + * { margin-top: 24px }
+  [data-name="metrics"] small { display: inline; margin-left: 12px }
+  th, td { padding-block: 4px }
+  .graph { max-width: none }
+  /* Paper has no clipboard. Only a table, which has no room, keeps its digests short. */
+  .digest:not(td *) { font-size: 0 }
+  .digest:not(td *)::after { content: attr(value); font-size: 12.5px }
+}
 `;

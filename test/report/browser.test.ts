@@ -1,18 +1,22 @@
 import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { parse } from "csv-parse/sync";
+import { build } from "../../src/index.ts";
 import { getAnyNode, putNode } from "../../src/store/objects.ts";
 import { addRoot } from "../../src/store/roots.ts";
 import { Store } from "../../src/store/store.ts";
 import { launchBrowser, withPage } from "../support/browser.ts";
-import { diamondWith, plansFile } from "../support/diamond.ts";
-import { folder, SHARED, tabench, tabenchJson, withoutShared } from "../support/harness.ts";
+import { diamondWith, plansFile, smallDiamond } from "../support/diamond.ts";
+import { folder, REPO, SHARED, tabench, tabenchJson, withoutShared } from "../support/harness.ts";
 import { recordedMatsim } from "../support/recorded-matsim.ts";
+import { releasedBundle } from "../support/released-bundle.ts";
 import { withoutSumo } from "../support/toolchain.ts";
 
 const REF = "sumo-duaiterate-ref";
+const withoutPdftotext = spawnSync("pdftotext", ["-v"]).error ? "needs pdftotext, from poppler-utils" : false;
 let browser;
 before(async () => (browser = await launchBrowser()));
 after(() => browser.close());
@@ -52,21 +56,23 @@ async function saved(page, control) {
   return [download.suggestedFilename(), readFileSync(await download.path(), "utf8")];
 }
 
-async function drop(page, name, bytes) {
+/** Drops files, each a name and its bytes, all at once. It gives the first one's finding. */
+async function drop(page, ...files) {
   const dataTransfer = await page.evaluateHandle(
-    ([name, base64]) => {
+    (files) => {
       const transfer = new DataTransfer();
-      transfer.items.add(new File([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))], name));
+      for (const [name, base64] of files)
+        transfer.items.add(new File([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))], name));
       return transfer;
     },
-    [name, bytes.toString("base64")],
+    files.map(([name, bytes]) => [name, bytes.toString("base64")]),
   );
   await page.dispatchEvent("h1", "drop", { dataTransfer });
-  return findingFor(page, name);
+  return findingFor(page, files[0][0]);
 }
 
 async function findingFor(page, name) {
-  const finding = page.locator("#finding:not(.busy)", { hasText: name });
+  const finding = page.locator("#findings > :not(.busy)", { hasText: name });
   return { outcome: await finding.getAttribute("class"), text: await finding.textContent() };
 }
 
@@ -163,7 +169,7 @@ describe("the reference diamond", { skip: withoutSumo }, () => {
   test("a dropped bundle is checked, and a changed byte is found", () =>
     withPage(browser, single.file, async (page) => {
       const bytes = readFileSync(bundle);
-      const good = await drop(page, "good.tar", bytes);
+      const good = await drop(page, ["good.tar", bytes]);
       assert.equal(good.outcome, "intact");
       assert.ok(good.text.includes(solved.certificate));
       assert.match(good.text, /Not checked: the pins, the gates, the scores/);
@@ -176,12 +182,12 @@ describe("the reference diamond", { skip: withoutSumo }, () => {
         const tampered = Buffer.from(bytes);
         assert.ok(bytes.includes(text));
         tampered[bytes.indexOf(text) + text.length - 1] ^= 1;
-        const bad = await drop(page, name, tampered);
+        const bad = await drop(page, [name, tampered]);
         assert.equal(bad.outcome, "broken");
         assert.match(bad.text, /sha256:[0-9a-f]{64} does not match its digest/);
       }
-      assert.equal((await drop(page, "cut.tar", bytes.subarray(0, bytes.length >> 1))).outcome, "broken");
-      assert.equal((await drop(page, "<img src=x>.txt", Buffer.from("no bundle"))).outcome, "broken");
+      assert.equal((await drop(page, ["cut.tar", bytes.subarray(0, bytes.length >> 1)])).outcome, "broken");
+      assert.equal((await drop(page, ["<img src=x>.txt", Buffer.from("no bundle")])).outcome, "broken");
     }));
 
   test("a censored run says what failed and what to do, and disowns another's bundle", async () => {
@@ -225,6 +231,20 @@ describe("the reference diamond", { skip: withoutSumo }, () => {
     );
   });
 
+  test("bundles that are dropped together are all checked, and a match links to its row", async () => {
+    const { file } = await reportOf([early.certificate, solved.certificate]);
+    await withPage(browser, file, async (page) => {
+      const files = [
+        ["other.tar", readFileSync(releasedBundle("counts-submitted"))],
+        ["good.tar", readFileSync(bundle)],
+      ];
+      assert.equal((await drop(page, ...files)).outcome, "elsewhere");
+      assert.equal((await findingFor(page, "good.tar")).outcome, "intact");
+      await page.click("#findings a");
+      assert.equal(await page.getAttribute("tr:target .digest", "value"), solved.certificate);
+    });
+  });
+
   test("the bytes are the same in another locale and time zone", async () => {
     const env = { LC_ALL: "de_DE.UTF-8", LANG: "ar_EG.UTF-8", TZ: "Asia/Kathmandu" };
     const again = await reportOf([solved.certificate.slice(7, 19)], { env });
@@ -236,7 +256,7 @@ describe("the reference diamond", { skip: withoutSumo }, () => {
     await tabenchJson(["import", bundle], { env });
     const { file, figures } = await reportOf([], { env });
     assert.match(readFileSync(file, "utf8"), /Imported from a bundle/);
-    for (const name of readdirSync(single.figures).filter((name) => !name.endsWith(".txt")))
+    for (const name of readdirSync(single.figures).filter((name) => /\.(svg|csv)$/.test(name)))
       assert.deepEqual(readFileSync(join(figures, name)), readFileSync(join(single.figures, name)), name);
   });
 
@@ -300,6 +320,74 @@ describe("the reference diamond", { skip: withoutSumo }, () => {
   });
 });
 
+test(
+  "a SUMO network's bends are drawn, and a row of delayed edges shows its edge and time",
+  { skip: withoutSumo },
+  async () => {
+    const network = readFileSync(join(REPO, "examples/counts/bypass.net.xml"), "utf8");
+    const place = folder({
+      "bent.net.xml": network.replace('<edge id="west"', '$& shape="0,200 200,500 800,500 1000,200"'),
+      "bent.rou.xml": '<routes><flow id="f" from="west" to="east" end="200" number="150"/></routes>',
+      "bent.yaml":
+        "engine: sumo\ndraws: 2\nimport: { format: sumo, network: bent.net.xml, routes: [bent.rou.xml] }",
+    });
+    const { certificate } = await build(join(place, "bent.yaml"), { solver: "all-or-nothing" });
+    await withPage(browser, (await reportOf([certificate])).file, async (page) => {
+      const rows = page.locator('[data-name="edges"] tbody tr');
+      for (const [i, use] of [
+        (row) => row.locator("td").last().click(),
+        (row) => row.locator("button").press("Enter"),
+      ].entries()) {
+        await page.press("input[type=range]", "End");
+        await use(rows.nth(i));
+        const [edge, , , time] = await rows.nth(i).locator("td").allTextContents();
+        assert.ok((await page.textContent(".time")).startsWith(`${time}–`));
+        assert.ok((await page.textContent("output")).startsWith(`Edge ${edge}, ${time}–`));
+        const course = await page.getAttribute(".marker path", "d");
+        assert.equal(course.split(" ").length / 2, edge === "west" ? 4 : 2);
+        assert.equal(await page.locator(`.roads path[d*="${course}"]`).count(), 1);
+      }
+      assert.equal(await page.textContent("#toast"), "");
+    });
+  },
+);
+
+test(
+  "on A4, a comparison is unfolded, with whole ids and digests, and no heading ends a page",
+  { skip: withoutPdftotext || withoutSumo },
+  async () => {
+    const agents = Array.from({ length: 300 }, (_, depart) => ({
+      id: `Viale_Togliatti_morning_peak_${depart}`,
+      origin: "O",
+      dest: "D",
+      depart,
+    }));
+    const scenario = smallDiamond({ draws: 2, flows: undefined, agents });
+    const { certificate } = await build(scenario, { solver: "all-or-nothing" });
+    const bundles = ["standard-solved", "standard-censored-g2", "counts-submitted"].map(releasedBundle);
+    const { file } = await reportOf([certificate, ...bundles]);
+    const print = async (page) => {
+      const input = await page.pdf({ format: "A4" });
+      const text = execFileSync("pdftotext", ["-layout", "-", "-"], { input, encoding: "utf8" });
+      const digests = await page.$$eval(".status .digest, figcaption .digest", (all) =>
+        all.map(({ value }) => value),
+      );
+      const ids = await page.locator('[data-name="agents"] td:first-child').allTextContents();
+      assert.equal(digests.length, 4 + 3, "four certificates and three instances");
+      assert.match(ids[0], /^Viale/);
+      for (const whole of [...digests, ...ids])
+        assert.ok(text.includes(whole), `${whole} is not printed whole`);
+      assert.equal(text.match(/Provenance/g).length, 4);
+      const headings = await page.locator("h2, h3, h4").allTextContents();
+      for (const sheet of text.split("\f")) {
+        const last = sheet.trim().split("\n").at(-1).trim().split(/ {2,}/);
+        assert.ok(!last.every((words) => headings.includes(words)), `a page ends with ${last}`);
+      }
+    };
+    await withPage(browser, file, print, { javaScriptEnabled: false });
+  },
+);
+
 test("a MATSim row shows its seeds and their interval", async () => {
   const { env, args } = await recordedMatsim();
   await tabenchJson(["build", "matsim-ref", ...args], { env });
@@ -333,7 +421,7 @@ test("bo4mob-2corridor shows its fit and its credits", { skip: withoutShared || 
       link,
       Number(simulated),
     ]),
-    summary.sensors.map(({ link, simulated }) => [link, simulated]),
+    summary.sensors.flatMap(({ link, simulated, readings }) => readings.map(() => [link, simulated])),
   );
 });
 
@@ -381,7 +469,7 @@ test(
     const env = { TABENCH_STORE: folder() };
     await tabenchJson(["build", join(place, "a.json"), join(place, "b.json"), "--iterations", "2"], { env });
     const { file, figures } = await reportOf([], { env });
-    const files = readdirSync(figures);
+    const files = readdirSync(figures).filter((file) => file !== ".tabench-files.json");
     for (const file of files) assert.match(file, /^\w[\w-]*\.(svg|csv|txt)$/);
 
     await withPage(browser, file, async (page) => {

@@ -8,53 +8,63 @@ const NOT_CHECKED =
 
 /** Checks each bundle that is chosen in `section`, or dropped anywhere on the page. */
 export function acceptBundles(section: HTMLElement): void {
-  const finding = section.querySelector<HTMLElement>("#finding")!;
+  const list = section.querySelector<HTMLElement>("#findings")!;
   const input = section.querySelector("input")!;
-  let latest: File | undefined;
 
-  async function check(file: File | undefined): Promise<void> {
-    if (!file) return;
-    latest = file;
-    tell("busy", `Checking ${file.name} (${byteSize(file.size)})…`);
-    const [outcome, ...lines] = await findings(file);
-    // A large file may finish after a small one that was dropped later.
-    if (latest === file) tell(outcome, ...lines);
-  }
-
-  function tell(outcome: string, ...lines: string[]): void {
-    finding.className = outcome;
-    finding.replaceChildren(...lines.map(paragraph));
-    finding.scrollIntoView({ block: "nearest" });
+  /** Each file has its own entry, and the latest stand first. So a slow check cannot overwrite a later one. */
+  async function check(files: File[]): Promise<void> {
+    const entries = files.map(() => document.createElement("div"));
+    list.prepend(...entries);
+    files.forEach(({ name, size }, i) => tell(entries[i], "busy", `Checking ${name} (${byteSize(size)})…`));
+    entries.at(0)?.scrollIntoView({ block: "nearest" });
+    for (const [i, file] of files.entries()) {
+      tell(entries[i], ...(await findings(file)));
+      entries[i].scrollIntoView({ block: "nearest" });
+    }
   }
 
   input.addEventListener("change", () => {
-    void check(input.files?.[0]);
+    void check([...(input.files ?? [])]);
     // Otherwise choosing the same file again, after a change to it, would do nothing.
     input.value = "";
   });
   document.addEventListener("dragover", (event) => event.preventDefault());
   document.addEventListener("drop", (event) => {
     event.preventDefault();
-    void check(event.dataTransfer?.files[0]);
+    void check([...(event.dataTransfer?.files ?? [])]);
   });
   section.querySelector<HTMLElement>(".drop")!.hidden = false;
 }
 
-async function findings(
-  file: File,
-): Promise<[outcome: "intact" | "elsewhere" | "broken", ...lines: string[]]> {
+type Line = string | HTMLElement;
+
+function tell(entry: HTMLElement, outcome: string, ...lines: Line[]): void {
+  entry.className = outcome;
+  entry.replaceChildren(...lines.map((line) => (typeof line === "string" ? paragraph(line) : line)));
+}
+
+/** A link to a certificate's row of a leaderboard or a study, or else to its own part of the page. */
+function linkTo(certificate: string): HTMLElement | undefined {
+  const row = document.querySelector(`.leaderboard td [value="${certificate}"]`)?.closest("tr");
+  const place = row ?? document.querySelector(`article[data-certificate="${certificate}"]`);
+  if (!place) return undefined;
+  place.id = certificate;
+  const textContent = row ? "Go to its row" : "Go to its result";
+  return Object.assign(document.createElement("a"), { href: `#${certificate}`, textContent });
+}
+
+async function findings(file: File): Promise<[outcome: "intact" | "elsewhere" | "broken", ...lines: Line[]]> {
   try {
     const read = async (offset: number, length: number): Promise<Uint8Array> =>
       new Uint8Array(await file.slice(offset, offset + length).arrayBuffer());
     const { bundle, reached } = await checkTar({ size: file.size, read });
-    const here = [...document.querySelectorAll("article")].some(
-      ({ dataset }) => dataset.certificate === bundle.certificate,
-    );
+    const here = linkTo(bundle.certificate);
     return [
       here ? "intact" : "elsewhere",
       here
         ? `${file.name} is intact, and its certificate is on this page.`
         : `${file.name} is intact, but its certificate is not on this page.`,
+      ...(here ? [here] : []),
       `Every digest and link holds, in ${counted(reached.length, "object")} under \`${bundle.certificate}\`.`,
       NOT_CHECKED,
     ];
