@@ -15,14 +15,17 @@ import { packagePath } from "../src/base/package.ts";
 import { byteSize } from "../src/base/text.ts";
 import { SHIPPED_LOCK } from "../src/fetch/locations.ts";
 import { readLock, strongDigest } from "../src/fetch/lock.ts";
-import { build } from "../src/pipeline/build.ts";
+import { build, dryRun } from "../src/pipeline/build.ts";
+import { BUILTIN_HASHES } from "../src/results/marks.ts";
 import { publishedStore } from "../src/results/refs.ts";
+import { builtinNames } from "../src/scenario/locate.ts";
 import { closure } from "../src/store/objects.ts";
 import { addRoot, listRoots } from "../src/store/roots.ts";
 import { Store, storeFolder } from "../src/store/store.ts";
 
 const WITH_EVIDENCE = ["sumo-duaiterate-ref", "dtalite-simulation-ref", "bo4mob-1ramp"];
 const DIGEST_ONLY = ["bo4mob-2corridor", "bo4mob-3junction", "bo4mob-4smallRegion"];
+const UNBUILDABLE = ["bo4mob-5fullRegion"];
 const MAX_BYTES = 3_000_000;
 
 const options = { store: process.argv.at(2), lock: SHIPPED_LOCK };
@@ -58,6 +61,10 @@ try {
   if (bytes > MAX_BYTES)
     throw new Error(`the store would take ${byteSize(bytes)}, over ${byteSize(MAX_BYTES)}`);
   writeFileSync(join(staged.folder, basename(PUBLISHED_EXPECTATIONS)), expectationsText(results, pins));
+  const hashes: Record<string, string | null> = {};
+  for (const name of builtinNames())
+    hashes[name] = UNBUILDABLE.includes(name) ? null : (await dryRun(name, options)).instance_hash;
+  writeFileSync(join(staged.folder, basename(BUILTIN_HASHES)), `${JSON.stringify(hashes, null, 2)}\n`);
   staged.close();
   rmSync(join(staged.folder, "tmp"), { recursive: true });
   const { folder } = publishedStore();

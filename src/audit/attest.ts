@@ -1,6 +1,7 @@
 import { InputError } from "../base/errors.ts";
 import { utf8, type Digest } from "../hash/digest.ts";
 import { canonicalJson } from "../hash/json.ts";
+import type { Mark } from "../results/marks.ts";
 import { withStore } from "../store/store.ts";
 import { withAuditContext } from "./context.ts";
 import { withEvidence } from "./evidence.ts";
@@ -20,6 +21,7 @@ export interface Attested {
   certificate: Digest;
   file: string;
   keyid: string;
+  marks: Mark[];
   /** What the audit before signing left open. */
   not_proved: string[];
 }
@@ -33,16 +35,16 @@ export function attest(target: string, file: string, options: AttestOptions): Pr
     const sign = await signerFor(key);
     checkOutput(file, "attestation");
     return withEvidence(working, target, async (evidence) => {
-      const { scenario, certificate, rescored, replayed, not_proved } = requireComplete(
+      const { scenario, certificate, marks, rescored, replayed, not_proved } = requireComplete(
         await audit(working, evidence, options),
         "It is not signed.",
       );
       const statement = await withAuditContext(working, evidence, options, (context) =>
-        statementOf(context, { rescored, replayed }, builderId),
+        statementOf(context, { marks, rescored, replayed }, builderId),
       );
       const envelope = sign(canonicalJson(statement));
       await writeOutput(file, [utf8(`${JSON.stringify(envelope)}\n`)]);
-      return { scenario, certificate, file, keyid: envelope.signatures[0].keyid!, not_proved };
+      return { scenario, certificate, file, keyid: envelope.signatures[0].keyid!, marks, not_proved };
     });
   });
 }

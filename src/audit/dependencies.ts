@@ -10,7 +10,7 @@ import type { ToolchainNode, Tree } from "../fetch/toolchain.ts";
 import { digestOf, type Content, type Digest } from "../hash/digest.ts";
 import { canonicalJson } from "../hash/json.ts";
 import type { RunOptions } from "../pipeline/options.ts";
-import type { Bundle } from "../store/bundle/layout.ts";
+import { pinsIn, type Bundle } from "../store/bundle/layout.ts";
 import { DamagedObject, type ObjectSource } from "../store/objects.ts";
 import type { Store } from "../store/store.ts";
 
@@ -97,10 +97,6 @@ export class AuditDependencies {
       `its ${role} toolchain claims to be ${pin.name} ${pin.version}, but has other files.`,
     );
   }
-}
-
-export function pinsIn(bundle: Bundle | undefined): Digest[] {
-  return [...(bundle?.listed ?? [])].flatMap(([digest, part]) => (part === "pin" ? [digest] : []));
 }
 
 export async function carriedPin(bundle: Bundle | undefined, pin: Pin): Promise<Content | undefined> {

@@ -7,9 +7,11 @@ import { metricsSchema } from "../certify/schema.ts";
 import { cellsOf, studySchema, type CertifiedCell } from "../certify/study.ts";
 import { MAX_FILE_BYTES } from "../formats/sources.ts";
 import type { Digest } from "../hash/digest.ts";
+import type { Mark } from "../results/marks.ts";
+import { marksIn } from "../results/qualifiers.ts";
 import { isScenarioFile, resolveRef } from "../results/refs.ts";
 import { withBundle } from "../store/bundle/file.ts";
-import { bundleClosure, checkListed, type Bundle } from "../store/bundle/layout.ts";
+import { bundleClosure, checkListed, differsFromExport, type Bundle } from "../store/bundle/layout.ts";
 import {
   checkBlobs,
   checkObject,
@@ -20,6 +22,7 @@ import {
   type ObjectSource,
   type Reached,
 } from "../store/objects.ts";
+import { readRoot, type Origin } from "../store/roots.ts";
 import { digestSchema, getNode } from "../store/schema.ts";
 import type { Store } from "../store/store.ts";
 
@@ -50,6 +53,7 @@ export interface CertificateIn {
 export interface Evidence extends CertificateIn {
   head: Head;
   reached: Reached[];
+  origin: Origin;
   /** If that is where it lies. */
   bundle?: Bundle;
 }
@@ -60,8 +64,13 @@ export async function withEvidence<T>(
   target: string,
   use: (evidence: Evidence) => Promise<T>,
 ): Promise<T> {
-  if (isPath(target) && !isScenarioFile(target)) return withBundled(target, use);
-  const { store, digest, root } = await resolveRef(working, target);
+  if (isPath(target) && !isScenarioFile(target)) {
+    // A bundle of a certificate that the store keeps is that same certificate.
+    return withBundled(target, (evidence) =>
+      use({ ...evidence, origin: readRoot(working, evidence.certificate) ?? evidence.origin }),
+    );
+  }
+  const { store, digest, root, origin } = await resolveRef(working, target);
   if (!root) {
     await checkObject(store, digest);
     const node = await getAnyNode(store, digest).catch(() => undefined);
@@ -69,21 +78,33 @@ export async function withEvidence<T>(
       throw new InputError(`${quoted(target)} is no certificate. \`tabench list\` shows those in the store.`);
     }
   }
-  return use(await evidenceIn(store, digest));
+  return use(await evidenceIn(store, digest, origin));
 }
 
 export function withBundled<T>(path: string, use: (evidence: Evidence) => Promise<T>): Promise<T> {
   return withBundle(path, async (bundle) => {
     const reached = await bundleClosure(bundle);
-    return use({ ...(await evidenceOf(bundle, bundle.certificate, reached)), bundle });
+    return use({
+      ...(await evidenceOf(bundle, bundle.certificate, reached)),
+      origin: { origin: "imported" },
+      bundle,
+    });
   });
 }
 
-export async function evidenceIn(source: ObjectSource, certificate: Digest): Promise<Evidence> {
-  return evidenceOf(source, certificate, await closure(source, certificate));
+export async function evidenceIn(
+  source: ObjectSource,
+  certificate: Digest,
+  origin: Origin = { origin: "built" },
+): Promise<Evidence> {
+  return { ...(await evidenceOf(source, certificate, await closure(source, certificate))), origin };
 }
 
-async function evidenceOf(source: ObjectSource, certificate: Digest, reached: Reached[]): Promise<Evidence> {
+async function evidenceOf(
+  source: ObjectSource,
+  certificate: Digest,
+  reached: Reached[],
+): Promise<Omit<Evidence, "origin">> {
   // An engine's output is streamed. Any other blob is held in memory, and came from a user's file.
   for (const { node } of reached) {
     for (const { digest, to } of node && node.kind !== "run" ? linksOf(node) : []) {
@@ -111,6 +132,15 @@ export async function cellEvidence(study: Evidence): Promise<(CertifiedCell & { 
 /** Reads every blob against its digest, and a bundle's pins too. */
 export function checkBytes({ source, reached, bundle }: Evidence): Promise<void> {
   return bundle ? checkListed(bundle) : checkBlobs(source, reached);
+}
+
+/** Its marks, once `checkBytes` has passed. `audited` says whether the rest of an audit has too. */
+export async function marksAfter(
+  { source, certificate, origin, bundle }: Evidence,
+  audited: boolean,
+): Promise<Mark[]> {
+  const marks = await marksIn(source, certificate, { ...origin, audited });
+  return bundle && (await differsFromExport(bundle)) ? [...marks, "not as exported"] : marks;
 }
 
 /** A folder of a scenario's files often has the scenario's name, so a bare word is a path only if it is a bundle. */

@@ -6,6 +6,7 @@ import { metricsSchema } from "../certify/schema.ts";
 import { THIS_PLATFORM, type Pin } from "../fetch/lock.ts";
 import { Sources } from "../formats/sources.ts";
 import type { Digest } from "../hash/digest.ts";
+import { borrowsName, type Named } from "../results/marks.ts";
 import { digestSchema } from "../store/schema.ts";
 import type { Head } from "./evidence.ts";
 
@@ -84,8 +85,10 @@ export function expectationsText(results: readonly ExpectedResult[], pins: reado
   return `${JSON.stringify(file, null, 2)}\n`;
 }
 
-/** Anyone can give an easier instance a well-known name, and certify it honestly. */
-export function borrowedName({ name, instance_hash }: Head, published: ExpectedResult | undefined): string[] {
-  if (!published || published.instance_hash === instance_hash) return [];
-  return [`That this is the published ${name}. It is NOT: it has that name, but another instance hash.`];
+/** What an audit does not prove of a result that borrows a built-in's name. */
+export function borrowedName(result: Named): string[] {
+  if (!borrowsName(result)) return [];
+  return [
+    `That this is the published ${result.scenario}. It is NOT: it has that name, but another instance hash.`,
+  ];
 }

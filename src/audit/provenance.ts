@@ -6,10 +6,10 @@ import { keyId, readPrivateKey, readPublicKey, signBytes, signedBy } from "../fo
 import { Sources } from "../formats/sources.ts";
 import { Hasher, hexOf, isDigest, type Digest } from "../hash/digest.ts";
 import { parseJson } from "../hash/json.ts";
-import { layOut } from "../store/bundle/layout.ts";
+import type { Mark } from "../results/marks.ts";
+import { layOut, pinsIn } from "../store/bundle/layout.ts";
 import { tarChunks } from "../store/bundle/tar.ts";
 import { checksumsOf, publicSources, usedPins, type AuditContext } from "./context.ts";
-import { pinsIn } from "./dependencies.ts";
 
 const STATEMENT = "https://in-toto.io/Statement/v1";
 const PROVENANCE = "https://slsa.dev/provenance/v1";
@@ -21,7 +21,7 @@ const CERTIFICATE = "certificate.json";
  */
 export async function statementOf(
   context: AuditContext,
-  audit: { rescored: boolean; replayed: boolean },
+  { marks, rescored, replayed }: { marks: Mark[]; rescored: boolean; replayed: boolean },
   builderId = `pkg:npm/tabench@${packageVersion()}`,
 ): Promise<object> {
   const { source, certificate, head, bundle, reached } = context.evidence;
@@ -41,7 +41,7 @@ export async function statementOf(
       buildDefinition: {
         buildType: `urn:tabench:build:${head.method}:v1`,
         externalParameters: { scenario: head.name, instance_hash: head.instance_hash, plans, origin, cells },
-        internalParameters: { audit },
+        internalParameters: { audit: { rescored, replayed }, ...(marks.length > 0 && { marks }) },
         resolvedDependencies: [
           ...(await usedPins(context)).map((pin) => ({
             name: pin.name,

@@ -6,7 +6,7 @@ import { cellName, certifyStudy, type CertifiedCell } from "../certify/study.ts"
 import { pooled } from "../results/summary-base.ts";
 import type { Remade, Remaking } from "./context.ts";
 import { cellEvidence, type Evidence } from "./evidence.ts";
-import { borrowedName, publishedResult } from "./expectations.ts";
+import { borrowedName } from "./expectations.ts";
 
 /** Makes each cell again as it would be made alone, and then the study from them. */
 export async function remakeStudy({ evidence, workspace, remakePart }: Remaking): Promise<Remade> {
@@ -24,7 +24,7 @@ export async function remakeStudy({ evidence, workspace, remakePart }: Remaking)
       rescored,
       proved: [...proved, ...(simulations === undefined ? [] : ["The count of simulations is as recorded."])],
       notProved: [
-        ...borrowedName(head, await publishedResult(head.name)),
+        ...borrowedName({ ...cell, instance_hash: head.instance_hash }),
         ...notProved,
         ...(unchecked ? ["The count of simulations, beyond that it is within the budget."] : []),
       ],

@@ -4,13 +4,13 @@ import { allDone } from "../base/async.ts";
 import { allSupplied } from "../fetch/missing.ts";
 import type { Chunks, Content, Digest } from "../hash/digest.ts";
 import type { RunOptions } from "../pipeline/options.ts";
-import { layOut } from "../store/bundle/layout.ts";
+import type { Mark } from "../results/marks.ts";
+import { layOut, pinsIn } from "../store/bundle/layout.ts";
 import { tarChunks } from "../store/bundle/tar.ts";
-import { addRoot, listRoots } from "../store/roots.ts";
+import { addRoot, readRoot, type Root } from "../store/roots.ts";
 import { withStore, type StoreOptions } from "../store/store.ts";
 import { usedPins, withAuditContext } from "./context.ts";
-import { pinsIn } from "./dependencies.ts";
-import { checkBytes, withBundled, withEvidence } from "./evidence.ts";
+import { checkBytes, marksAfter, withBundled, withEvidence } from "./evidence.ts";
 import { checkOutput, writeOutput } from "../store/output.ts";
 
 /** The version file, the index and the manifest, which come first. */
@@ -66,7 +66,7 @@ export function exportBundle(ref: string, file: string, options: ExportOptions =
 export function importBundle(
   file: string,
   options: ImportOptions = {},
-): Promise<Transfer & { verified: boolean }> {
+): Promise<Transfer & { verified: boolean; marks: Mark[] }> {
   const { verify: verified = true, signal } = options;
   return withStore(options, (working) =>
     withBundled(file, async (evidence) => {
@@ -93,11 +93,28 @@ export function importBundle(
       );
       // Marked as a download is, so that gc keeps it and an audit can find one that has only an MD5.
       for (const pin of pinsIn(bundle)) await working.record("downloads", pin, pin);
-      const known = (await listRoots(working)).find((root) => root.certificate === certificate);
-      if (known?.origin !== "built") {
-        await addRoot(working, { name: head.name, certificate, origin: "imported", notes: null });
-      }
-      return { scenario: head.name, certificate, file, objects: sizes.length, bytes: sum(sizes), verified };
+      const known = readRoot(working, certificate);
+      const root: Root =
+        known?.origin === "built"
+          ? known
+          : {
+              name: head.name,
+              certificate,
+              origin: "imported",
+              audited: verified || !!known?.audited,
+              notes: null,
+            };
+      if (root !== known) await addRoot(working, root);
+      const marks = await marksAfter({ ...evidence, origin: root }, !!root.audited);
+      return {
+        scenario: head.name,
+        certificate,
+        file,
+        objects: sizes.length,
+        bytes: sum(sizes),
+        verified,
+        marks,
+      };
     }),
   );
 }

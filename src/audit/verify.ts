@@ -4,15 +4,17 @@ import { byCodePoint, byteSize, counted, quoted } from "../base/text.ts";
 import { strongDigest } from "../fetch/lock.ts";
 import type { Digest } from "../hash/digest.ts";
 import type { RunOptions } from "../pipeline/options.ts";
+import type { Mark } from "../results/marks.ts";
 import { qualifiersOf, type Qualifiers } from "../results/qualifiers.ts";
 import { publishedStore } from "../results/refs.ts";
+import { pinsIn } from "../store/bundle/layout.ts";
 import { checkClosure, DamagedObject } from "../store/objects.ts";
-import { listRoots } from "../store/roots.ts";
+import { listRoots, recordAudit } from "../store/roots.ts";
 import { withStore, type Store } from "../store/store.ts";
 import type { Metrics } from "../substrate/metrics.ts";
 import { SUPPLY_DATA, unpinnedRoles, usedPins, withAuditContext, type AuditContext } from "./context.ts";
-import { carriedPin, pinsIn, type UsedToolchain } from "./dependencies.ts";
-import { checkBytes, evidenceIn, withEvidence, type Evidence, type Head } from "./evidence.ts";
+import { carriedPin, type UsedToolchain } from "./dependencies.ts";
+import { checkBytes, evidenceIn, marksAfter, withEvidence, type Evidence, type Head } from "./evidence.ts";
 import { borrowedName, publishedResult } from "./expectations.ts";
 import { isFileOfKind } from "../store/output.ts";
 import { remake, remakeFromRecord } from "./remake.ts";
@@ -38,6 +40,7 @@ export interface Audit extends Qualifiers {
   instance_hash: string;
   /** What the certificate says. A censor can be verified too. */
   outcome: Head["status"];
+  marks: Mark[];
   metrics: Metrics;
   /** False if the scores could not be computed again, for want of pinned bytes. */
   rescored: boolean;
@@ -49,7 +52,10 @@ export interface Audit extends Qualifiers {
   not_proved: string[];
 }
 
-/** Audits a REF or a bundle, and writes to no store. What does not hold is a `CheckError`; what cannot be checked is in `status`. */
+/**
+ * Audits a REF or a bundle. What does not hold is a `CheckError`; what cannot be checked is in `status`.
+ * All that it writes to the store is that an unchecked import has passed.
+ */
 export function verify(target: string, options: VerifyOptions = {}): Promise<Audit> {
   return withStore(options, async (working) => {
     const { key, attestation } = options;
@@ -103,9 +109,11 @@ export async function audit(working: Store, evidence: Evidence, options: VerifyO
     await checkBytes(evidence);
     // Only a replay may use the network, for the pins that it lacks.
     const offline = options.offline || !options.replay;
-    return await withAuditContext(working, evidence, { ...options, offline }, (context) =>
+    const result = await withAuditContext(working, evidence, { ...options, offline }, (context) =>
       examine(context, options.replay ?? false),
     );
+    if (result.status !== "incomplete") await recordAudit(working, evidence.certificate);
+    return result;
   } catch (error) {
     if (!(error instanceof CheckError)) throw error;
     throw new CheckError(`${quoted(evidence.head.name)} does not verify: ${error.message}`);
@@ -137,14 +145,16 @@ async function examine(context: AuditContext, replay: boolean): Promise<Audit> {
   }
   const published = await publishedResult(head.name);
   const unscored = published?.certificate === certificate ? "as-published" : "incomplete";
+  const status = remade.rescored ? "verified" : unscored;
   const ran = `The engine gives the recorded output: ${counted(engineRuns, "run")} here, with no cache.`;
   const notRan = "That an engine ever ran: consistent output can be invented. --replay runs it again.";
   return {
     scenario: head.name,
-    status: remade.rescored ? "verified" : unscored,
+    status,
     certificate,
     instance_hash: head.instance_hash,
     outcome: head.status,
+    marks: await marksAfter(evidence, status !== "incomplete" || evidence.origin.audited === true),
     metrics: head.metrics,
     ...(await qualifiersOf(evidence.source, certificate)),
     rescored: remade.rescored,
@@ -160,7 +170,7 @@ async function examine(context: AuditContext, replay: boolean): Promise<Audit> {
       ...(replay ? [ran] : []),
     ],
     not_proved: [
-      ...borrowedName(head, published),
+      ...borrowedName({ ...head, scenario: head.name }),
       ...used.flatMap((toolchain) => doubtsAbout(toolchain, replay && engineRuns > 0)),
       ...(replay ? [] : [notRan]),
       ...remade.notProved,

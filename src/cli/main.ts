@@ -2,7 +2,9 @@ import yargs from "yargs";
 import { packageVersion } from "../base/package.ts";
 import { TEXT } from "./command.ts";
 import { commands } from "./commands/index.ts";
+import { guardStdout } from "./stdout.ts";
 
+guardStdout();
 const words = process.argv.slice(2);
 const complete =
   words[0] === "--get-yargs-completions"

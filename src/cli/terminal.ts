@@ -37,8 +37,6 @@ export async function inTerminal(
       stop.abort();
     });
   }
-  // A reader that stops early, such as `head`, is no failure of ours.
-  process.stdout.on("error", () => {});
 
   const terminal: Terminal = {
     async print(value, text) {

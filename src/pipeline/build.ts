@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import pLimit from "p-limit";
 import { roleNames } from "../engines/registry.ts";
 import { Sources } from "../formats/sources.ts";
-import { labelled, type Summary } from "../results/summary.ts";
+import { labelled, marked, type Summary } from "../results/summary.ts";
 import { locateScenario } from "../scenario/locate.ts";
 import { despiteDamage } from "../store/retry.ts";
 import { addRoot, readRoot } from "../store/roots.ts";
@@ -155,7 +155,7 @@ function buildsIn(store: Store, options: BuildOptions, builder: () => Promise<Bu
           source: recorded,
         });
       }
-      return labelled(summary, labels);
+      return marked(labelled(summary, labels), { origin: "built" });
     });
     const result: BuildResult = { ...summary, engine_runs: engineRuns };
     if (options.maxGap !== undefined && summary.method === "equilibrium") {

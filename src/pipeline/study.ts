@@ -100,7 +100,11 @@ async function loadStudy(
     needs: allNeeds(instances.map(({ needs }) => needs)),
     enter: ({ programs = true }) =>
       program && !programs
-        ? Promise.reject(new CheckError(`${program.where} names a program, which only a build may run`))
+        ? Promise.reject(
+            new CheckError(
+              `${program.where} names a program, which only a build may run. Read it, run \`tabench build\` yourself, and audit the result`,
+            ),
+          )
         : Promise.resolve({
             cells,
             censor: () => Promise.resolve(censor),

@@ -6,6 +6,7 @@ import { counted } from "../base/text.ts";
 import { shortDigest } from "../hash/digest.ts";
 import { countView } from "../results/counts/view.ts";
 import { equilibriumView } from "../results/equilibrium/view.ts";
+import { shownStatus } from "../results/marks.ts";
 import { sizeText, tableNotes } from "../results/study/table.ts";
 import type { Standing, View } from "../results/view.ts";
 import { countFigures } from "./counts.ts";
@@ -25,9 +26,7 @@ interface Composed {
   figures: Map<string, string>;
 }
 
-const IMPORTED = "Imported from a bundle, not built here. `tabench verify` audits it.";
-const UNCHECKED =
-  "The scores are only as recorded: the pinned files to work them out again are not here. `tabench fetch` gets them.";
+const UNCHECKED = "The pinned files to work the scores out again are not here. `tabench fetch` gets them.";
 
 /** One result fills the page. Several get their leaderboards first, and then each one, folded. */
 export async function compose({ results, leftOut }: Results): Promise<Composed> {
@@ -65,7 +64,7 @@ export async function compose({ results, leftOut }: Results): Promise<Composed> 
       markup`<h2 class="title">${name}</h2>`,
     );
     folded.push(
-      markup`<details class="result" id="${anchor}"><summary><span><b>${name}</b> <span class="quiet">${standing?.entrant ?? "Study"}</span></span><span>${standing?.shown}</span></summary>${body}</details>\n`,
+      markup`<details class="result" id="${anchor}"><summary><span><b>${name}</b> <span class="quiet">${[standing?.entrant ?? "Study", ...result.summary.marks].join(" · ")}</span></span><span>${standing?.shown}</span></summary>${body}</details>\n`,
     );
   }
   const hashes = results.flatMap(({ summary }) =>
@@ -95,9 +94,9 @@ interface Parts extends Pick<View, "about" | "verdict"> {
 }
 
 async function partsOf(result: Result, exhibits: Exhibits): Promise<Parts> {
-  const { summary, checked } = result;
+  const { summary } = result;
   if (summary.method === "study") {
-    const rows = summary.rows.map((row) => (checked ? row : { ...row, rank: null, close_to_best: false }));
+    const { rows } = summary;
     const lead = markup`<p class="quiet">${tableNotes({ rows }).join(" ")}</p>`;
     return {
       about: ["A study"],
@@ -124,13 +123,12 @@ function standingOf({ summary, checked }: Result): Standing | undefined {
 }
 
 async function article(result: Result, exhibits: Exhibits, heading: Markup): Promise<Markup> {
-  const { digest, summary, imported, checked } = result;
+  const { digest, summary, checked } = result;
   const { about, verdict, lead, body } = await partsOf(result, exhibits);
-  const caveats = [...(checked ? [] : [UNCHECKED]), ...(imported ? [IMPORTED] : []), ...summary.caveats];
+  const caveats = [...(checked ? [] : [UNCHECKED]), ...summary.caveats];
   exhibits.about([summary.scenario, `Certificate ${digest}`, ...caveats]);
-  const status = checked ? summary.status : "unchecked";
   return markup`<article data-certificate="${digest}"><header class="masthead">
-<p class="status ${status}"><b>${status}</b> ${digestButton(digest)}</p>${heading}
+<p class="status ${summary.status}"><b>${shownStatus(summary)}</b> ${digestButton(digest)}</p>${heading}
 <p class="facts">${about.map((fact, i) => markup`${i > 0 && " · "}<span>${fact}</span>`)}</p></header>
 <p class="verdict">${rich(verdict)}</p>
 ${lead}

@@ -18,17 +18,16 @@ interface Entry {
 export function leaderboard(entries: readonly Entry[], exhibits: Exhibits): Markup {
   const [{ result, standing }] = entries;
   const rows = ranked(entries.map((entry) => ({ ...entry, ...entry.standing })));
-  const data = rows.map(
-    ({ rank, closeToPrevious, entrant, result: { summary, digest, checked }, values }) => ({
-      rank,
-      entrant,
-      status: checked ? summary.status : "unchecked",
-      ...values,
-      ...(rows.some(({ margin }) => margin !== undefined) && { close_to_previous: Number(closeToPrevious) }),
-      certificate: digest,
-      ...censorCells(summary),
-    }),
-  );
+  const data = rows.map(({ rank, closeToPrevious, entrant, result: { summary, digest }, values }) => ({
+    rank,
+    entrant,
+    status: summary.status,
+    ...values,
+    ...(rows.some(({ margin }) => margin !== undefined) && { close_to_previous: Number(closeToPrevious) }),
+    certificate: digest,
+    marks: summary.marks.join(", "),
+    ...censorCells(summary),
+  }));
   const shared = result.summary.caveats.filter((caveat) =>
     entries.every(({ result }) => result.summary.caveats.includes(caveat)),
   );
@@ -49,7 +48,7 @@ export function leaderboard(entries: readonly Entry[], exhibits: Exhibits): Mark
     {
       label: "Result",
       show: ({ anchor, entrant, result }) =>
-        markup`<a href="#${anchor}">${entrant}</a>${result.imported && markup` <span class="quiet">imported</span>`}${censorNote(result.summary)}`,
+        markup`<a href="#${anchor}">${entrant}</a>${result.summary.marks.map((mark) => markup` <span class="quiet">${mark}</span>`)}${censorNote(result.summary)}`,
     },
     {
       label: standing.measure,

@@ -4,9 +4,9 @@ import { byCodePoint } from "../base/text.ts";
 import { shortDigest, type Digest } from "../hash/digest.ts";
 import type { RunOptions } from "../pipeline/options.ts";
 import { isScenarioFile, resolveRef, withSoundNotes } from "../results/refs.ts";
-import { labelled, summarise, type Summary } from "../results/summary.ts";
+import { labelled, marked, summarise, type Summary } from "../results/summary.ts";
 import { closure, getAnyNode, type ObjectSource, type Reached } from "../store/objects.ts";
-import { listRoots, type Root } from "../store/roots.ts";
+import { listRoots, type Origin, type Root } from "../store/roots.ts";
 import type { Store } from "../store/store.ts";
 
 /** A certificate, with all that a page says about it. */
@@ -15,8 +15,6 @@ export interface Result<S extends Summary = Summary> {
   summary: S;
   source: ObjectSource;
   notes: Digest | null;
-  /** Whether it came from someone else's bundle. */
-  imported: boolean;
   /** False if it was not built here, and the pinned files to score it again are not at hand. */
   checked: boolean;
   graph: Reached[];
@@ -43,7 +41,7 @@ export async function withResults<T>(
 ): Promise<T> {
   if (refs.length === 0) return use(await everyResult(working, options));
   const found = new Map<Digest, Result>();
-  async function add(source: ObjectSource, digest: Digest, root?: Origin): Promise<void> {
+  async function add(source: ObjectSource, digest: Digest, root: Kept): Promise<void> {
     if (found.has(digest)) return;
     const result = await load(source, digest, root, options);
     if (result instanceof CheckError) throw unreportable(digest, result.message);
@@ -59,10 +57,10 @@ export async function withResults<T>(
         return from(index + 1);
       });
     }
-    const { store, digest, root } = await resolveRef(working, ref);
+    const { store, digest, root, origin } = await resolveRef(working, ref);
     if (!root && (await getAnyNode(store, digest).catch(() => undefined))?.kind !== "certificate")
       throw new InputError(`${ref} is not a certificate. \`tabench list\` shows those that can be reported.`);
-    await add(store, digest, root);
+    await add(store, digest, root ?? { origin: origin.origin, notes: null });
     return from(index + 1);
   }
   return from(0);
@@ -95,27 +93,27 @@ function unreportable(certificate: Digest, reason: string): CheckError {
   );
 }
 
-type Origin = Pick<Root, "origin" | "notes" | "label" | "file">;
+type Kept = Origin & Pick<Root, "notes" | "label" | "file">;
 
 async function load(
   objects: ObjectSource,
   digest: Digest,
-  root: Origin | undefined,
+  root: Kept,
   options: RunOptions,
 ): Promise<Result | CheckError> {
   try {
     // Only scoring here leaves notes. Working them out from the evidence also keeps a forged score off the page.
-    const made = root?.notes
+    const made = root.notes
       ? { objects, notes: root.notes, rescored: true }
       : await (await import("../audit/remake.ts")).remakeNotes(objects, digest, options);
     const { objects: source, notes } = made;
+    const checked = made.rescored || root.origin === "built";
     return {
       digest,
-      summary: labelled(await summarise(source, digest, notes), root),
+      summary: marked(labelled(await summarise(source, digest, notes), root), { ...root, audited: checked }),
       source,
       notes,
-      imported: root?.origin === "imported",
-      checked: made.rescored || root?.origin === "built",
+      checked,
       graph: await closure(source, digest),
     };
   } catch (error) {

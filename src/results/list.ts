@@ -12,7 +12,8 @@ import { listRoots, type Root } from "../store/roots.ts";
 import { getNode } from "../store/schema.ts";
 import { withStore, type Store, type StoreOptions } from "../store/store.ts";
 import type { Metrics } from "../substrate/metrics.ts";
-import { qualifiersOf, type Qualifiers } from "./qualifiers.ts";
+import { statusOf, type Mark } from "./marks.ts";
+import { marksIn, qualifiersOf, type Qualifiers } from "./qualifiers.ts";
 import { makerName } from "./summary-base.ts";
 import { labelled, type Summary } from "./summary.ts";
 
@@ -21,7 +22,8 @@ export interface ListedResult extends Qualifiers {
   label: Summary["label"];
   certificate: Digest;
   origin: Root["origin"];
-  status: "certified" | "censored" | "damaged";
+  status: "certified" | "censored" | "unchecked" | "damaged";
+  marks: Mark[];
   metrics: Metrics;
 }
 
@@ -45,16 +47,25 @@ export function list(options: StoreOptions = {}): Promise<Listing> {
   });
 }
 
-async function resultOf(store: Store, { name, certificate, origin }: Root): Promise<ListedResult> {
+async function resultOf(store: Store, root: Root): Promise<ListedResult> {
+  const { name, certificate, origin } = root;
   const known = { scenario: name, certificate, origin };
   try {
     const node = await getAnyNode(store, certificate);
     const { status = "damaged", metrics = {} } = node as Partial<ListedResult>;
     const label = await makerOf(store, node);
-    return { ...known, label, status, metrics, ...(await qualifiersOf(store, certificate)) };
+    const marks = await marksIn(store, certificate, root);
+    return {
+      ...known,
+      label,
+      status: statusOf(status, root),
+      marks,
+      metrics,
+      ...(await qualifiersOf(store, certificate)),
+    };
   } catch (error) {
     if (!(error instanceof DamagedObject)) throw error;
-    return { ...known, label: null, status: "damaged", metrics: {}, outdated: false, trips: null };
+    return { ...known, label: null, status: "damaged", marks: [], metrics: {}, outdated: false, trips: null };
   }
 }
 

@@ -4,9 +4,10 @@ import { ifMissing, InputError } from "../base/errors.ts";
 import { packagePath } from "../base/package.ts";
 import { didYouMean } from "../base/suggest.ts";
 import { quoted } from "../base/text.ts";
-import { digestFromHex, hexOf, type Digest } from "../hash/digest.ts";
-import { checkClosure, damageIn } from "../store/objects.ts";
-import { listRoots, type Root } from "../store/roots.ts";
+import { digestFromHex, hexOf, shortDigest, type Digest } from "../hash/digest.ts";
+import { builtinNames } from "../scenario/locate.ts";
+import { checkClosure, damageIn, getAnyNode } from "../store/objects.ts";
+import { listRoots, type Origin, type Root } from "../store/roots.ts";
 import { Store } from "../store/store.ts";
 import { labelOf } from "./summary.ts";
 
@@ -21,6 +22,7 @@ interface Resolved {
   digest: Digest;
   /** If the object is a certificate that the store keeps. */
   root?: Root;
+  origin: Origin;
 }
 
 export function isScenarioFile(ref: string): boolean {
@@ -31,16 +33,17 @@ export function isScenarioFile(ref: string): boolean {
 export async function resolveRef(working: Store, ref: string): Promise<Resolved> {
   const prefix = /^(?:sha256:)?([0-9a-f]{4,64})$/i.exec(ref)?.[1].toLowerCase();
   const names = new Set<string>();
+  const builtIn = builtinNames().includes(ref);
   for (const store of [working, publishedStore()]) {
     const roots = await listRoots(store);
-    // A bundle from someone else never takes over the name of a certificate built here, nor a digest.
+    // A bundle from someone else never takes over a built-in's name, that of a certificate built here, or a digest.
     const named = roots.filter(({ name, origin, source }) =>
       origin === "built"
         ? name === ref || (isScenarioFile(ref) && source?.path === resolve(ref))
-        : name === ref && !prefix && !isScenarioFile(ref),
+        : name === ref && !builtIn && !prefix && !isScenarioFile(ref),
     );
     const root = named.find(({ origin }) => origin === "built") ?? named[0];
-    if (root) return { store, digest: root.certificate, root: await withSoundNotes(store, root) };
+    if (root) return resolved(store, root);
     for (const { name } of roots) names.add(name);
     if (prefix === undefined) continue;
 
@@ -54,7 +57,8 @@ export async function resolveRef(working: Store, ref: string): Promise<Resolved>
       );
     if (matches.length === 0) continue;
     const match = roots.find(({ certificate }) => certificate === matches[0]);
-    return { store, digest: matches[0], root: match && (await withSoundNotes(store, match)) };
+    if (match) return resolved(store, match);
+    return { store, digest: matches[0], origin: await originOfCell(store, roots, matches[0]) };
   }
   // Labels come last, so that none can hide a scenario or a digest.
   const roots = await listRoots(working);
@@ -65,8 +69,16 @@ export async function resolveRef(working: Store, ref: string): Promise<Resolved>
       `${quoted(ref)} labels results of both ${quoted(called[0].name)} and ${quoted(other.name)}. Give a digest from \`tabench list\`.`,
     );
   }
-  if (called.length > 0)
-    return { store: working, digest: called[0].certificate, root: await withSoundNotes(working, called[0]) };
+  if (called.length > 0) return resolved(working, called[0]);
+  if (builtIn) {
+    const imported = roots.find(({ name }) => name === ref);
+    throw new InputError(
+      `the built-in ${ref} has not been built in ${working.folder}. Run \`tabench build ${ref}\`.` +
+        (imported
+          ? ` An import that has its name goes by its digest: ${shortDigest(imported.certificate)}.`
+          : ""),
+    );
+  }
   for (const root of roots) names.add(labelOf(root) ?? root.name);
   if (/\.tar$/i.test(ref))
     throw new InputError(
@@ -81,6 +93,21 @@ export async function resolveRef(working: Store, ref: string): Promise<Resolved>
     `nothing in ${working.folder} has the name or digest ${quoted(ref)}.${didYouMean(ref, [...names])} ` +
       "`tabench list` shows what is there, and `tabench build` makes more.",
   );
+}
+
+async function resolved(store: Store, root: Root): Promise<Resolved> {
+  return { store, digest: root.certificate, root: await withSoundNotes(store, root), origin: root };
+}
+
+/** A cell has no root, and is as sound as the soundest study that has it. Nothing vouches for any other object. */
+async function originOfCell(store: Store, roots: readonly Root[], digest: Digest): Promise<Origin> {
+  const studies: Root[] = [];
+  for (const root of roots) {
+    const cells = (await getAnyNode(store, root.certificate).catch(() => undefined))?.links?.cells;
+    if (Array.isArray(cells) && cells.includes(digest)) studies.push(root);
+  }
+  const soundest = studies.find(({ origin }) => origin === "built") ?? studies.find(({ audited }) => audited);
+  return soundest ?? studies.at(0) ?? { origin: null, audited: false };
 }
 
 /** Notes are no part of a certificate, so damage to them must not hide it. */

@@ -7,9 +7,11 @@ import { checkObject, closure, getAnyNode, type GraphNode } from "../store/objec
 import { withStore, type Store, type StoreOptions } from "../store/store.ts";
 import type { Submission } from "../substrate/types.ts";
 import { evaluationsOf } from "./equilibrium/summary.ts";
+import { explainMarks } from "./marks.ts";
+import { marksIn } from "./qualifiers.ts";
 import { resolveRef } from "./refs.ts";
 import { studyTable, type TableFormat } from "./study/table.ts";
-import { labelled, summarise, type Summary } from "./summary.ts";
+import { labelled, marked, summarise, type Summary } from "./summary.ts";
 
 export interface ShownObject {
   digest: Digest;
@@ -21,10 +23,10 @@ export interface ShownObject {
 /** A certificate's summary, or any other object as it is. */
 export function show(ref: string, options: StoreOptions = {}): Promise<Summary | ShownObject> {
   return withStore(options, async (working) => {
-    const { store, digest, root } = await resolveRef(working, ref);
+    const { store, digest, root, origin } = await resolveRef(working, ref);
     const object = await describe(store, digest);
     return object.node?.kind === "certificate"
-      ? labelled(await summarise(store, digest, root?.notes ?? null), root)
+      ? marked(labelled(await summarise(store, digest, root?.notes ?? null), root), origin)
       : object;
   });
 }
@@ -43,8 +45,7 @@ export async function showTable(
 /** Everything that a REF leads to, itself first. */
 export function showGraph(ref: string, options: StoreOptions = {}): Promise<ShownObject[]> {
   return withStore(options, async (working) => {
-    const { store, digest } = await resolveRef(working, ref);
-    const top = await describe(store, digest);
+    const { store, ...top } = await withWarnings(working, ref);
     if (!top.node) return [top];
     const shown: ShownObject[] = [];
     for (const { digest, node } of (await closure(store, top.digest)).reverse()) {
@@ -57,8 +58,7 @@ export function showGraph(ref: string, options: StoreOptions = {}): Promise<Show
 /** The plans that an equilibrium certificate, a row or an evaluation scored, for `seed` or else the instance's first. */
 export function showPlans(ref: string, options: StoreOptions & { seed?: number } = {}): Promise<Submission> {
   return withStore(options, async (working) => {
-    const { store, digest } = await resolveRef(working, ref);
-    const { node } = await describe(store, digest);
+    const { store, digest, node } = await withWarnings(working, ref);
     const state =
       certificateSchema.safeParse(node).data?.links.scored ?? (stateSchema.safeParse(node).success && digest);
     if (!state)
@@ -73,6 +73,15 @@ export function showPlans(ref: string, options: StoreOptions & { seed?: number }
       );
     return loadPlans(store, evaluation.links.plans);
   });
+}
+
+/** Finds a REF for output that has no room for its marks, and so warns of them. */
+async function withWarnings(working: Store, ref: string): Promise<ShownObject & { store: Store }> {
+  const { store, digest, origin } = await resolveRef(working, ref);
+  const object = await describe(store, digest);
+  const marks = object.node?.kind === "certificate" ? await marksIn(store, digest, origin) : [];
+  for (const sentence of explainMarks(marks)) working.warn(sentence);
+  return { store, ...object };
 }
 
 async function describe(store: Store, digest: Digest): Promise<ShownObject> {

@@ -1,6 +1,7 @@
 import { groupsOf } from "../base/maps.ts";
 import type { Digest } from "../hash/digest.ts";
 import type { Metrics } from "../substrate/metrics.ts";
+import type { Mark } from "./marks.ts";
 
 export type Status = "certified" | "censored";
 
@@ -9,7 +10,9 @@ export interface SummaryBase {
   scenario: string;
   /** `--label`; or the name of the user's file; or that of the solver or estimator. Only the last is in a certificate. */
   label: string | null;
-  status: Status;
+  status: Status | "unchecked";
+  /** Where it came from, and whether its name is its own. `caveats` has a sentence for each. */
+  marks: Mark[];
   certificate: Digest | null;
   instance_hash: string;
   metrics: Metrics;

@@ -1,7 +1,8 @@
 import type { Digest } from "../hash/digest.ts";
 import { getAnyNode, type ObjectSource } from "../store/objects.ts";
-import type { Labels } from "../store/roots.ts";
+import type { Labels, Origin } from "../store/roots.ts";
 import { summariseLone, type LoneSummary } from "./lone.ts";
+import { explainMarks, marksOf, statusOf } from "./marks.ts";
 import type { StudySummary } from "./study/summary.ts";
 
 /** A certificate as `build` and `show` give it. `method` tells the kinds apart. */
@@ -26,4 +27,21 @@ export function labelOf({ label, file }: Labels): string | undefined {
 /** Puts that in place of the name that its certificate gives. */
 export function labelled<T extends { label: string | null }>(result: T, labels: Labels = {}): T {
   return { ...result, label: labelOf(labels) ?? result.label };
+}
+
+/** Adds what its certificate cannot say of itself. Nothing that is unchecked is ranked. */
+export function marked(summary: Summary, origin: Origin): Summary {
+  const marks = marksOf(origin, summary, summary.method === "study" ? summary.rows : []);
+  const status = statusOf(summary.status, origin);
+  const unranked = status === "unchecked";
+  const added = { status, marks, caveats: [...explainMarks(marks), ...summary.caveats] };
+  if (summary.method === "counts") return { ...summary, ...added };
+  if (summary.method === "equilibrium") return { ...summary, ...added, ranked: summary.ranked && !unranked };
+  const rows = summary.rows.map((row) => ({
+    ...row,
+    status: statusOf(row.status, origin),
+    marks: marksOf(origin, row),
+    ...(unranked && { rank: null, close_to_best: false }),
+  }));
+  return { ...summary, ...added, rows };
 }

@@ -1,11 +1,11 @@
 import { statSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { allDone } from "../base/async.ts";
-import { tolerantly } from "../base/errors.ts";
+import { isSystemError, messageOf, tolerantly } from "../base/errors.ts";
 import { hexOf, isDigest, utf8, type Digest } from "../hash/digest.ts";
 import { canonicalJson, parseJson } from "../hash/json.ts";
 import { ifThere, namesIn, readSmall, syncFolder } from "./files.ts";
-import { closure } from "./objects.ts";
+import { closure, DamagedObject } from "./objects.ts";
 import { sweepScratch } from "./scratch.ts";
 import type { Store } from "./store.ts";
 
@@ -17,8 +17,16 @@ export interface Labels {
   file?: string;
 }
 
+/** How a certificate came here. */
+export interface Origin {
+  /** `null` if no root keeps it, so that nothing is known. */
+  origin: "built" | "imported" | null;
+  /** Whether an audit has passed here, for one that was not built here. The first release did not record it. */
+  audited?: boolean;
+}
+
 /** A certificate that the store keeps until the user removes it. */
-export interface Root extends Labels {
+export interface Root extends Labels, Origin {
   /** Empty if the root's file is damaged. */
   name: string;
   certificate: Digest;
@@ -66,6 +74,16 @@ export async function addRoot(store: Store, root: Root, { keepTime = false } = {
   await allDone([dirname(path), store.folder].map(syncFolder));
 }
 
+/** Notes that an import has passed an audit. Any other root, and a store that cannot be written, stay as they are. */
+export async function recordAudit(store: Store, certificate: Digest): Promise<void> {
+  const root = readRoot(store, certificate);
+  if (root?.origin !== "imported" || root.audited || root.name === "") return;
+  await addRoot(store, { ...root, audited: true }, { keepTime: true }).catch((error: unknown) => {
+    if (!isSystemError(error) && !(error instanceof DamagedObject)) throw error;
+    store.warn(`the audit passed, but this store still lists it as unchecked: ${messageOf(error)}`);
+  });
+}
+
 export function readRoot(store: Store, certificate: Digest): Root | undefined {
   const text = readSmall(rootPath(store, certificate));
   return text === undefined ? undefined : parseRoot(certificate, text);
@@ -87,10 +105,21 @@ export function listRoots(store: Store): Promise<Root[]> {
 
 /** The file's name alone keeps the certificate, so a damaged root loses only its names. */
 function parseRoot(certificate: Digest, text: string): Root {
-  const { name, origin, notes, source, label, file } = { ...tolerantly(() => parseJson(utf8(text)) as Root) };
+  const { name, origin, audited, notes, source, label, file } = {
+    ...tolerantly(() => parseJson(utf8(text)) as Root),
+  };
   const known = origin === "built" || origin === "imported";
   const labels = { ...(typeof label === "string" && { label }), ...(typeof file === "string" && { file }) };
+  const audit = audited === undefined ? {} : { audited: audited === true };
   if (typeof name === "string" && known && (notes === null || isDigest(notes)))
-    return { name, certificate, origin, notes, ...labels, ...(source === undefined ? {} : { source }) };
-  return { name: "", certificate, origin: "imported", notes: null };
+    return {
+      name,
+      certificate,
+      origin,
+      ...audit,
+      notes,
+      ...labels,
+      ...(source === undefined ? {} : { source }),
+    };
+  return { name: "", certificate, origin: "imported", audited: false, notes: null };
 }

@@ -204,7 +204,7 @@ async function replay(
     reached.push({ digest, path: [], node: await getAnyNode(store, digest) });
   }
   const builder = new Builder(store, options);
-  const evidence = { source: store, certificate, head, reached };
+  const evidence = { source: store, certificate, head, reached, origin: { origin: null } };
   return withAuditContext(store, evidence, options, (context) =>
     remake(context, builder.runner(), {
       jobs: builder.jobs,

@@ -53,7 +53,7 @@ describe("a project's gate", { skip: withoutSumo }, () => {
     assert.match(stdout, /tolerated +lock +matsim: weak/);
     assert.match(
       stdout,
-      /pass +rebuild +small.yaml: gives the expected \w{12} \(from the cache\)\npass +verify +small:/,
+      /pass +rebuild +small.yaml: gives the expected \w{12} \(from the cache\)\n +300 trips, all scored.\npass +verify +small:/,
     );
     const { testsuites } = new XMLParser({ ignoreAttributes: false }).parse(
       readFileSync(join(project, "gate.xml")),

@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { PUBLISHED_EXPECTATIONS, readExpectations } from "../../src/audit/expectations.ts";
 import { readLock, strongDigest } from "../../src/fetch/lock.ts";
-import { verify } from "../../src/index.ts";
+import { dryRun, verify } from "../../src/index.ts";
+import { BUILTIN_HASHES } from "../../src/results/marks.ts";
 import { publishedStore } from "../../src/results/refs.ts";
+import { builtinNames } from "../../src/scenario/locate.ts";
 import { Responder } from "../../src/substrate/best-responses.ts";
 import { heldoutMetrics } from "../../src/substrate/counts/task.ts";
 import { assertFails, forged } from "../support/forgery.ts";
@@ -32,6 +34,14 @@ test("the published store verifies with no engine, no Python and no data", async
   for (const { scenario, certificate } of audits)
     assert.equal(certificate, expected.get(scenario).certificate);
   assert.ok(!existsSync(absent));
+});
+
+test("it has the instance hash of every built-in", async () => {
+  const hashes = JSON.parse(readFileSync(BUILTIN_HASHES, "utf8"));
+  assert.deepEqual(Object.keys(hashes), builtinNames());
+  for (const [name, { instance_hash }] of expected) assert.equal(hashes[name], instance_hash, name);
+  for (const name of builtinNames().filter((name) => /-(ref|bottleneck)$/.test(name)))
+    assert.equal(hashes[name], (await dryRun(name)).instance_hash, name);
 });
 
 test("a bad mirror is the auditor's slip, not a fault of the certificate", async () => {

@@ -154,7 +154,7 @@ describe("a built study", { skip: withoutSumo }, () => {
     await importBundle(bundle, { store: other, offline: true });
     assert.equal(
       await showTable("study", "csv", { store: other }),
-      await showTable("study", "csv", { store }),
+      (await showTable("study", "csv", { store })).replace(/(sha256:\w+),/g, "$1,imported"),
     );
     assert.equal((await list({ store: other })).results[0].metrics.n_cells, 4);
     const [{ key, pub }, attestation] = [keyPair(), join(folder(), "study.json")];

@@ -16,6 +16,7 @@ import {
   show,
   verify,
 } from "../../src/index.ts";
+import { savedAs } from "../support/forgery.ts";
 import { folder, tabench, tabenchJson } from "../support/harness.ts";
 import { withoutSumo } from "../support/toolchain.ts";
 import { assertAsReleased, openRelease, releaseNames } from "./releases.ts";
@@ -53,11 +54,18 @@ for (const release of releases) {
           assertAsReleased(await diff(file, join(release.path, "bundles", `${other}.tar`)), difference);
         }
 
-        const gated = await gate({
+        const gating = {
           policy: join(release.path, "audit-policy.yaml"),
           lock: join(release.path, "pins.lock.json"),
           verify: [file],
-        });
+        };
+        // A censored bundle passes once it is the expected result.
+        if (said.show.status === "censored") {
+          assert.equal((await gate(gating)).status, "failed");
+          gating.policy = savedAs("policy.yaml", readFileSync(gating.policy));
+          await gate({ ...gating, update: true });
+        }
+        const gated = await gate(gating);
         const checks = gated.checks
           .filter(({ group }) => group !== "lock")
           .map((check) => ({ ...check, name: check.name.replace(`${release.path}/`, "") }));
@@ -139,6 +147,20 @@ for (const release of releases) {
         assert.match(stdout.replace(/\s+/g, " "), /one exact replay.*build it again/, args[0]);
       }
       assert.match((await report([certificate], { store })).html, /one exact replay.*build it again/);
+    });
+
+    test("marks an import as unchecked until an audit passes, since it recorded none", async () => {
+      const store = unpackStore();
+      const [{ certificate, marks }] = (await list({ store })).results.filter(
+        ({ origin }) => origin === "imported",
+      );
+      assert.deepEqual(marks, ["unchecked", "imported"]);
+      assert.match(
+        (await tabench(["show", certificate, "--store", store])).stdout,
+        /^\S+: unchecked \(imported\)/,
+      );
+      await verify(certificate, { store });
+      assert.deepEqual((await show(certificate, { store })).marks, ["imported"]);
     });
 
     test("loses nothing to gc", async () => {

@@ -174,6 +174,9 @@ describe("the reference diamond", { skip: withoutSumo }, () => {
       assert.ok(good.text.includes(solved.certificate));
       assert.match(good.text, /Not checked: the pins, the gates, the scores/);
 
+      const longer = await drop(page, "longer.tar", Buffer.concat([bytes, Buffer.from("more")]));
+      assert.match(longer.text, /longer.tar is not as exported. The evidence in it is intact/);
+
       // One byte of a node, and one of a blob that no link is read from.
       for (const [name, text] of [
         ["score.tar", '"rg_d1":0.02'],
@@ -439,7 +442,7 @@ test("a count score that cannot be worked out again is not ranked", async () => 
   const bundle = join(folder(), "counts.tar");
   await tabenchJson(["export", "bo4mob-1ramp", "-o", bundle], { env });
   const { file, figures } = await reportOf([bundle, REF], { env });
-  assert.match(readFileSync(file, "utf8"), /<b>unchecked<\/b>[^]*only as recorded/);
+  assert.match(readFileSync(file, "utf8"), /<b>unchecked \(imported\)<\/b>[^]*only as recorded/);
   assert.equal(csvOf(join(figures, "bo4mob-1ramp-leaderboard.csv"))[0].rank, "");
   assert.equal(csvOf(join(figures, `${REF}-leaderboard.csv`))[0].rank, "1");
 });

@@ -23,6 +23,7 @@ const summary = {
     label,
     method: "equilibrium",
     status: "certified",
+    marks: [],
     metrics: { excess_s: i + 1, rg_d1: 0.02, rg_d1_ci_lo: 0.015, rg_d1_ci_hi: 0.025, mean_trip_s: 150 },
     simulations: i === 2 ? null : 20,
     rank: i + 1,

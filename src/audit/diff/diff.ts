@@ -8,7 +8,8 @@ import { firstDifference } from "../../exec/first-difference.ts";
 import { openRun, type Outputs } from "../../exec/step.ts";
 import { toolchainSchema, treeSchema, type ToolchainNode } from "../../fetch/toolchain.ts";
 import { shortDigest, type Digest } from "../../hash/digest.ts";
-import { qualifiersOf, type Qualifiers } from "../../results/qualifiers.ts";
+import { statusOf, type Mark } from "../../results/marks.ts";
+import { marksIn, qualifiersOf, type Qualifiers } from "../../results/qualifiers.ts";
 import { getAnyNode, linksOf, readObject, type GraphNode, type ObjectSource } from "../../store/objects.ts";
 import { getNode } from "../../store/schema.ts";
 import { withStore, type StoreOptions } from "../../store/store.ts";
@@ -40,7 +41,8 @@ export interface Difference {
 interface DiffSide extends Qualifiers {
   scenario: string;
   certificate: Digest;
-  status: "certified" | "censored";
+  status: "certified" | "censored" | "unchecked";
+  marks: Mark[];
 }
 
 /** Explains why two certificates differ. Each is a REF or a bundle. Neither is audited. */
@@ -67,11 +69,12 @@ export function metricChanges(a: Metrics, b: Metrics): MetricChange[] {
   });
 }
 
-async function sideOf({ source, head, certificate }: Evidence): Promise<DiffSide> {
+async function sideOf({ source, head, certificate, origin }: Evidence): Promise<DiffSide> {
   return {
     scenario: head.name,
     certificate,
-    status: head.status,
+    status: statusOf(head.status, origin),
+    marks: await marksIn(source, certificate, origin),
     ...(await qualifiersOf(source, certificate)),
   };
 }

@@ -4,6 +4,7 @@ import { counted } from "../../base/text.ts";
 import { strongDigest, THIS_PLATFORM, type InspectedLock, type Pin } from "../../fetch/lock.ts";
 import { escapeXml, xml } from "../../formats/xml-writer.ts";
 import { shortDigest } from "../../hash/digest.ts";
+import type { Mark } from "../../results/marks.ts";
 import type { StoreOptions } from "../../store/store.ts";
 import { diff, metricChanges } from "../diff/diff.ts";
 import { changeText } from "../diff/fields.ts";
@@ -16,9 +17,11 @@ export interface GateCheck {
   /** `tolerated` is a fault that the policy accepts. `error` could not be checked, as with no network. */
   outcome: "passed" | "tolerated" | "failed" | "error";
   reason: string;
+  /** Those of the result that was audited or built. */
+  marks?: Mark[];
 }
 
-export type Finding = Pick<GateCheck, "outcome" | "reason">;
+export type Finding = Pick<GateCheck, "outcome" | "reason" | "marks">;
 
 /** With no `expected`, the pins are not compared: they are about to be accepted. */
 export function lockChecks(

@@ -1,14 +1,19 @@
 import { InputError, TabenchError } from "../../base/errors.ts";
 import { counted, percent } from "../../base/text.ts";
+import { cellName } from "../../certify/study.ts";
 import { roleNames } from "../../engines/registry.ts";
 import { inspectLock, type Lock } from "../../fetch/lock.ts";
 import { shortDigest, utf8 } from "../../hash/digest.ts";
 import { build } from "../../pipeline/build.ts";
 import { checkOptions, type RunOptions } from "../../pipeline/options.ts";
+import { tripsText } from "../../results/equilibrium/view.ts";
+import { explainMarks, type Mark } from "../../results/marks.ts";
+import { qualifiersOf } from "../../results/qualifiers.ts";
+import { unscoredTrips } from "../../results/study/summary.ts";
 import { OUTDATED } from "../../results/summary-base.ts";
 import { withStore } from "../../store/store.ts";
 import { unpinnedRoles, usedToolchains } from "../context.ts";
-import { evidenceIn } from "../evidence.ts";
+import { cellEvidence, evidenceIn, withEvidence, type Evidence } from "../evidence.ts";
 import {
   expectationsText,
   expectedResult,
@@ -18,7 +23,7 @@ import {
   type ExpectedResult,
 } from "../expectations.ts";
 import { checkOutput, writeOutput } from "../../store/output.ts";
-import { verify } from "../verify.ts";
+import { audit } from "../verify.ts";
 import {
   compareResult,
   junitXml,
@@ -115,16 +120,55 @@ async function attempt(
   }
 }
 
-async function audited(target: string, { policy, options }: Gating): Promise<Finding[]> {
-  const { certificate, outcome, unpinned, rescored, outdated } = await verify(target, options);
-  const reason = `${shortDigest(certificate)} (${outcome}) is consistent, and the lock has its pins${outdated ? `. ${OUTDATED}` : ""}`;
-  const finding: Finding = rescored
-    ? { outcome: "passed", reason }
-    : {
-        outcome: "error",
-        reason: "it cannot be re-scored without its pinned data. Run `tabench fetch` for its scenario",
+function audited(target: string, gating: Gating): Promise<Finding[]> {
+  const { policy, options } = gating;
+  return withStore(options, (store) =>
+    withEvidence(store, target, async (evidence) => {
+      const { unpinned, rescored, marks } = await audit(store, evidence, options);
+      const finding: Finding = rescored
+        ? judged(evidence, marks, gating)
+        : {
+            outcome: "error",
+            reason: "it cannot be re-scored without its pinned data. Run `tabench fetch` for its scenario",
+          };
+      return [await qualified(finding, evidence, marks), ...unpinnedFindings(unpinned, policy)];
+    }),
+  );
+}
+
+/** An honest record of a censor, or of an easier instance under a built-in's name, passes only if it is expected. */
+function judged({ certificate, head }: Evidence, marks: Mark[], { expected, results }: Gating): Finding {
+  const sound = `${shortDigest(certificate)} (${head.status}) is consistent, and the lock has its pins`;
+  const borrows = marks.includes("borrowed name") || marks.includes("borrowed name in a cell");
+  const fault =
+    head.status === "censored" ? "is censored, so it has no score" : borrows && "borrows a built-in's name";
+  if (!fault) return { outcome: "passed", reason: sound };
+  const accepted = [...(expected?.scenarios.values() ?? []), ...results];
+  if (!accepted.some((result) => result.certificate === certificate)) {
+    if (expected) {
+      const remedy = "If that is meant, accept it with `tabench gate --update`";
+      return {
+        outcome: "failed",
+        reason: `${shortDigest(certificate)} ${fault}, and is not an expected result. ${remedy}`,
       };
-  return [finding, ...unpinnedFindings(unpinned, policy)];
+    }
+    results.push(expectedResult(`${head.name} ${shortDigest(certificate)}`, certificate, head));
+  }
+  return { outcome: "passed", reason: `${sound}. It ${fault}, as expected` };
+}
+
+/** Adds the lines that other views put beside a result. */
+async function qualified(finding: Finding, evidence: Evidence, marks: Mark[]): Promise<Finding> {
+  const { source, certificate, head } = evidence;
+  const { outdated, trips } = await qualifiersOf(source, certificate);
+  const lines = [finding.reason, ...explainMarks(marks)];
+  if (outdated) lines.push(OUTDATED);
+  if (trips) lines.push(`${tripsText(trips, head.status)}.`);
+  for (const cell of head.method === "study" ? await cellEvidence(evidence) : []) {
+    if (cell.evidence.head.status === "censored") lines.push(`The cell ${cellName(cell)} is censored.`);
+    lines.push(...unscoredTrips({ ...cell, ...(await qualifiersOf(source, cell.certificate)) }));
+  }
+  return { ...finding, reason: [...new Set(lines)].join("\n"), marks };
 }
 
 async function rebuilt(
@@ -136,9 +180,11 @@ async function rebuilt(
     const reason = `${policy.expected} has no result for it. \`tabench gate --update\` adds one`;
     return [{ outcome: "failed", reason }];
   }
-  const { certificate, engine_runs, max_gap_met, metrics } = await build(scenario, {
+  const { certificate, engine_runs, max_gap_met, metrics, marks } = await build(scenario, {
     ...options,
     ...request,
+    // A pull request can change a study as it can a policy, and neither may run a command in CI.
+    programs: false,
   });
   if (!certificate)
     return [{ outcome: "error", reason: "a replay outran its deadline. Try a quieter machine" }];
@@ -160,6 +206,6 @@ async function rebuilt(
       if (found.status === "censored") finding.reason += ", which is censored";
       finding.reason += engine_runs > 0 ? ` (${counted(engine_runs, "engine run")})` : " (from the cache)";
     }
-    return [finding, ...unpinnedFindings(unpinned, policy)];
+    return [await qualified(finding, evidence, marks), ...unpinnedFindings(unpinned, policy)];
   });
 }

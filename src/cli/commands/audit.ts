@@ -88,10 +88,15 @@ const importCommand = defineCommand({
   async run(args, terminal) {
     const { importBundle } = await import("../../audit/transfer.ts");
     const result = await importBundle(args.file, args);
-    const checked = args.verify
-      ? "`tabench verify` says what its audit proved."
-      : "Only its digests were checked, not its scores.";
-    const text = `Imported ${result.scenario}: ${sizeText(result)}\n${result.certificate}\n${checked}`;
+    const { explainMarks } = await import("../../results/marks.ts");
+    const text = [
+      `Imported ${result.scenario}: ${sizeText(result)}`,
+      result.certificate,
+      args.verify
+        ? "`tabench verify` says what its audit proved."
+        : "Only its digests were checked, not its scores.",
+      ...explainMarks(result.marks.filter((mark) => mark !== "imported")),
+    ].join("\n");
     await terminal.print(result, () => text);
   },
 });

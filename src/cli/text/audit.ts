@@ -3,6 +3,7 @@ import type { GateCheck } from "../../audit/gate/checks.ts";
 import type { GateReport } from "../../audit/gate/gate.ts";
 import type { Audit } from "../../audit/verify.ts";
 import { counted } from "../../base/text.ts";
+import { explainMarks, type Mark } from "../../results/marks.ts";
 import { fact, style } from "../style.ts";
 import { headline } from "./browse.ts";
 
@@ -22,6 +23,7 @@ export function auditText(audit: Audit): string {
       "Claim",
       [audit.outcome, headline(audit)].filter(Boolean).join(audit.outcome === "censored" ? " " : ": "),
     ),
+    ...notes(audit.marks),
     ...bullets("Proved", audit.proved),
     ...bullets("Not proved", audit.not_proved),
     fact("Instance", audit.instance_hash),
@@ -29,13 +31,18 @@ export function auditText(audit: Audit): string {
   ].join("\n");
 }
 
-export function attestedText({ scenario, certificate, file, keyid, not_proved }: Attested): string {
+export function attestedText({ scenario, certificate, file, keyid, marks, not_proved }: Attested): string {
   return [
     `Wrote ${file}: the provenance of ${oneLine(scenario)}`,
     fact("Certificate", certificate),
     fact("Key", keyid),
+    ...notes(marks),
     ...bullets("Not proved", not_proved),
   ].join("\n");
+}
+
+function notes(marks: Mark[]): string[] {
+  return marks.length > 0 ? [fact("Note", ...explainMarks(marks))] : [];
 }
 
 function bullets(label: string, sentences: string[]): string[] {

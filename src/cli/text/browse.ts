@@ -4,9 +4,9 @@ import { byteSize, counted, duration, percent, significant } from "../../base/te
 import { shortDigest, type Digest } from "../../hash/digest.ts";
 import { tripsText } from "../../results/equilibrium/view.ts";
 import type { ListedResult, Listing } from "../../results/list.ts";
+import { shownStatus } from "../../results/marks.ts";
 import type { Qualifiers } from "../../results/qualifiers.ts";
 import type { ShownObject } from "../../results/show.ts";
-import type { Status } from "../../results/summary-base.ts";
 import { linksOf } from "../../store/objects.ts";
 import { columns, style } from "../style.ts";
 
@@ -15,9 +15,9 @@ export function listingText({ scenarios, results }: Listing): string {
   const rows = results.map((result) => [
     result.scenario,
     shortDigest(result.certificate),
-    result.status,
+    shownStatus(result),
     headline(result),
-    [result.label, result.origin === "imported" && "(imported)"].filter(Boolean).join(" "),
+    result.label ?? "",
   ]);
   return [
     style("bold", "Built-in scenarios"),
@@ -68,15 +68,13 @@ export function graphText(objects: ShownObject[]): string {
 }
 
 export function differenceText({ a, b, same, stage, changes, metrics }: Difference): string {
-  if (same) return `Both are the same certificate, ${a.certificate}.`;
-  const sides = Object.entries({ A: a, B: b }).map(
-    ([letter, { scenario, certificate, status, ...qualifiers }]) => [
-      letter,
-      scenario,
-      shortDigest(certificate),
-      status + asideOn(qualifiers, status),
-    ],
-  );
+  if (same) return `Both are the same certificate, ${a.certificate}: ${shownStatus(a)}.`;
+  const sides = Object.entries({ A: a, B: b }).map(([letter, side]) => [
+    letter,
+    side.scenario,
+    shortDigest(side.certificate),
+    shownStatus(side) + asideOn(side, side.status),
+  ]);
   return [
     columns(sides),
     "",
@@ -96,7 +94,7 @@ function metricRow({ metric, from, to, change }: MetricChange): string[] {
 }
 
 /** What must stand beside a result's score, to follow it. */
-export function asideOn({ outdated, trips }: Qualifiers, status: Status): string {
+export function asideOn({ outdated, trips }: Qualifiers, status: string): string {
   if (outdated) return " (one exact replay: build it again)";
   return trips && trips.background + trips.dropped > 0 ? ` (${tripsText(trips, status)})` : "";
 }

@@ -4,6 +4,7 @@ import type { BuildOptions } from "../../pipeline/options.ts";
 import { countView } from "../../results/counts/view.ts";
 import { equilibriumView } from "../../results/equilibrium/view.ts";
 import type { LoneSummary } from "../../results/lone.ts";
+import { shownStatus } from "../../results/marks.ts";
 import type { StudySummary } from "../../results/study/summary.ts";
 import { allColumns, sizeText, tableNotes } from "../../results/study/table.ts";
 import type { Summary } from "../../results/summary.ts";
@@ -11,10 +12,10 @@ import { factsFor, type Fact, type Text, type View } from "../../results/view.ts
 import { columns, fact, style } from "../style.ts";
 
 export function summaryText(summary: Summary): string {
-  const { scenario, label, status, censor, caveats, instance_hash, certificate } = summary;
+  const { scenario, label, status, marks, censor, caveats, instance_hash, certificate } = summary;
   const { subject, facts } = summary.method === "study" ? studyFacts(summary) : loneFacts(summary);
   return [
-    `${style("bold", scenario)}: ${style(status === "certified" ? "green" : "red", status)}`,
+    `${style("bold", scenario)}: ${style(status === "censored" ? "red" : marks.length > 0 ? "yellow" : "green", shownStatus(summary))}`,
     "",
     ...(label === null ? [] : [fact("Label", label)]),
     ...(censor ? [factText({ label: "No score", lines: [censor.message, censor.advice] })] : []),
@@ -105,5 +106,6 @@ export function tallyText(outcomes: readonly SweepResult[], engineRuns: number):
 function verdictOf(outcome: SweepResult): "certified" | "over --max-gap" | "censored" | "failed" {
   if ("error" in outcome) return "failed";
   const { status, max_gap_met } = outcome.result;
-  return status === "certified" && max_gap_met === false ? "over --max-gap" : status;
+  if (status === "censored") return status;
+  return max_gap_met === false ? "over --max-gap" : "certified";
 }

@@ -1,6 +1,6 @@
 import { messageOf } from "../../base/errors.ts";
 import { byteSize, counted } from "../../base/text.ts";
-import { checkTar } from "../../store/bundle/layout.ts";
+import { checkTar, differsFromExport } from "../../store/bundle/layout.ts";
 
 const NOT_CHECKED =
   "Not checked: the pins, the gates, the scores, that an engine ever ran, and the figures on this page. " +
@@ -59,11 +59,13 @@ async function findings(file: File): Promise<[outcome: "intact" | "elsewhere" | 
       new Uint8Array(await file.slice(offset, offset + length).arrayBuffer());
     const { bundle, reached } = await checkTar({ size: file.size, read });
     const here = linkTo(bundle.certificate);
+    const differs = await differsFromExport(bundle);
+    const subject = differs ? `${file.name} is not as exported. The evidence in it` : file.name;
     return [
-      here ? "intact" : "elsewhere",
+      here && !differs ? "intact" : "elsewhere",
       here
-        ? `${file.name} is intact, and its certificate is on this page.`
-        : `${file.name} is intact, but its certificate is not on this page.`,
+        ? `${subject} is intact, and its certificate is on this page.`
+        : `${subject} is intact, but its certificate is not on this page.`,
       ...(here ? [here] : []),
       `Every digest and link holds, in ${counted(reached.length, "object")} under \`${bundle.certificate}\`.`,
       NOT_CHECKED,

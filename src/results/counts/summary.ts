@@ -98,6 +98,7 @@ export async function summariseCounts(
     label: origin.source === "estimator" ? makerName(origin.estimator, "estimator") : null,
     method: "counts",
     status,
+    marks: [],
     certificate: digest,
     instance_hash,
     heldout_digest: task.heldout_digest,

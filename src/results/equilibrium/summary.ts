@@ -107,6 +107,7 @@ export async function summariseEquilibrium(
     version,
     outdated,
     status,
+    marks: [],
     certificate: digest,
     instance_hash,
     metrics,

@@ -1,7 +1,7 @@
 import { counted, duration, grouped, percent } from "../../base/text.ts";
 import type { TripCounts } from "../../certify/equilibrium/nodes.ts";
 import type { MetricName } from "../../substrate/metrics.ts";
-import { makerName, type Status } from "../summary-base.ts";
+import { makerName } from "../summary-base.ts";
 import {
   datum,
   pick,
@@ -69,9 +69,9 @@ export function ofDay(summary: EquilibriumSummary): string {
   return ofSeed(summary) + (summary.metrics.n_draws ? ", first draw" : "");
 }
 
-export function tripsText({ scored, background, dropped }: TripCounts, status: Status): string {
+export function tripsText({ scored, background, dropped }: TripCounts, status: string): string {
   const all = scored + background + dropped;
-  const fate = status === "certified" ? "scored" : "to be scored";
+  const fate = status === "censored" ? "to be scored" : "scored";
   if (all === scored) return `${counted(all, "trip")}, all ${fate}`;
   const count = (trips: number): string => grouped(trips, Number.isInteger(trips) ? 0 : 1);
   return `${count(all)} trips: ${count(scored)} ${fate}, ${count(background)} run as background, ${count(dropped)} left out`;

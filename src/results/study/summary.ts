@@ -8,14 +8,16 @@ import type { Metrics } from "../../substrate/metrics.ts";
 import { countView } from "../counts/view.ts";
 import { equilibriumView, tripsText } from "../equilibrium/view.ts";
 import { summariseLone, type LoneSummary } from "../lone.ts";
+import type { Mark } from "../marks.ts";
 import type { Qualifiers } from "../qualifiers.ts";
 import { ranked } from "../ranking.ts";
-import { pooled, type Status, type SummaryBase } from "../summary-base.ts";
+import { pooled, type SummaryBase } from "../summary-base.ts";
 import type { Standing } from "../view.ts";
 
 export interface StudyRow extends Cell {
   /** `error` is only among the rows of a study that failed. */
-  status: Status | "error";
+  status: SummaryBase["status"] | "error";
+  marks: Mark[];
   certificate: Digest | null;
   method: LoneSummary["method"] | null;
   instance_hash: string | null;
@@ -60,6 +62,7 @@ export async function summariseStudy(
     label: null,
     method: "study",
     status: censor ? "censored" : "certified",
+    marks: [],
     certificate: digest,
     instance_hash: node.instance_hash,
     metrics: node.metrics,
@@ -69,7 +72,7 @@ export async function summariseStudy(
   };
 }
 
-function unscoredTrips(row: StudyRow): string[] {
+export function unscoredTrips(row: Cell & Pick<Qualifiers, "trips">): string[] {
   const { trips } = row;
   if (!trips || trips.background + trips.dropped === 0) return [];
   return [`${instanceName(row)} has ${tripsText(trips, "certified")}.`];
@@ -83,7 +86,7 @@ export async function rowsOf(source: ObjectSource, cells: readonly Outcome[]): P
   const standings: (Standing & { row: StudyRow })[] = [];
   for (const cell of cells) {
     const { scenario, varied, label, simulations } = cell;
-    const known = { scenario, varied, label, simulations, rank: null, close_to_best: false };
+    const known = { scenario, varied, label, simulations, marks: [], rank: null, close_to_best: false };
     if ("error" in cell) {
       rows.push({ ...known, ...NO_RESULT, error: cell.error.message, exit_code: cell.error.exitCode });
       continue;
@@ -101,7 +104,7 @@ export async function rowsOf(source: ObjectSource, cells: readonly Outcome[]): P
   return rows;
 }
 
-type Result = Omit<StudyRow, keyof Cell | "rank" | "close_to_best">;
+type Result = Omit<StudyRow, keyof Cell | "marks" | "rank" | "close_to_best">;
 
 const NO_RESULT: Result = {
   status: "error",

@@ -33,6 +33,8 @@ export function gapOf({ metrics }: StudyRow): number | null {
 
 const NONE = "–";
 
+const MARKS: Column = { label: "Marks", show: ({ marks }) => marks.join(", ") };
+
 /** The entrant and its result. A score that no row has gets no column. */
 export function resultColumns(rows: readonly StudyRow[]): Column[] {
   const score = (
@@ -55,6 +57,7 @@ export function resultColumns(rows: readonly StudyRow[]): Column[] {
     ...score("Training NRMSE", ({ metrics }) => metrics.obs_nrmse, nrmseText),
     { label: "Simulations", number: true, show: ({ simulations }) => String(simulations ?? NONE) },
     { label: "Rank", number: true, show: rankText },
+    ...(rows.some(({ marks }) => marks.length > 0) ? [MARKS] : []),
   ];
 }
 
@@ -118,11 +121,13 @@ export function tableData(rows: readonly StudyRow[]): Record<string, Cell>[] {
       close_to_best: Number(row.close_to_best),
       made_by,
       certificate,
+      marks: MARKS.show(row),
       ...censorCells(row),
     };
     // A stranger's study could vary a key called "rank", which must not take that column's place.
     const own = { scenario, ...result };
-    return { scenario, ...Object.fromEntries(values.filter(([key]) => !(key in own))), ...result };
+    const apart = values.map(([key, value]): [string, Cell] => [key in own ? `vary.${key}` : key, value]);
+    return { scenario, ...Object.fromEntries(apart), ...result };
   });
 }
 

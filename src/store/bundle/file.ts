@@ -3,8 +3,8 @@ import { open, stat, type FileHandle } from "node:fs/promises";
 import { join } from "node:path";
 import { CheckError, errorCode, InputError } from "../../base/errors.ts";
 import { fileChunks } from "../files.ts";
-import { readLayout, type Bundle, type Layout } from "./layout.ts";
-import { indexTar, type RandomAccess } from "./tar.ts";
+import { readLayout, readTar, type Bundle, type Layout } from "./layout.ts";
+import type { RandomAccess } from "./tar.ts";
 
 /** Up to here a trip through the thread pool costs more than the read. */
 const SMALL_READ = 1 << 18;
@@ -23,8 +23,10 @@ export async function withBundle<T>(path: string, use: (bundle: Bundle) => Promi
   }
   const file = info.isFile() ? await open(path).catch(unreadable) : undefined;
   try {
-    const layout = file ? indexTar(randomAccess(file, info.size)) : Promise.resolve(path).then(folderLayout);
-    const bundle = await layout.then(readLayout).catch((error: unknown) => {
+    const reading = file
+      ? readTar(randomAccess(file, info.size))
+      : Promise.resolve(path).then(folderLayout).then(readLayout);
+    const bundle = await reading.catch((error: unknown) => {
       if (error instanceof InputError) throw new InputError(`${path}: ${error.message}.`);
       if (error instanceof CheckError) throw new CheckError(`${path}: ${error.message}. Get a fresh copy.`);
       throw error;

@@ -13,7 +13,7 @@ import {
   type ObjectSource,
   type Reached,
 } from "../objects.ts";
-import { indexTar, type LayoutFile, type RandomAccess } from "./tar.ts";
+import { indexTar, isTarOf, type LayoutFile, type RandomAccess } from "./tar.ts";
 
 /** Finds a file of the layout by its path. A `Map` is one. */
 export interface Layout {
@@ -25,6 +25,8 @@ export interface Bundle extends ObjectSource {
   certificate: Digest;
   /** The part that each object plays, the certificate included. */
   listed: ReadonlyMap<Digest, Part>;
+  /** Absent for a folder. */
+  tar?: RandomAccess;
 }
 
 const MEDIA_TYPES = {
@@ -129,6 +131,21 @@ export async function readLayout(layout: Layout): Promise<Bundle> {
   };
 }
 
+export async function readTar(tar: RandomAccess): Promise<Bundle> {
+  return { ...(await readLayout(await indexTar(tar))), tar };
+}
+
+/** No digest covers a tar's headers, its padding or what follows it, so they are held against a fresh export. */
+export async function differsFromExport(bundle: Bundle): Promise<boolean> {
+  if (!bundle.tar) return false;
+  const pins = await Promise.all(pinsIn(bundle).map((digest) => bundle.open(digest)));
+  return !(await isTarOf(bundle.tar, await layOut(bundle, bundle.certificate, pins)));
+}
+
+export function pinsIn(bundle: Bundle | undefined): Digest[] {
+  return [...(bundle?.listed ?? [])].flatMap(([digest, part]) => (part === "pin" ? digest : []));
+}
+
 function isNodePart(part: Part | undefined): boolean {
   return part === "node" || part === "certificate";
 }
@@ -176,7 +193,7 @@ interface CheckedBundle {
 
 /** Checks every digest and link of a bundle's tar. A `TabenchError` names the first thing that is wrong. */
 export async function checkTar(tar: RandomAccess): Promise<CheckedBundle> {
-  const bundle = await readLayout(await indexTar(tar));
+  const bundle = await readTar(tar);
   const reached = await bundleClosure(bundle);
   await checkListed(bundle);
   return { bundle, reached };

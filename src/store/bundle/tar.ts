@@ -2,7 +2,7 @@
 // Stream readers cannot seek, and this must also run in a browser.
 import { CheckError, InputError } from "../../base/errors.ts";
 import { grouped, quoted } from "../../base/text.ts";
-import { utf8, type Content } from "../../hash/digest.ts";
+import { collect, utf8, type Content } from "../../hash/digest.ts";
 
 /** Bytes that can be read from any offset: a file on disk, or one dropped on a page. */
 export interface RandomAccess {
@@ -44,6 +44,24 @@ export async function* tarChunks(files: Iterable<[string, LayoutFile]>): AsyncGe
     yield new Uint8Array(padded(file.size) - file.size);
   }
   yield new Uint8Array(2 * BLOCK);
+}
+
+/** Whether `tar` is what `tarChunks` gives. The content of a file that is named by its digest is not read again. */
+export async function isTarOf(tar: RandomAccess, files: Iterable<[string, LayoutFile]>): Promise<boolean> {
+  let at = 0;
+  async function comesNext(expected: Uint8Array): Promise<boolean> {
+    if (at + expected.length > tar.size) return false;
+    const found = await tar.read(at, expected.length);
+    at += expected.length;
+    return expected.every((byte, i) => byte === found[i]);
+  }
+  for (const [path, file] of files) {
+    if (!(await comesNext(headerOf(path, file.size)))) return false;
+    if (path.startsWith("blobs/")) at += file.size;
+    else if (!(await comesNext(await collect(file.chunks())))) return false;
+    if (!(await comesNext(new Uint8Array(padded(file.size) - file.size)))) return false;
+  }
+  return (await comesNext(new Uint8Array(2 * BLOCK))) && at === tar.size;
 }
 
 /** Finds a bundle's files from their headers alone. Nothing is unpacked, so no path is ever followed. */
