@@ -82,6 +82,7 @@ th { padding-top: 2px; font-size: 12.5px; font-weight: 400; color: var(--muted) 
 /* A cell is as wide as its longest word, so an id breaks only if it is wider than this limit. */
 td { max-width: 20em; overflow-wrap: break-word }
 th { overflow-wrap: normal }
+@media screen { .atlas th { white-space: normal } .atlas td { max-width: 10em } }
 tr:target, tr.chosen { background: var(--tint); scroll-margin: 30vh }
 [data-name="edges"] tr:has(button) { cursor: pointer }
 [data-name="edges"] button { max-width: 100%; color: var(--accent); text-align: left; text-decoration: underline; text-underline-offset: 3px }
