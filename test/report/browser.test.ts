@@ -174,7 +174,7 @@ describe("the reference diamond", { skip: withoutSumo }, () => {
       assert.ok(good.text.includes(solved.certificate));
       assert.match(good.text, /Not checked: the pins, the gates, the scores/);
 
-      const longer = await drop(page, "longer.tar", Buffer.concat([bytes, Buffer.from("more")]));
+      const longer = await drop(page, ["longer.tar", Buffer.concat([bytes, Buffer.from("more")])]);
       assert.match(longer.text, /longer.tar is not as exported. The evidence in it is intact/);
 
       // One byte of a node, and one of a blob that no link is read from.
