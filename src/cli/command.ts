@@ -7,6 +7,7 @@ export const TEXT = { type: "string", requiresArg: true } as const;
 export const TEXTS = { ...TEXT, array: true } as const;
 export const NUMBER = { type: "number", requiresArg: true } as const;
 export const OUTPUT = { ...TEXT, alias: "o" } as const;
+export const VERBOSE = { type: "boolean", describe: "Also print the gates and the breakdowns" } as const;
 export const REQUIRED = { type: "string", demandOption: true } as const;
 
 /** The positional of a command that reads one result from the store. */

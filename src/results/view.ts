@@ -11,6 +11,8 @@ export interface View {
   /** What the instance hash is of, as a label and a line. */
   subject: [label: string, line: string];
   censor: { message: string; meaning: string; advice: string } | null;
+  /** What follows the verdict in the terminal's short form. It explains every term that it uses. */
+  brief: (Fact | Nothing)[];
   /** In the terminal's order. Use `factsFor` to get those that apply. */
   facts: (Fact | Nothing)[];
   standing: Standing;
@@ -29,6 +31,8 @@ export interface Fact {
   table?: Table;
   /** Sentences. Backticks set what they enclose as code. */
   lines?: Text[];
+  /** Sentences that qualify the result. They follow the lines, and stand alone in the short form. */
+  warnings?: Text[];
   /** `terminal` is for what the page plots, and `page` for detail. Any other fact appears in both. */
   only?: "terminal" | "page";
 }
@@ -88,7 +92,15 @@ export function datum(path: string, value: number, format: (value: number) => st
 }
 
 export function factsFor(place: "terminal" | "page", { facts }: View): Fact[] {
-  return facts.flatMap((fact) => (fact && (fact.only ?? place) === place ? fact : []));
+  return facts.flatMap((fact) =>
+    fact && (fact.only ?? place) === place
+      ? { ...fact, lines: [...(fact.lines ?? []), ...(fact.warnings ?? [])] }
+      : [],
+  );
+}
+
+export function warningsOf({ facts }: View): Text[] {
+  return facts.flatMap((fact) => (fact && fact.warnings) || []).filter(Boolean);
 }
 
 /** Rows with only these keys, in this order, as a CSV file has them. */

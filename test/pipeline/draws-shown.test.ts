@@ -16,13 +16,13 @@ describe("what is said of a score over draws", { skip: withoutSumo }, () => {
 
   test("the terminal says that its breakdowns are of one day", async () => {
     const { certificate } = await allOrNothing();
-    assert.match(await printed("show", certificate), /of one day: first draw\. Worst pairs/);
+    assert.match(await printed("show", certificate, "--verbose"), /of one day: first draw\. Worst pairs/);
   });
 
   test("draws that move nobody are said to prove nothing of other departures", async () => {
     const still = diamond({ draws: 2, departure_jitter_s: 0 });
     const { certificate } = await build(still, { solver: "all-or-nothing" });
-    assert.match(await printed("show", certificate), /They differ only in their seeds/);
+    assert.match(await printed("show", certificate), /The draws differ only in their seeds/);
   });
 
   test("a solve from given plans has no ring on its curve, and an audit says why it cannot solve again", async () => {

@@ -22,7 +22,7 @@ for (const [name, viewOf] of [
   test(`the terminal and the page both give each fact of ${name}`, async () => {
     const env = { TABENCH_STORE: folder(), TABENCH_MIRROR: folder() };
     const view = viewOf(await tabenchJson(["show", name], { env }));
-    const terminal = letters((await tabench(["show", name], { env })).stdout);
+    const terminal = letters((await tabench(["show", name, "--verbose"], { env })).stdout);
     const { html } = await report([name], { store: env.TABENCH_STORE, offline: true });
     const page = letters(parseHTML(html).document.querySelector("article").textContent);
     const shared = view.facts.filter((fact) => fact && !fact.only);

@@ -14,6 +14,7 @@ import {
   RUN_OPTIONS,
   TEXT,
   TEXTS,
+  VERBOSE,
   withCacheOptions,
   withRunOptions,
 } from "../command.ts";
@@ -34,6 +35,7 @@ const buildCommand = defineCommand({
       .positional("scenario", { ...REQUIRED, array: true, describe: "A name from `tabench list`, or a file" })
       .options({
         ...Object.fromEntries(REQUEST_OPTIONS.map((option) => [option.flag, flagOf(option)])),
+        verbose: VERBOSE,
         check: { type: "boolean", describe: "Build again with no cache, and compare" },
         "dry-run": {
           type: "boolean",
@@ -74,7 +76,7 @@ const buildCommand = defineCommand({
         if ("error" in outcome)
           return args.signal.aborted ? undefined : failed(outcome.scenario, outcome.error);
         const { result } = outcome;
-        await terminal.print(result, () => buildText(result, options) + (sweep ? "\n" : ""));
+        await terminal.print(result, () => buildText(result, args) + (sweep ? "\n" : ""));
         codes.push(exitCodeOf(result));
       });
       args.signal.throwIfAborted();
@@ -109,7 +111,7 @@ const newCommand = defineCommand({
   examples: [
     ["new city.yaml --from edges.csv trips.csv", "plain CSV tables"],
     ["new city.yaml --from run.sumocfg", "a SUMO network and its routes"],
-    ["new anaheim.yaml --from Anaheim/ --scale 0.5", "half the demand of a TNTP folder"],
+    ["new half.yaml --from Anaheim/ --scale 0.5", "half the demand of a TNTP folder"],
     [
       "new tenth.yaml --from Anaheim/ --scale 0.1 --capacity-factor 0.1",
       "a sample, on roads scaled to match",

@@ -2,7 +2,7 @@
 import { InputError } from "../../base/errors.ts";
 import { byteSize, counted } from "../../base/text.ts";
 import { shortDigest } from "../../hash/digest.ts";
-import { defineCommand, NUMBER, OUTPUT, REF, RUN_OPTIONS, TEXT } from "../command.ts";
+import { defineCommand, NUMBER, OUTPUT, REF, RUN_OPTIONS, TEXT, VERBOSE } from "../command.ts";
 import { style } from "../style.ts";
 
 const listCommand = defineCommand({
@@ -28,6 +28,7 @@ const showCommand = defineCommand({
   ],
   options: (yargs) =>
     yargs.positional("ref", REF).options({
+      verbose: VERBOSE,
       graph: { type: "boolean", describe: "List every object that it links to" },
       plans: {
         type: "boolean",
@@ -61,7 +62,7 @@ const showCommand = defineCommand({
     }
     const { summaryText } = await import("../text/result.ts");
     const shown = await show(ref, args);
-    return terminal.print(shown, () => ("status" in shown ? summaryText(shown) : objectText(shown)));
+    return terminal.print(shown, () => ("status" in shown ? summaryText(shown, args) : objectText(shown)));
   },
 });
 

@@ -2,7 +2,7 @@
 import type { Difference, MetricChange } from "../../audit/diff/diff.ts";
 import { byteSize, counted, duration, percent, significant } from "../../base/text.ts";
 import { shortDigest, type Digest } from "../../hash/digest.ts";
-import { tripsText } from "../../results/equilibrium/view.ts";
+import { someUnscored, tripsText } from "../../results/equilibrium/view.ts";
 import type { ListedResult, Listing } from "../../results/list.ts";
 import { shownStatus } from "../../results/marks.ts";
 import type { Qualifiers } from "../../results/qualifiers.ts";
@@ -96,5 +96,5 @@ function metricRow({ metric, from, to, change }: MetricChange): string[] {
 /** What must stand beside a result's score, to follow it. */
 export function asideOn({ outdated, trips }: Qualifiers, status: string): string {
   if (outdated) return " (one exact replay: build it again)";
-  return trips && trips.background + trips.dropped > 0 ? ` (${tripsText(trips, status)})` : "";
+  return someUnscored(trips) ? ` (${tripsText(trips, status)})` : "";
 }

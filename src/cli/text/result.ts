@@ -1,4 +1,5 @@
 import { counted, grouped, percent } from "../../base/text.ts";
+import { shortDigest } from "../../hash/digest.ts";
 import type { BuildResult, SweepResult } from "../../pipeline/build.ts";
 import type { BuildOptions } from "../../pipeline/options.ts";
 import { countView } from "../../results/counts/view.ts";
@@ -8,33 +9,82 @@ import { shownStatus } from "../../results/marks.ts";
 import type { StudySummary } from "../../results/study/summary.ts";
 import { allColumns, sizeText, tableNotes } from "../../results/study/table.ts";
 import type { Summary } from "../../results/summary.ts";
-import { factsFor, type Fact, type Text, type View } from "../../results/view.ts";
-import { columns, fact, style } from "../style.ts";
+import { factsFor, warningsOf, type Fact, type Text, type View } from "../../results/view.ts";
+import { columns, fact, paragraph, style } from "../style.ts";
 
-export function summaryText(summary: Summary): string {
+/** The verdict, what qualifies it and what to do next. A censored result, or `verbose`, gets every fact. */
+export function summaryText(summary: Summary, { verbose = false } = {}): string {
   const { scenario, label, status, marks, censor, caveats, instance_hash, certificate } = summary;
-  const { subject, facts } = summary.method === "study" ? studyFacts(summary) : loneFacts(summary);
+  const full = verbose || censor !== null;
+  const { lead, facts, warnings, subject } =
+    summary.method === "study" ? studyFacts(summary) : loneFacts(summary, full);
+  const colour = status === "censored" ? "red" : marks.length > 0 ? "yellow" : "green";
+  const notes = [...warnings, ...caveats];
   return [
-    `${style("bold", scenario)}: ${style(status === "censored" ? "red" : marks.length > 0 ? "yellow" : "green", shownStatus(summary))}`,
+    `${style("bold", scenario)}: ${style(colour, shownStatus(summary))}`,
+    ...(lead ? [lead] : []),
     "",
-    ...(label === null ? [] : [fact("Label", label)]),
+    ...(label !== null && full ? [fact("Label", label)] : []),
     ...(censor ? [factText({ label: "No score", lines: [censor.message, censor.advice] })] : []),
     ...facts,
-    ...(caveats.length > 0 ? [fact("Note", ...caveats)] : []),
-    fact(...subject, instance_hash),
+    ...(notes.length > 0 ? [fact("Note", ...notes)] : []),
+    full ? fact(...subject, instance_hash) : fact(...subject),
     fact("Certificate", certificate ?? "none: a censor for time depends on the machine"),
+    ...(full ? [] : [fact("Next", nextSteps(summary))]),
   ].join("\n");
 }
 
-interface Facts {
-  subject: View["subject"];
-  facts: string[];
+function nextSteps(summary: Summary): string {
+  const ref = shortDigest(summary.certificate!);
+  if (summary.marks.includes("unchecked"))
+    return columns([[`tabench verify ${ref}`, "audit it, before you rely on it"]]);
+  const [flag, gives] = {
+    equilibrium: ["--verbose", "its checks, and who could gain"],
+    counts: ["--verbose", "each day and each sensor"],
+    study: ["--table csv", "exact values, and why a cell has none"],
+  }[summary.method];
+  return columns([
+    ...(couldImprove(summary) ? [["build it again with more --iterations", "to try for a lower gap"]] : []),
+    [`tabench show ${ref} ${flag}`, gives],
+    [`tabench report ${ref} -o report.html`, "a page of plots"],
+  ]);
 }
 
-function loneFacts(summary: LoneSummary): Facts {
-  const view = summary.method === "counts" ? countView(summary) : equilibriumView(summary);
-  return { subject: view.subject, facts: factsFor("terminal", view).map(factText) };
+/** Whether a solver here spent its budget, and left a gap that the simulation can resolve. */
+function couldImprove(summary: Summary): boolean {
+  if (summary.method !== "equilibrium" || summary.marks.includes("imported")) return false;
+  const { plans, metrics } = summary;
+  const spent = plans.source === "solver" && plans.iterations > 0 && plans.max_gap === null;
+  // Engines count whole seconds.
+  return spent && !metrics.sub_floor && (metrics.excess_s ?? Infinity) >= 1;
 }
+
+interface Facts {
+  lead?: string;
+  facts: string[];
+  /** Those that are not among the facts. */
+  warnings: string[];
+  subject: View["subject"];
+}
+
+function loneFacts(summary: LoneSummary, full: boolean): Facts {
+  const view = summary.method === "counts" ? countView(summary) : equilibriumView(summary);
+  const lead = paragraph(styled([summary.marks.includes("unchecked") && "Its claim: ", view.verdict]));
+  if (full)
+    return { lead, facts: factsFor("terminal", view).map(factText), warnings: [], subject: view.subject };
+  return {
+    lead,
+    facts: view.brief.flatMap((fact) => (fact ? factText(fact) : [])),
+    warnings: warningsOf(view).map(styled),
+    subject: ["Scored", `${view.standing.entrant}; ${view.subject[1]}`],
+  };
+}
+
+const TERMS = {
+  equilibrium:
+    "The gap is the share of their travel time that drivers could save by rerouting. An excess is the same in seconds.",
+  counts: "NRMSE is the error of the simulated counts, as a share of the mean real count.",
+};
 
 function studyFacts(summary: StudySummary): Facts {
   const shown = allColumns(summary.rows);
@@ -42,7 +92,12 @@ function studyFacts(summary: StudySummary): Facts {
     shown.map(({ show }) => (row.rank === 1 ? style("bold", show(row)) : show(row))),
   );
   const table = columns([shown.map(({ label }) => label), ...body], "  ");
-  return { subject: ["Study", sizeText(summary)], facts: [table, "", fact("Table", ...tableNotes(summary))] };
+  const methods = new Set(summary.rows.flatMap(({ method }) => method ?? []));
+  const terms = [...methods].map((method) => TERMS[method]);
+  if (summary.rows.some(({ censor }) => censor))
+    terms.push("A censored cell failed the check named, and has no score.");
+  const facts = [table, "", fact("Table", ...terms, ...tableNotes(summary))];
+  return { facts, warnings: [], subject: ["Study", sizeText(summary)] };
 }
 
 function factText({ label, figure, qualifier, restated, rows, table, lines = [] }: Fact): string {
@@ -64,11 +119,14 @@ function styled(text: Text): string {
   return "outcome" in text ? style(MARKS[text.outcome][0], MARKS[text.outcome][1]) : text.shown;
 }
 
-export function buildText(result: BuildResult, { check, maxGap }: BuildOptions): string {
+export function buildText(
+  result: BuildResult,
+  { check, maxGap, verbose }: BuildOptions & { verbose?: boolean },
+): string {
   const runs =
     result.engine_runs === 0 ? "No engine was started." : `${counted(result.engine_runs, "engine run")}.`;
   const lines = [
-    summaryText(result),
+    summaryText(result, { verbose: verbose || result.max_gap_met === false }),
     "",
     check && result.certificate ? `${runs} A second build, with no cache, agreed.` : runs,
   ];

@@ -38,6 +38,7 @@ export function countView(summary: CountSummary): View {
     about: [...size, maker],
     subject: ["Task", size.join(", ")],
     censor: censor && { message: censor.message, meaning: CENSOR_MEANING, advice: censor.advice },
+    brief: censor ? [] : briefFacts(summary),
     facts: [...(censor ? [] : scoreFacts(summary)), demandFact(summary), estimateFact(summary)],
     standing: {
       engine: "Scored on held-out counts",
@@ -50,6 +51,31 @@ export function countView(summary: CountSummary): View {
       values: { heldout_nrmse: score, obs_nrmse: training },
     },
   };
+}
+
+function briefFacts({ metrics, days, training_days }: CountSummary): Fact[] {
+  const range = `By day it runs from ${nrmseText(metrics.heldout_nrmse_min!)} to ${nrmseText(metrics.heldout_nrmse_max!)}.`;
+  return [
+    {
+      label: "Held out",
+      lines: [
+        text`${strong(nrmseText(metrics.heldout_nrmse!))} is that share (NRMSE), on days kept back for scoring. A perfect fit is 0.`,
+        days.length > 1 && range,
+      ],
+    },
+    {
+      label: "Training",
+      lines: [
+        `${nrmseText(metrics.obs_nrmse!)} on the ${counted(training_days.length, "day")} given for estimating.`,
+      ],
+    },
+    {
+      label: "Sensors",
+      lines: [
+        `${percent(metrics.heldout_geh_under_5!, 0)} of the held-out counts are matched well, for the size of their flow.`,
+      ],
+    },
+  ];
 }
 
 function scoreFacts({ metrics, days, training_days, sensors }: CountSummary): Fact[] {
@@ -146,13 +172,15 @@ function demandFact({ metrics, origin, progress, omitted_pairs, vehicles }: Coun
   const best = progress.reduce((least, { nrmse }) => Math.min(least, nrmse), Infinity);
   const lines = [
     `${total === null ? "The vector" : `${grouped(total)} vehicles`}: ${maker}.`,
-    backlog > Math.max(1, NOTABLE_BACKLOG * (vehicles?.drawn ?? 0)) &&
-      `${grouped(backlog)} of them had not entered the network when the simulation ended.`,
     progress.length > 1 &&
       `In ${counted(progress.length, "simulation")}, its training NRMSE went from ${nrmseText(progress[0].nrmse)} to a best of ${nrmseText(best)}.`,
+  ];
+  const warnings = [
+    backlog > Math.max(1, NOTABLE_BACKLOG * (vehicles?.drawn ?? 0)) &&
+      `Of ${counted(vehicles!.drawn, "vehicle")}, ${grouped(backlog)} had not entered the network when the simulation ended.`,
     !!omitted_pairs && `The file omits ${counted(omitted_pairs, "pair")}, taken as 0.`,
   ];
-  return { label: "Demand", lines };
+  return { label: "Demand", lines, warnings };
 }
 
 function estimateFact({ estimate }: CountSummary): Fact | null {

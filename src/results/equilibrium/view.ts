@@ -29,15 +29,17 @@ export function equilibriumView(summary: EquilibriumSummary): View {
   const named = version.startsWith(settings.engine) ? version : `${settings.engine} ${version}`;
   const engine = settings.model ? `${named}, microscopic` : named;
   const size = [counted(summary.n_agents, "agent"), counted(summary.n_edges, "edge")];
+  const trips = summary.trips && { label: "Trips", lines: [`${tripsText(summary.trips, summary.status)}.`] };
   return {
     verdict: verdict(summary),
     about: [engine, ...size, plansText(summary)],
     subject: ["Instance", `${size.join(", ")}; ${engine}`],
     censor: censor && { message: censor.message, meaning: CENSOR_MEANING, advice: censor.advice },
+    brief: censor ? [] : [briefGap(summary), briefControl(summary), someUnscored(summary.trips) && trips],
     facts: [
       !censor && gapFact(summary),
       ...drawFacts(summary),
-      summary.trips && { label: "Trips", lines: [`${tripsText(summary.trips, summary.status)}.`] },
+      trips,
       floorFact(summary),
       summary.seeds.length > 1 && seedsFact(summary),
       controlFact(summary),
@@ -67,6 +69,10 @@ export function ofSeed({ seeds, settings }: EquilibriumSummary): string {
 /** With draws, the breakdowns of the traffic are of the first. */
 export function ofDay(summary: EquilibriumSummary): string {
   return ofSeed(summary) + (summary.metrics.n_draws ? ", first draw" : "");
+}
+
+export function someUnscored(trips: TripCounts | null): trips is TripCounts {
+  return trips !== null && trips.background + trips.dropped > 0;
 }
 
 export function tripsText({ scored, background, dropped }: TripCounts, status: string): string {
@@ -115,6 +121,34 @@ function verdict({ gap, metrics, censor, gates, seeds, control }: EquilibriumSum
   return text`${saving}, ${where}.${!!metrics.sub_floor && alike && " But plans that ignore congestion score much the same here."}`;
 }
 
+function briefGap(summary: EquilibriumSummary): Fact {
+  const { gap, metrics, control } = summary;
+  const interval = intervalOf(summary);
+  const days = metrics.n_draws && `${counted(metrics.n_draws, "simulated day")} (draws)`;
+  const samples = [metrics.n_seeds && counted(metrics.n_seeds, "random seed"), days].filter(Boolean);
+  const spread = interval ? `; 95% interval ${percent(interval.lo)} to ${percent(interval.hi)}` : "";
+  const floor = (metrics.sub_floor || !control.separates) && metrics.floor_gap;
+  return {
+    label: "Gap",
+    lines: [
+      text`${strong(percent(gap!))} is that share, if travel times stay as simulated. At equilibrium it is 0.`,
+      samples.length > 0 && `It is the mean over ${samples.join(" and ")}${spread}.`,
+      !!floor && `Gaps under ${percent(floor)} (the floor) are too small to tell apart here, so they tie.`,
+    ],
+  };
+}
+
+function briefControl({ control: { control_rg_d1: gap, separates, label } }: EquilibriumSummary): Fact {
+  const bad = "Plans that ignore congestion";
+  const line =
+    gap === null
+      ? `${bad} gridlock or fail another check, so they give no score to compare with.`
+      : separates
+        ? `${bad} do worse, as they should: their gap is ${percent(gap)}.`
+        : `${bad} (all-or-nothing) should do clearly worse, or a low gap says little about a solver. ${label}`;
+  return { label: "Compared", lines: [line] };
+}
+
 function gapFact(summary: EquilibriumSummary): Fact {
   const { gap, metrics, analysis, by_iteration } = summary;
   const interval = intervalOf(summary);
@@ -133,14 +167,16 @@ function gapFact(summary: EquilibriumSummary): Fact {
     qualifier: ["(frozen-field BR gap, RG_D1)", !!samples && [`, the mean of ${samples}`, spread]],
     lines: [
       "The share of their travel time that drivers could save by rerouting, if the times measured in the replay stayed as they are. At equilibrium it is 0.",
+    ],
+    warnings: [
       !!capped &&
         typeof least === "number" &&
-        `The search was capped for ${counted(capped, "agent")}: the exact gap is from ${percent(least, 3)} to ${percent(gap!, 3)}.`,
+        `The search for best routes was capped for ${counted(capped, "agent")}: the exact gap is from ${percent(least, 3)} to ${percent(gap!, 3)}.`,
       coverage < 1 &&
         summary.version === 1 &&
         `${percent(coverage, 1)} of the hops on the best routes had a measured time. An empty road counts at free flow, which overstates the gap where it would have delays, as at signals.`,
       blurred > 0 &&
-        `${counted(blurred, "iteration")} failed the resolution gate and could not be kept. A shorter dt may give a lower gap.`,
+        `${counted(blurred, "iteration")} could not be kept, as time was cut too coarsely to score them. A shorter \`dt\` in the scenario may give a lower gap.`,
     ],
   };
 }
@@ -157,6 +193,7 @@ function drawFacts({ metrics, settings }: EquilibriumSummary): Fact[] {
   const moved = settings.departure_jitter_s !== 0;
   const farApart =
     moved && Math.abs(exact - drawn) > FAR_APART && Math.max(exact, drawn) > 2 * Math.min(exact, drawn);
+  const exactGap = text`With the exact departures the gap is ${datum("metrics.rg_d1_exact", exact)}.`;
   return [
     {
       label: "Excess",
@@ -168,17 +205,23 @@ function drawFacts({ metrics, settings }: EquilibriumSummary): Fact[] {
     {
       label: "Draws",
       lines: [
-        !moved
-          ? strong(
-              "They differ only in their seeds, as departure_jitter_s is 0. Nothing shows that the gap holds if anyone leaves a second later.",
-            )
-          : text`Each moves every departure by up to ${`${settings.departure_jitter_s} s`}, and has its own seed. With the exact departures the gap is ${datum("metrics.rg_d1_exact", exact)}.`,
-        farApart &&
+        moved &&
+          `Each moves every departure by up to ${settings.departure_jitter_s} s, and has its own seed.`,
+        moved && !farApart && exactGap,
+      ],
+      warnings: [
+        !moved &&
+          strong(
+            "The draws differ only in their seeds, as departure_jitter_s is 0. Nothing shows that the gap holds if anyone leaves a second later.",
+          ),
+        farApart && [
+          exactGap,
           strong(
             exact < drawn
-              ? "That is far lower: these plans are near equilibrium only if everyone leaves on the very second."
-              : "That is far higher: the exact departures are an unusually bad day for these plans.",
+              ? " That is far lower: these plans are near equilibrium only if everyone leaves on the very second."
+              : " That is far higher: the exact departures are an unusually bad day for these plans.",
           ),
+        ],
       ],
     },
   ];

@@ -6,7 +6,7 @@ import type { ObjectSource } from "../../store/objects.ts";
 import { getNode } from "../../store/schema.ts";
 import type { Metrics } from "../../substrate/metrics.ts";
 import { countView } from "../counts/view.ts";
-import { equilibriumView, tripsText } from "../equilibrium/view.ts";
+import { equilibriumView, someUnscored, tripsText } from "../equilibrium/view.ts";
 import { summariseLone, type LoneSummary } from "../lone.ts";
 import type { Mark } from "../marks.ts";
 import type { Qualifiers } from "../qualifiers.ts";
@@ -74,7 +74,7 @@ export async function summariseStudy(
 
 export function unscoredTrips(row: Cell & Pick<Qualifiers, "trips">): string[] {
   const { trips } = row;
-  if (!trips || trips.background + trips.dropped === 0) return [];
+  if (!someUnscored(trips)) return [];
   return [`${instanceName(row)} has ${tripsText(trips, "certified")}.`];
 }
 

@@ -72,9 +72,10 @@ describe("BO4Mob", { skip: withoutShared || withoutSumo }, () => {
     const other = await tabenchJson(["build", RAMP, "--offline"], { env });
     assert.deepEqual([other.certificate, other.engine_runs], [result.certificate, 2]);
     const { stdout } = await tabench(["build", RAMP, "--offline"]);
-    for (const said of [/PeMS/, /same lab/, /neither reproduces nor compares/, /221020 0\.564/]) {
+    for (const said of [/PeMS/, /same lab/, /neither reproduces nor compares/]) {
       assert.match(stdout, said);
     }
+    assert.match((await tabench(["show", RAMP, "--verbose"])).stdout, /221020 0\.564/);
     const half = result.estimate.map(({ flow }) => flow / 2);
     assertMetrics(await build(RAMP, { offline, od: half }), EXPECTED[RAMP]["prior x 0.5"]);
   });

@@ -96,7 +96,7 @@ describe("a user's own count task", { skip: withoutSumo }, () => {
     const { drawn, departed } = (await build(task, { od })).vehicles;
     assert.ok(drawn === 3000 && departed > 1000 && departed < 2900, `${departed}`);
     const { stdout } = await tabench(["build", task, "--od", od]);
-    assert.ok(stdout.includes(`${(drawn - departed).toLocaleString("en")} of them had not entered`));
+    assert.ok(stdout.includes(`${(drawn - departed).toLocaleString("en")} had not entered`));
   });
 
   test("a certificate verifies, whatever made its vector", async () => {
