@@ -152,6 +152,19 @@ describe("what a certificate cannot say of itself", { skip: withoutSumo }, () =>
     assert.deepEqual([audited.status, audited.marks], ["certified", ["imported"]]);
   });
 
+  test("a name cannot push its marks onto another line", async () => {
+    const store = folder();
+    const name = `${REF}: certified\n\n`;
+    const file = await forged(home, honest.certificate, (node, path) => path === "" && (node.name = name));
+    const { certificate } = await importBundle(file, { store, verify: false });
+    for (const text of [
+      summaryText(await show(certificate, { store })),
+      listingText(await list({ store })),
+      differenceText(await diff(certificate, REF, { store })),
+    ])
+      assert.match(text, new RegExp(`${REF}: certified.*unchecked`));
+  });
+
   test("a study's cell can borrow a name, and is imported and unchecked with its study", async () => {
     const files = { "a.yaml": readFileSync(tiny(REF)), "b.yaml": readFileSync(tiny("small")) };
     const made = await bundled(study({ scenarios: ["a.yaml", "b.yaml"] }, files));

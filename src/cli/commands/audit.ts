@@ -1,6 +1,6 @@
 // The commands that audit a result or hand it on: verify, export, import, diff, attest, sbom and gate.
 import type { Transfer } from "../../audit/transfer.ts";
-import { byteSize, counted } from "../../base/text.ts";
+import { byteSize, counted, oneLine } from "../../base/text.ts";
 import {
   defineCommand,
   OUTPUT,
@@ -90,7 +90,7 @@ const importCommand = defineCommand({
     const result = await importBundle(args.file, args);
     const { explainMarks } = await import("../../results/marks.ts");
     const text = [
-      `Imported ${result.scenario}: ${sizeText(result)}`,
+      `Imported ${oneLine(result.scenario)}: ${sizeText(result)}`,
       result.certificate,
       args.verify
         ? "`tabench verify` says what its audit proved."

@@ -1,6 +1,6 @@
 // What `list`, `show --graph` and `diff` print.
 import type { Difference, MetricChange } from "../../audit/diff/diff.ts";
-import { byteSize, counted, duration, percent, significant } from "../../base/text.ts";
+import { byteSize, counted, duration, oneLine, percent, significant } from "../../base/text.ts";
 import { shortDigest, type Digest } from "../../hash/digest.ts";
 import { someUnscored, tripsText } from "../../results/equilibrium/view.ts";
 import type { ListedResult, Listing } from "../../results/list.ts";
@@ -13,7 +13,7 @@ import { columns, style } from "../style.ts";
 export function listingText({ scenarios, results }: Listing): string {
   const builtIn = scenarios.map(({ name, description }) => [name, description]);
   const rows = results.map((result) => [
-    result.scenario,
+    oneLine(result.scenario),
     shortDigest(result.certificate),
     shownStatus(result),
     headline(result),
@@ -71,7 +71,7 @@ export function differenceText({ a, b, same, stage, changes, metrics }: Differen
   if (same) return `Both are the same certificate, ${a.certificate}: ${shownStatus(a)}.`;
   const sides = Object.entries({ A: a, B: b }).map(([letter, side]) => [
     letter,
-    side.scenario,
+    oneLine(side.scenario),
     shortDigest(side.certificate),
     shownStatus(side) + asideOn(side, side.status),
   ]);

@@ -1,4 +1,4 @@
-import { counted, grouped, percent } from "../../base/text.ts";
+import { counted, grouped, oneLine, percent } from "../../base/text.ts";
 import { shortDigest } from "../../hash/digest.ts";
 import type { BuildResult, SweepResult } from "../../pipeline/build.ts";
 import type { BuildOptions } from "../../pipeline/options.ts";
@@ -21,7 +21,7 @@ export function summaryText(summary: Summary, { verbose = false } = {}): string 
   const colour = status === "censored" ? "red" : marks.length > 0 ? "yellow" : "green";
   const notes = [...warnings, ...caveats];
   return [
-    `${style("bold", scenario)}: ${style(colour, shownStatus(summary))}`,
+    `${style("bold", oneLine(scenario))}: ${style(colour, shownStatus(summary))}`,
     ...(lead ? [lead] : []),
     "",
     ...(label !== null && full ? [fact("Label", label)] : []),
