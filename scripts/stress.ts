@@ -1,4 +1,6 @@
-// `npm run stress [-- --seed N --kills N TRIAL...]` interrupts real commands, and checks the store after each.
+// `npm run stress [-- --seed N --kills N TRIAL...]` interrupts real commands, and checks the store after each. The
+// store must be sound and keep its results, a second run must give the same digest, and no process or temporary file
+// may be left. The seed fixes the choices, but not the timing.
 import { parseArgs } from "node:util";
 import "./no-lab.ts";
 import { canMount, Rig } from "./stress/rig.ts";
@@ -9,7 +11,9 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
 });
 const ALL: Record<string, (trials: Trials) => Promise<string> | string> = {
+  // Kills fetch, unpack, build, import and gc with SIGKILL.
   kill: (trials) => trials.kills(Number(values.kills)),
+  // Runs several builds beside loops of `gc --max-size 0`.
   crowd: (trials) => trials.crowd(4, 2),
   interrupt: (trials) => trials.interrupts(24),
   full: (trials) => trials.fullDisk(),

@@ -12,7 +12,7 @@ export interface Expected {
   size?: number;
 }
 
-/** Bytes are not the expected ones. The message, such as "has …, not …", wants a subject before it. */
+/** Bytes are not the expected ones. The message, such as "has …, not …", is written to follow the file's name. */
 export class Mismatch extends CheckError {}
 
 export function tooLong(size: number | undefined): Mismatch {

@@ -52,9 +52,11 @@ class Setback extends Error {
 }
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+/** A request that gets one of these statuses is tried again from the start. */
 const BUSY = new Set([408, 429, 500, 502, 503, 504]);
 const MAX_REDIRECTS = 10;
 const CONNECT_SECONDS = 6;
+/** A `Retry-After` up to this is obeyed, and a longer one is reported. */
 const MAX_WAIT_SECONDS = 60;
 /** The connection was made and then lost. Any other failure is not retried, so no network is reported at once. */
 const LOST: Record<string, string> = {

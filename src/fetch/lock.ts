@@ -64,7 +64,10 @@ const pinSchema = z
         tree: digestSchema.optional(),
       })
       .optional(),
-    /** A newer pin took its place. No build uses it, but the certificates that name it still verify. */
+    /**
+     * A newer pin took its place. No build uses it, but the certificates that name it still verify. `gate` and
+     * `pins check` still check it, `gc` keeps its archive, and `sbom` lists it as excluded.
+     */
     superseded: z.literal(true).optional(),
   })
   .refine((pin) => pin.toolchain !== undefined || pin.sha256 !== undefined || isDigest(pin.checksum), {
@@ -155,7 +158,7 @@ function sortOut(path: string, entries: readonly unknown[], roles?: readonly str
   return { path, pins, problems };
 }
 
-/** What a pin fills, in words. Of the pins that are not superseded, no two fill the same. */
+/** The role or name, and the platform, that a pin is for. Only one pin for each may be in use. */
 export function placeOf({ name, toolchain, platform }: Pin): string {
   return `${toolchain ? `the role ${toolchain.role}` : `the name ${name}`} on ${platform}`;
 }

@@ -13,7 +13,10 @@ import type { Label, ToolchainFolder } from "./toolchain-folder.ts";
 /** How long to wait for another process's download of the same pin before starting our own. */
 const MAX_WAIT_MS = 120_000;
 
-/** A label's key holds all that was checked in unpacking and is not in the label, so none vouches for an edited pin. */
+/**
+ * A label's key holds every field of the pin that unpacking checked and that the label lacks. So a pin that has been
+ * edited finds no label, and is checked again.
+ */
 function pinKey({ checksum, size, toolchain }: ToolchainPin): string {
   return hexOf(digestOf(canonicalJson({ checksum, size, ...toolchain, tree: undefined })));
 }
@@ -93,7 +96,7 @@ export class PinFetcher {
   async install(pin: ToolchainPin): Promise<Digest> {
     const { store, toolchainFolder, options } = this;
     const key = pinKey(pin);
-    // Only a courtesy, to save a download: two that unpack at once both succeed.
+    // This only saves a download. Two processes that unpack the same pin at once both succeed.
     const busy = (): boolean =>
       toolchainFolder
         .sweep()

@@ -51,7 +51,7 @@ export class ToolchainFolder {
     return bytes && digestOf(bytes) === tree ? bytes : undefined;
   }
 
-  /** A damaged label is no label. */
+  /** A damaged label is treated as missing. */
   async label(area: Area, key: string): Promise<Label | undefined> {
     const bytes = await readFile(join(this.path, area, key)).catch(ifMissing);
     const label = bytes && tolerantly(() => parseJson(bytes) as Label);

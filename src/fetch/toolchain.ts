@@ -3,7 +3,10 @@ import type { Digest } from "../hash/digest.ts";
 import { digestSchema, nodeSchema } from "../store/schema.ts";
 import type { ToolchainPin } from "./lock.ts";
 
-/** A folder, by its sorted paths. It names its files' digests; a store need not hold their bytes. */
+/**
+ * A folder, as its sorted paths with their digests, executable bits and link targets. Times, owners and empty
+ * folders play no part, and a store need not hold the files' bytes.
+ */
 export const treeSchema = nodeSchema("tree", {
   entries: z.array(
     z.union([

@@ -8,7 +8,7 @@ import type { Tree } from "./toolchain.ts";
 export const MAX_TREE_BYTES = 8_000_000_000;
 const MAX_ENTRIES = 100_000;
 
-/** Something cannot be part of a tree. The message wants the archive or folder before it. */
+/** An entry cannot be part of a tree. The message is written to follow the name of the archive or folder. */
 export class UnsafeEntry extends CheckError {}
 
 interface WriterOptions {

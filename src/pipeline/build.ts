@@ -15,7 +15,7 @@ import { labelsOf, sourceOf, type BuildSource } from "./request.ts";
 import { naming, type EarlyCensor, type Needs } from "./task.ts";
 
 export type BuildResult = Summary & {
-  /** The engine processes that this call started. */
+  /** The engine processes that this call started. In a sweep, a shared run counts for the scenario that started it. */
   engine_runs: number;
   /** With `maxGap`: whether there is a gap, and it is at most that. */
   max_gap_met?: boolean;

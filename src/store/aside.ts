@@ -1,4 +1,4 @@
-// An object on its way out lies beside its place, as `NAME.gc-ID`. It still counts as being in the store.
+// Before gc deletes an object, it renames it to `NAME.gc-ID`. Such a file still counts as being in the store.
 import { existsSync, renameSync, statSync, unlinkSync, type Stats } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { ifThere, namesIn } from "./files.ts";

@@ -14,7 +14,7 @@ import { errorCode, tolerantly } from "../base/errors.ts";
 import { isDigest, type Digest } from "../hash/digest.ts";
 import { ifThere, namesIn, randomName } from "./files.ts";
 
-/** Whether a process on another host lives cannot be asked, so its folder stays until it is this long unchanged. */
+/** We cannot see processes on other hosts, so their folders stay until they have been unchanged for this long. */
 const FOREIGN_GRACE_MS = 7 * 24 * 3600 * 1000;
 
 /** No folder of a user's has such a name, so a store put in the wrong place never sweeps one. */
@@ -74,7 +74,7 @@ const HEARTBEAT_MS = 3600 * 1000;
 export class Lease {
   readonly folder: string;
   readonly #noted = new Set<Digest>();
-  /** Shows other hosts that we live, through a wait of any length. */
+  /** Shows other hosts that this process is still running, however long it waits. */
   readonly #heartbeat: NodeJS.Timeout;
 
   constructor(store: string) {

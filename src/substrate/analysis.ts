@@ -14,6 +14,8 @@ export interface Costs {
 export function analyse(instance: Instance, routes: Routes, costs: Costs, findings: Findings): Analysis {
   const { agents, edges } = instance.data;
   return {
+    // The reference takes this of the driven routes, where it is always 1. Ours is of the best walks. It depends on how
+    // ties are broken, so it stays out of the certificate.
     br_coverage: findings.measuredHops / findings.hops,
     mean_trip_s: sum(costs.driven) / costs.driven.length,
     by_departure: byDeparture(instance, costs),

@@ -1,6 +1,6 @@
 export const CI_LEVEL = 0.95;
 const RESAMPLES = 10_000;
-/** The reference's random stream for resampling. */
+/** The `spawn_key` of the reference's random stream, whose seed is the first of `seed_list`. */
 const STREAM = [0, 1_000_002, 0];
 
 /** Which of `size` values each resample takes, one resample after another. */

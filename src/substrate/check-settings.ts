@@ -14,6 +14,7 @@ function refuse(key: keyof Settings, message: string): never {
 }
 
 export function checkSettings(settings: Settings): void {
+  // A semicolon separates the instance hash's fields, so with one in a label two instances could share a hash.
   for (const key of ["name", "family", "engine"] as const) {
     const label = settings[key];
     if (label === "" || label.includes(";") || UNPRINTABLE.test(label)) {

@@ -14,7 +14,10 @@ export function routesDigest({ start, items }: Routes): Digest {
   return hasher.digest();
 }
 
-/** The seeds of the draws that a set of routes is scored on. Another route for one agent gives other draws. */
+/**
+ * The seeds of the draws that a set of routes is scored on. Draw N's is the first 32 bits, modulo 2^31, of the
+ * SHA-256 of `tabench-draw;INSTANCE_HASH;ROUTES_DIGEST;N`. So a change to any one route changes every draw.
+ */
 export function drawSeeds(instance: Instance, routes: Routes): number[] {
   const key = `tabench-draw;${instance.hash};${routesDigest(routes)}`;
   return Array.from(

@@ -13,7 +13,10 @@ export interface Method {
   ownControl: boolean;
   /** Whether the score is the mean over draws, and is judged by its excess. If not, it is one exact replay's gap. */
   draws: boolean;
-  /** Whether a replay ends once a vehicle has been stuck for long. If not, it goes on to the horizon. */
+  /**
+   * Whether a replay ends once a vehicle has been stuck for long. If not, it goes on to the horizon. SUMO's traffic
+   * differs slightly between the two, because watching for gridlock wakes blocked vehicles at other times.
+   */
   stopsAtGridlock: boolean;
   /** Whether each driver is priced by its own speed and the lights that it meets. If not, all pay an edge's mean time. */
   pricesDrivers: boolean;

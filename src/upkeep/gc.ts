@@ -19,7 +19,10 @@ import { withStore, type Store, type StoreOptions } from "../store/store.ts";
 export interface GcOptions extends StoreOptions, Pick<DependencyOptions, "lock" | "signal"> {
   /** Say what would go, and change nothing. */
   dryRun?: boolean;
-  /** Evict what no result needs until the store fits: bytes, or text such as "20GB" or "512MiB". */
+  /**
+   * Evict what no result needs until the store fits: bytes, or text such as "20GB" or "512MiB". Files count by their
+   * length, and not by their disk blocks.
+   */
   maxSize?: number | string;
   /** Results to give up: each a digest, a unique prefix, or a scenario's name for all of its results. */
   remove?: readonly string[];

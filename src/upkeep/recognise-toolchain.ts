@@ -79,7 +79,7 @@ function isFile(path: string): boolean {
   return existsSync(path) && statSync(path).isFile();
 }
 
-/** A neighbour that we only glance at may be a file, or closed to us. */
+/** A folder's names, or none if the path is a file or cannot be read. */
 function namesIn(folder: string): string[] {
   return tolerantly(() => readdirSync(folder)) ?? [];
 }

@@ -112,7 +112,8 @@ class Mender {
     if (labelled && (await this.isWhole(root))) return addRoot(store, root, { keepTime: true });
     if (!(await this.isWhole({ ...root, notes: null }))) return;
 
-    // The certificate is whole. Notes can be worked out from it, but for the solver's own account.
+    // The certificate is whole, so its notes can be worked out again, except for the solver's gap by iteration. If the
+    // root's own file was lost, the result counts as imported and unchecked until it is built or audited again.
     const { name } = (await getAnyNode(store, root.certificate)) as { name?: unknown };
     const relabelled = { ...root, name: root.name || String(name), notes: remade?.notes ?? null };
     await this.#copyInto(relabelled, remade?.objects);
@@ -145,7 +146,7 @@ class Mender {
     await this.#caches.fetchObject(digest);
   }
 
-  /** A way that fails says why, and the next is tried. */
+  /** Tries one way of repair. If it fails, the reason is reported, so that the caller can try the next. */
   async #attempt<T>(what: string, work: () => Promise<T>): Promise<T | undefined> {
     try {
       return await work();
@@ -221,7 +222,10 @@ const sourceSchema: z.ZodType<BuildSource> = z.object({
   partial: z.never().optional(),
 });
 
-/** Builds a result again from the files and options that built it, if they are unchanged. No root is touched. */
+/**
+ * Builds a result again from the files and options that built it, if they are unchanged. It touches no root, and
+ * never runs a user's own solver or estimator.
+ */
 async function rebuild(store: Store, root: Root, options: RunOptions): Promise<void> {
   const source = sourceSchema.safeParse(root.source).data;
   if (!source) throw new CheckError("it was not built here from files and a built-in solver or estimator");

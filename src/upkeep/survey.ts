@@ -40,7 +40,7 @@ export class Survey {
     const files = await filesIn(store, "objects", options.signal);
     for (const { key } of files) {
       const problem = await this.#problemWith(key);
-      // What a gc takes meanwhile is no damage. If something needs it, that is found below.
+      // An object that a gc has just deleted is not damage. If a result needs it, that is found below.
       if (problem && problem !== "is missing") objects.set(key, { problem, roots: [] });
     }
     const formatDamaged = store.format() === undefined && !isEmpty(store);

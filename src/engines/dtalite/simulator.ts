@@ -41,7 +41,7 @@ export function openSimulator(instance: Instance, { dtalite }: Toolchains): Dtal
   }
   async function assignedRoutes(text: string): Promise<Routes> {
     const { readAssignment } = await import("./assignment.ts");
-    // What would be bad input from a user is a fault of the run here.
+    // The engine wrote this file, so a fault in it is a fault of the run, and not bad input.
     return readAssignment(text, ASSIGNED, inputs).catch((error: unknown) => {
       throw new Error(messageOf(error));
     });
@@ -77,7 +77,7 @@ const SIGNALLED = 128;
 function diagnose(exitCode: number, { stdout, stderr }: { stdout: string; stderr: string }): Diagnosis {
   const setup = (cause: string): Diagnosis => ({ blame: "setup", cause });
   if (/^Calling /m.test(stderr)) {
-    // The engine itself gives up only over its files, and those are ours.
+    // The engine exits with an error only for a bad input file. We write those, so the plans are not to blame.
     return exitCode > SIGNALLED
       ? { blame: "inputs", cause: `DTALite was ended by signal ${exitCode - SIGNALLED}.` }
       : setup(`DTALite gave up: ${stdout.trim().split("\n").at(-1)}`);

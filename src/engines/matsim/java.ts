@@ -106,7 +106,7 @@ export async function matsimCommand(
     argv,
     env: ENVIRONMENT,
     diagnose,
-    // Class-data sharing: loading classes is a third of a small run.
+    // Loading classes is a third of a small run, so the first JVM of a build saves them for the others.
     warmStart: { save: "-XX:ArchiveClassesAtExit=", load: "-XX:SharedArchiveFile=" },
     speedArguments: [
       ...(profile === "standard" ? [`-Xmx${heapMegabytes}m`] : []),

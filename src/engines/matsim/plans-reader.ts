@@ -119,7 +119,7 @@ function nodeRouteParser({ data, nodeIds, outEdges, head }: Instance): (leg: Leg
   };
 }
 
-/** Departures are fixed by the instance, so they tell which clock a file is on. It is one clock for all. */
+/** Whether a file's times are on the engine's clock. The instance's fixed departures tell, by a majority of agents. */
 function usesEngineClock({ agent, depart }: Submission, instance: Instance): boolean {
   let lead = 0;
   agent.forEach((id, row) => {

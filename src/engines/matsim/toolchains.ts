@@ -31,7 +31,10 @@ async function nameJar(matsim: ChosenToolchain): Promise<string> {
   return `matsim-${version};${(jar ? `jar-${jar}` : `archive-${checksum}`).replace(":", "=")}`;
 }
 
-/** A listing has no version, so an added JDK is named only as unpinned. Its tree joins the instance hash. */
+/**
+ * A pinned JDK is `Temurin-VERSION` if its pin's name holds "temurin", and else `NAME-VERSION`. A file listing has
+ * no version, so an added JDK is named only as unpinned. Its tree joins the instance hash.
+ */
 async function nameJdk(jdk: ChosenToolchain): Promise<{ name: string; id: string }> {
   if (!jdk.pin) return findJava(jdk).then(() => ({ name: "unpinned", id: "jdk=unpinned" }));
   const { name, version } = jdk.pin;

@@ -5,7 +5,7 @@ import type { Toolchain } from "../../fetch/toolchain.ts";
 
 export type Program = "sumo" | "duarouter" | "netconvert" | "od2trips";
 
-/** A step, less what all of SUMO's programs have in common. */
+/** The fields of a step that differ between SUMO's programs. */
 export interface Invocation<T> extends Omit<Step<T>, "toolchains" | "argv" | "canon" | "diagnose"> {
   /** Without the program. `--xml-validation never` is added unless it is here. */
   arguments: readonly string[];

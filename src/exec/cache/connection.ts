@@ -15,7 +15,9 @@ const entryName = (action: ActionDigest): string => `${hexOf(action)}.entry`;
 
 class TooLong extends Error {}
 
-/** One shared cache, for one call. Whatever is wrong with it is a miss, and each kind of fault is told once. */
+/**
+ * One shared cache, for one call. Any fault of the cache counts as a miss, and each kind of fault gives one warning.
+ */
 export class Connection {
   readonly name: string;
   readonly #backend: CacheBackend;

@@ -3,7 +3,10 @@ import { fileURLToPath } from "node:url";
 import { InputError } from "../../base/errors.ts";
 import { isWebUrl } from "../../fetch/locations.ts";
 
-/** Each has a variable for its default, such as `TABENCH_CACHE_WRITE`. There, commas separate a list. */
+/**
+ * Each has a variable for its default, such as `TABENCH_CACHE_WRITE`. There, commas separate a list. An empty
+ * variable counts as unset.
+ */
 export interface CacheOptions {
   /** Shared caches to read, in order: folders or URLs. */
   cache?: string[];

@@ -20,7 +20,7 @@ interface Report {
 /** How long to wait for scancel. It carries on after that, and the pilots end without it too. */
 const CANCEL_SECONDS = 10;
 
-/** Our side of the folder that tabench and its jobs share. scripts.ts has the layout. */
+/** Our side of the folder that tabench and its jobs share. The top of this file has the layout. */
 export class Spool {
   /** The name of all of its jobs. */
   readonly jobName = `tabench-${randomName()}`;
@@ -90,7 +90,7 @@ export class Spool {
   }
 }
 
-/** A pilot gives up after this long without a beat: the machine that ran tabench has gone down. */
+/** A job gives up if the `beat` file has not changed for this long, since the machine that ran tabench must be down. */
 const SILENCE_SECONDS = 120;
 
 /**

@@ -1,4 +1,4 @@
-// What gc keeps. This only reads; `sweep.ts` makes acting on it safe.
+// Plans what gc keeps, with a list of all objects in memory. This only reads; `sweep.ts` acts on the plan safely.
 import { existsSync } from "node:fs";
 import { CheckError } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
@@ -10,7 +10,7 @@ import { keptBy, listRoots, rootPath, type Root } from "../roots.ts";
 import { leased } from "../scratch.ts";
 import type { Store } from "../store.ts";
 
-/** A build that was stopped before a holiday can still resume after it. */
+/** Cached steps are kept this long after their last use, so that a stopped build can resume weeks later. */
 export const UNUSED_DAYS = 30;
 
 interface Policy {

@@ -9,7 +9,19 @@ export const SEARCH_VERSION = "bracket-1";
 
 const FIRST_CAP = 1000;
 
-/** Narrows a trip's bracket to the float that enumerating every walk would give, or until the budget ends. */
+/**
+ * Finds the earliest arrival of a trip, as the same float that trying every walk would give. The trip has a bracket:
+ * a lower bound, and the best real walk so far, which is at first the agent's own route. These steps make them meet:
+ *
+ * 1. A* with waiting allowed gives the lower bound. If its path never waits, as for most agents, the search is over.
+ * 2. A* with no waiting gives a good real walk.
+ * 3. Dijkstra backward from a target arrival gives each place a deadline.
+ * 4. A depth-first search tries every real walk inside the deadlines. If none meets the target, the target is the new
+ *    lower bound. If there are too many to try, the target is lowered. Steps 3 and 4 repeat.
+ *
+ * Circling until a cost drops is the subset-sum problem, so no search is always both exact and fast. Steps 3 and 4
+ * therefore stop after `budget` expansions. Work is never counted in seconds, which would depend on the machine.
+ */
 export class BestWalk {
   private readonly trip: Trip;
   private readonly budget: number;

@@ -36,7 +36,7 @@ export interface Edge {
   line: number;
 }
 
-/** A way from one lane to another. A vehicle needs the permission of each part. */
+/** A connection from one lane to another. A vehicle may take it only if every one of its `parts` allows its class. */
 export interface Connection {
   from: number;
   to: number;

@@ -45,7 +45,7 @@ export async function headOf(bytes: Uint8Array): Promise<{ kind?: Kind; system?:
       if (current === "coordinateReferenceSystem") system ||= text.trim();
     },
   }).catch((error: unknown) => {
-    // The head ends anywhere. A real fault is reported when the file is read in full.
+    // Only the start was read, so the XML may be cut off. A real fault is reported when the file is read in full.
     if (!(error instanceof MalformedXml)) throw error;
   });
   const [root] = names;

@@ -67,6 +67,7 @@ export class Roads {
       const { id, from, to } = link;
       // MATSim rounds a link's time down, and crossing its node takes a second.
       const fftt = Math.floor(link.length / Math.min(link.speed, topSpeed) + TOLERANCE) + 1;
+      // An edge has whole lanes and cars of a fixed size, so its length is set to hold as many vehicles as the link.
       const length = link.length * (link.lanes / wholeLanes(link)) * (CELL_SIZE / network.cellSize) * storage;
       if (from !== to) this.#edges.push({ id, link, tail: from, head: to, fftt, length });
       else {

@@ -36,7 +36,7 @@ export class Access {
     });
   }
 
-  /** The journeys, among some that are free to choose their route, that have none. */
+  /** The journeys that have no route. All of `journeys` must be free to choose their route. */
   stranded(journeys: readonly Journey[]): Set<Journey> {
     const classes = [...new Set(journeys.map(({ type }) => type.vehicleClass))];
     const column = (value: (journey: Journey) => number): Int32Array =>
@@ -63,7 +63,7 @@ export class Access {
     return stranded;
   }
 
-  /** The first and last edge of a journey that is bound to a way, or `undefined` if that way cannot be driven. */
+  /** The first and last edge of a background journey, or `undefined` if its fixed way cannot be driven. */
   endsOf({ type, from, to, bound }: Journey): [number, number] | undefined {
     const { open, successors } = this.view(type.vehicleClass);
     const { route, via, stops } = bound!;

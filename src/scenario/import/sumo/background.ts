@@ -4,7 +4,7 @@ import { xml, xmlFile } from "../../../formats/xml-writer.ts";
 import type { Content } from "../../../hash/digest.ts";
 import type { Journey } from "./journey.ts";
 
-/** The route file of the journeys that are bound to a way. Their ends must be edges. */
+/** The route file of the journeys that cannot choose their route. Their ends must be edges. */
 export function backgroundFile(network: Network, journeys: readonly Journey[]): Content {
   return xmlFile(
     backgroundLines(

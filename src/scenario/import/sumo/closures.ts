@@ -1,4 +1,5 @@
-// Rerouters that close edges or lanes for the whole run. A replay has no rerouters, so the network says it instead.
+// Rerouters that close edges or lanes for the whole run. A replay has no rerouters, so these closures are written into
+// the network's lane permissions.
 import { getOrInsert } from "../../../base/maps.ts";
 import { counted, quoted } from "../../../base/text.ts";
 import {
@@ -25,7 +26,7 @@ interface Classes {
 const CLOSING = /^closing(Lane)?Reroute$/;
 
 export class Closures {
-  /** The rerouters that the network now stands for. */
+  /** The rerouters whose closures have been written into the network. */
   readonly rerouters = new Set<Element>();
   /** The closing elements, by their own name and the id that they close. */
   readonly #closing = new Map<string, Element[]>();
@@ -128,7 +129,7 @@ function classesOf(element: Element): Classes {
   return named.includes("all") ? { only: !only, named: [] } : { only, named };
 }
 
-/** The classes that both let in. */
+/** The vehicle classes that both `a` and `b` allow. */
 function common(a: Classes, b: Classes): Classes {
   if (a.only) return { only: true, named: a.named.filter((name) => b.named.includes(name) === b.only) };
   return b.only ? common(b, a) : { only: false, named: [...new Set([...a.named, ...b.named])] };

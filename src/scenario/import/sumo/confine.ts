@@ -31,7 +31,7 @@ export async function readUserFile(
   each: (element: Element) => void,
 ): Promise<void> {
   const unwrap = (element: Element, around: Element): void => {
-    // An interval lends its times to the flows in it, through any other wrapper.
+    // A flow takes its default times from the interval around it, even if other elements lie between them.
     const lent = around.name === "interval" && (isFlow(element) || !DEFINING.test(element.name));
     const { begin, end } = around.attributes;
     if (lent) element = { ...element, attributes: { begin, end, ...element.attributes } };

@@ -33,7 +33,7 @@ const UNSORTED =
   "SUMO passes over them, as they depart before something above them in their file; " +
   "sort the file, or set route-steps to 0 in the configuration";
 
-/** What a vehicle may say that a replay honours, or that only draws it. */
+/** The attributes of a vehicle that a replay obeys, or that affect only how it is drawn. */
 const HONOURED =
   /^(id|type|route|depart|begin|end|number|period|vehsPerHour|perHour|probability|(from|to)(Junction|Taz)?|via|line|color)$/;
 
@@ -110,7 +110,7 @@ export class Demand {
   read(files: DemandFiles, matrices: Matrices): void {
     for (const element of files.definitions) this.definitions.add(element);
     const { scale, end = Infinity } = this.options;
-    // Most demand is loaded as it stands, and then a pass over it is saved.
+    // SUMO loads sorted, unscaled demand unchanged, so such demand needs no pass that imitates its loading.
     const asItStands =
       scale === 1 &&
       !this.definitions.scalesTypes &&

@@ -172,7 +172,10 @@ function sortOut(
   return { scored, background, left };
 }
 
-/** SUMO routes a zone's trip by whichever of its edges connect. So one whose edges do not is dealt others. */
+/**
+ * The journeys that have no route. SUMO routes a zone's trip by whichever of its edges connect, so a trip whose
+ * edges do not connect is given others, up to `REDEALS` times.
+ */
 function strandedAmong(journeys: readonly Journey[], access: Access): Set<Journey> {
   const stranded = access.stranded(journeys);
   for (let deal = 0; deal < REDEALS; deal++) {

@@ -126,7 +126,7 @@ async function kindOf(file: string, { sources, named }: RecogniseContext): Promi
       open: (name) => names.add(name),
     });
   } catch (error) {
-    // A glance at a longer file ends anywhere. A real fault in that is reported when it is read in full.
+    // Only the start was read, so the XML may be cut off. A real fault is reported when the file is read in full.
     if (!(error instanceof MalformedXml) || (named(file) && bytes.length <= GLANCE_BYTES))
       blameUserXml(file, error);
   }
