@@ -12,6 +12,7 @@ const MEANINGS = {
     "This is NOT the built-in scenario of that name. Its roads, trips, settings or engine differ, so their scores cannot be compared.",
   "borrowed name in a cell":
     "A cell with a borrowed name is NOT on the built-in scenario of that name. Its roads, trips, settings or engine differ.",
+  // Only what checks a bundle's bytes can give this mark: an audit, `import`, or a report's check of a bundle.
   "not as exported":
     "The evidence is intact, but the file is not as exported: it was packed again, or has other bytes around the evidence.",
 };

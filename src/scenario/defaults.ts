@@ -57,6 +57,7 @@ export function withDefaults(
   const { defaults } = engineNamed(given.engine);
   const standard = given.profile === "standard";
   const name = given.name ?? nameOfFile(document.path);
+  // A list of seeds must hold the scenario's own, so its first is the default.
   const seed = given.seed ?? given.seed_list?.[0] ?? DEFAULT_SEED;
   const horizon = agents.depart.reduce((last, time) => (time > last ? time : last), 0) + CLEARING_TIME_S;
   const dt = given.dt ?? defaultInterval(given, edges.id.length, horizon);

@@ -14,6 +14,7 @@ export const matsim: Engine = {
   nativeFormats: {},
   capacityDrop: false,
   defaults: {
+    // A seed that is not one of the five takes the place of the first.
     seedList: (seed) => (SEEDS.includes(seed) ? [...SEEDS] : [seed, ...SEEDS.slice(1)]),
     departureQuantum: 1,
   },

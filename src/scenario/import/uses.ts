@@ -56,6 +56,7 @@ export async function readUses(
     const { values } = await readTable(sources, paths.definitions, USE_DEFINITION_COLUMNS);
     values.use.forEach((name, row) => {
       const [persons, pce] = [values.persons_per_vehicle[row], values.pce[row]];
+      // A use is a car with its driver alone if it takes one car's room and carries fewer than two persons.
       if (!Number.isNaN(persons + pce)) defined.set(plain(name), pce === 1 && persons > 0 && persons < 2);
     });
   }
