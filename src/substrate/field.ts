@@ -1,9 +1,14 @@
+import { getOrInsert } from "../base/maps.ts";
 import { completedDriving } from "./delays.ts";
+import type { Driving } from "./driving.ts";
 import { horizonOf } from "./horizon.ts";
 import { rowOf } from "./rows.ts";
 import { TurnPrices } from "./search/turn-prices.ts";
 import type { FrozenField, Instance, Measurements, Routes, Trace } from "./types.ts";
-import { intervalOf } from "./visits.ts";
+import { intervalAt, intervalOf } from "./visits.ts";
+
+/** Prices hold tables as large as the network, so all the routes on a field share one. */
+const turnPrices = new WeakMap<Driving, TurnPrices>();
 
 /** The costs that a replay leaves behind. The trace may hold agents that never departed or arrived. */
 export function frozenField(instance: Instance, routes: Routes, trace: Trace): FrozenField {
@@ -64,16 +69,18 @@ export function routeArrival(
   enter: number,
   atLeastFreeFlow = false,
 ): number {
-  if (field.driving) {
-    const prices = new TurnPrices(field.driving);
+  const { driving } = field;
+  if (driving) {
+    const prices = getOrInsert(turnPrices, driving, () => new TurnPrices(driving));
     const route = rowOf(routes, agent);
     prices.setAgent(agent);
     return prices.arrival(route, route.length, enter);
   }
+  const { dt, n_intervals } = settings;
   let time = enter;
   for (let at = routes.start[agent]; at < routes.start[agent + 1]; at++) {
     const edge = routes.items[at];
-    const cost = field.cost[edge * settings.n_intervals + intervalOf(settings, time)];
+    const cost = field.cost[edge * n_intervals + intervalAt(dt, n_intervals, time)];
     time += atLeastFreeFlow ? Math.max(cost, data.edges.fftt[edge]) : cost;
   }
   return time;

@@ -116,13 +116,26 @@ export class Driver {
   private speedFactor = 1;
   private topSpeed = Infinity;
   private motion: Motion | undefined;
+  /** Counts the changes of vehicle. A turn's two times below are this vehicle's if its `timedFor` is that count. */
+  private vehicle = 1;
+  private readonly timedFor: Int32Array;
+  /** By turn: the time to the stop line, or NaN if it depends on when the edge is entered; and the time beyond. */
+  private readonly toLine: Float64Array;
+  private readonly pastLine: Float64Array;
+  /** By signal, the green that was last asked for. A search asks for the same one many times over. */
+  private readonly lastGreen: Int32Array;
 
   constructor(roads: Roads) {
     this.roads = roads;
     this.turns = roads.classes[0];
+    this.timedFor = new Int32Array(roads.turns.items.length);
+    this.toLine = new Float64Array(this.timedFor.length);
+    this.pastLine = new Float64Array(this.timedFor.length);
+    this.lastGreen = roads.signals.start.slice();
   }
 
   setVehicle(vehicleClass: number, speedFactor: number, topSpeed: number, motion?: Motion): void {
+    this.vehicle++;
     this.motion = motion;
     this.turns = this.roads.classes[vehicleClass];
     this.speedFactor = speedFactor;
@@ -171,15 +184,15 @@ export class Driver {
 
   /** From the stop line until the vehicle is priced as entering the next edge at full speed. */
   beyondLine(edge: number, turn: number): number {
-    return this.junctionTime(edge, turn, 1);
+    if (this.timedFor[turn] !== this.vehicle) this.timeTurn(edge, turn);
+    return this.pastLine[turn];
   }
 
   /** When the vehicle reaches the end of an edge that it enters at `enter`, if nothing holds it up. */
   atStopLine(edge: number, turn: number, enter: number): number {
-    const { approachLimit, lastLimit, penalty } = this.turns;
-    const length = this.lengthOf(edge, turn);
-    const atLast = this.drive(approachLimit[turn], length, this.roads.segments[edge] - 1, enter);
-    return this.drive(lastLimit[turn], length, 1, atLast) + penalty[turn] + this.junctionTime(edge, turn, 0);
+    if (this.timedFor[turn] !== this.vehicle) this.timeTurn(edge, turn);
+    const running = this.toLine[turn];
+    return Number.isNaN(running) ? this.driveToLine(edge, turn, enter) : enter + running;
   }
 
   /** At most the time to the stop line, on any drive that lies between `from` and `until`. */
@@ -245,6 +258,23 @@ export class Driver {
     return [opens[green], closes[green]];
   }
 
+  private timeTurn(edge: number, turn: number): void {
+    const { start } = this.roads.limits;
+    const approach = this.turns.approachLimit[turn];
+    const last = this.turns.lastLimit[turn];
+    const isSteady = start[approach + 1] - start[approach] === 1 && start[last + 1] - start[last] === 1;
+    this.toLine[turn] = isSteady ? this.driveToLine(edge, turn, 0) : NaN;
+    this.pastLine[turn] = this.junctionTime(edge, turn, 1);
+    this.timedFor[turn] = this.vehicle;
+  }
+
+  private driveToLine(edge: number, turn: number, enter: number): number {
+    const { approachLimit, lastLimit, penalty } = this.turns;
+    const length = this.lengthOf(edge, turn);
+    const atLast = this.drive(approachLimit[turn], length, this.roads.segments[edge] - 1, enter);
+    return this.drive(lastLimit[turn], length, 1, atLast) + penalty[turn] + this.junctionTime(edge, turn, 0);
+  }
+
   /** The metres that the vehicle drives of each of the edge's segments. */
   private lengthOf(edge: number, turn: number): number {
     const { motion, roads } = this;
@@ -280,7 +310,9 @@ export class Driver {
   /** The first green that has not closed. */
   private greenAt(signal: number, time: number): number {
     const { start, closes } = this.roads.signals;
-    return firstAtLeast(closes, start[signal], start[signal + 1], time);
+    const last = this.lastGreen[signal];
+    if (closes[last] >= time && (last === start[signal] || closes[last - 1] < time)) return last;
+    return (this.lastGreen[signal] = firstAtLeast(closes, start[signal], start[signal + 1], time));
   }
 
   private periodAt(limit: number, time: number): number {

@@ -7,6 +7,11 @@ const EXIT_MARGIN = 1e-9;
 
 /** The interval of a time, clamped to the horizon. The floor is exact because the multiples of `dt` are. */
 export function intervalOf({ dt, n_intervals }: Pick<Settings, "dt" | "n_intervals">, time: number): number {
+  return intervalAt(dt, n_intervals, time);
+}
+
+/** For inner loops. `intervalOf` sees objects of so many shapes that V8 looks up their keys on every call. */
+export function intervalAt(dt: number, n_intervals: number, time: number): number {
   const quotient = time / dt;
   return quotient >= n_intervals ? n_intervals - 1 : quotient > 0 ? quotient | 0 : 0;
 }
@@ -46,17 +51,18 @@ export class VisitLog {
    */
   add(agent: number, edge: number, enter: number, exit: number): void {
     const settings = this.#settings;
+    const { dt, n_intervals } = settings;
     const { travelTime, occupancy, inflow, outflow } = this.#cells;
-    const row = edge * settings.n_intervals;
-    const cell = row + intervalOf(settings, enter);
+    const row = edge * n_intervals;
+    const cell = row + intervalAt(dt, n_intervals, enter);
     const left = !Number.isNaN(exit);
     const end = left ? exit : Math.max(enter, horizonOf(settings));
 
     inflow[cell]++;
-    if (left) outflow[row + intervalOf(settings, exit)]++;
+    if (left) outflow[row + intervalAt(dt, n_intervals, exit)]++;
     occupancy[cell]++;
-    const vacated = intervalOf(settings, Math.max(enter, end - EXIT_MARGIN)) + 1;
-    if (vacated < settings.n_intervals) occupancy[row + vacated]--;
+    const vacated = intervalAt(dt, n_intervals, Math.max(enter, end - EXIT_MARGIN)) + 1;
+    if (vacated < n_intervals) occupancy[row + vacated]--;
 
     // A stuck agent censors the plans, so its time up to the horizon reaches no score. It lets a solver see the jam.
     if (left || agent >= 0) {

@@ -1,7 +1,7 @@
 import { FaultError } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
 import type { Instance } from "../types.ts";
-import { intervalOf } from "../visits.ts";
+import { intervalAt } from "../visits.ts";
 import type { Prices } from "./prices.ts";
 
 /**
@@ -92,11 +92,10 @@ export class EdgePrices implements Prices {
     notBefore: number,
     rounding: number,
   ): number {
-    const { table } = this;
-    const { dt, prices, edgeCount } = table;
-    const first = intervalOf(table, notBefore);
+    const { dt, n_intervals, prices, edgeCount } = this.table;
+    const first = intervalAt(dt, n_intervals, notBefore);
     let end = by;
-    for (let interval = intervalOf(table, by); interval >= first; interval--) {
+    for (let interval = intervalAt(dt, n_intervals, by); interval >= first; interval--) {
       const cost = prices[2 * (interval * edgeCount + edge)];
       if (interval * dt + cost <= by) return Math.min(by - cost + rounding, end);
       end = interval * dt;
@@ -122,6 +121,7 @@ export class EdgePrices implements Prices {
   }
 
   private cellAt(edge: number, time: number): number {
-    return intervalOf(this.table, time) * this.table.edgeCount + edge;
+    const { dt, n_intervals, edgeCount } = this.table;
+    return intervalAt(dt, n_intervals, time) * edgeCount + edge;
   }
 }

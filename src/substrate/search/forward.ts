@@ -50,7 +50,7 @@ export class ForwardSearch {
 
   private expand(stopAtGoal: boolean): void {
     const { heap, goal } = this;
-    const { timeLeft } = goal;
+    const { timeLeft, placeAfter } = goal;
     const { start, items } = goal.graph.exits;
     const { time: arrivals } = this.labels;
     const { slack } = this.trip;
@@ -61,7 +61,11 @@ export class ForwardSearch {
       const place = heap.pop();
       const time = arrivals[place];
       if (key > time + timeLeft[place]) continue;
-      for (let at = start[place]; at < start[place + 1]; at++) this.relax(place, items[at], time, limit);
+      for (let at = start[place], end = start[place + 1]; at < end; at++) {
+        const next = placeAfter[items[at]];
+        // No edge takes less than no time, so many need not be priced.
+        if (time < arrivals[next] && time + timeLeft[next] <= limit) this.relax(place, items[at], time, limit);
+      }
     }
   }
 

@@ -1,7 +1,5 @@
-import { UNREACHABLE } from "../reach.ts";
-import { rowOf } from "../rows.ts";
 import type { SearchGraph } from "./graph.ts";
-import { Heap } from "./heap.ts";
+import { LeastCosts } from "./least-costs.ts";
 import type { Prices } from "./prices.ts";
 
 /** Keeps the sum of least costs under any float sum of real ones. */
@@ -18,20 +16,18 @@ export class Goal {
   /** By place: seconds that no walk from there can beat; infinite if beyond the radius. */
   readonly timeLeft: Float64Array;
   endEdges: Int32Array = new Int32Array(0);
-  private readonly cheapest: Float64Array;
-  private readonly hops: Int32Array;
+  private readonly times: LeastCosts;
+  private hops?: LeastCosts;
   private hopsAreCurrent = false;
-  private readonly heap = new Heap();
 
   /** `cheapest` is each edge's least cost at any time. */
   constructor(graph: SearchGraph, prices: Prices, cheapest: Float64Array) {
     this.graph = graph;
     this.prices = prices;
-    this.cheapest = cheapest;
     this.place = graph.exits.start.length - 1;
     this.placeAfter = graph.placeAfter.slice();
-    this.timeLeft = new Float64Array(this.place + 1);
-    this.hops = new Int32Array(this.place + 1);
+    this.times = new LeastCosts(graph, cheapest.map((cost) => cost * DEFLATION));
+    this.timeLeft = this.times.left;
   }
 
   /** `radius` is more than the longest trip that will be searched, in seconds. */
@@ -40,51 +36,20 @@ export class Goal {
     for (const edge of endEdges) this.placeAfter[edge] = this.place;
     this.endEdges = endEdges;
     this.hopsAreCurrent = false;
-    this.boundTimes(radius);
+    this.times.compute(endEdges, radius);
+  }
+
+  /** Whether at most `hops` edges lead from a place to the goal, if any do. */
+  isWithin(place: number, hops: number): boolean {
+    // The shortest way passes no place twice.
+    return hops >= this.place || this.hopsLeft()[place] <= hops;
   }
 
   /** By place: the fewest edges still to drive. Most destinations never need it. */
-  hopsLeft(): Int32Array {
-    const { hops } = this;
-    if (this.hopsAreCurrent) return hops;
-    const { start, items } = this.graph.placesBefore;
-    hops.fill(UNREACHABLE)[this.place] = 0;
-    const queue = [this.place];
-    for (const place of queue) {
-      for (const edge of place === this.place ? this.endEdges : rowOf(this.graph.entries, place)) {
-        for (let at = start[edge]; at < start[edge + 1]; at++) {
-          if (hops[items[at]] < UNREACHABLE) continue;
-          hops[items[at]] = hops[place] + 1;
-          queue.push(items[at]);
-        }
-      }
-    }
+  private hopsLeft(): Float64Array {
+    this.hops ??= new LeastCosts(this.graph, new Float64Array(this.placeAfter.length).fill(1));
+    if (!this.hopsAreCurrent) this.hops.compute(this.endEdges, Infinity);
     this.hopsAreCurrent = true;
-    return hops;
-  }
-
-  private boundTimes(radius: number): void {
-    const { heap, timeLeft } = this;
-    const { start, items } = this.graph.entries;
-    timeLeft.fill(Infinity)[this.place] = 0;
-    for (const edge of this.endEdges) this.relax(edge, 0, radius);
-    while (heap.size > 0) {
-      const left = heap.leastKey;
-      const place = heap.pop();
-      if (left > timeLeft[place]) continue;
-      for (let at = start[place]; at < start[place + 1]; at++) this.relax(items[at], left, radius);
-    }
-  }
-
-  private relax(edge: number, leftAfter: number, radius: number): void {
-    const left = leftAfter + this.cheapest[edge] * DEFLATION;
-    if (left > radius) return;
-    const { start, items } = this.graph.placesBefore;
-    for (let at = start[edge]; at < start[edge + 1]; at++) {
-      const place = items[at];
-      if (left >= this.timeLeft[place]) continue;
-      this.timeLeft[place] = left;
-      this.heap.push(left, place);
-    }
+    return this.hops.left;
   }
 }

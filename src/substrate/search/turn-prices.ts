@@ -1,7 +1,7 @@
 import type { Driving } from "../driving.ts";
 import type { Motion } from "../motion.ts";
 import { Driver, END, toMilliseconds } from "../roads.ts";
-import { intervalOf } from "../visits.ts";
+import { intervalAt } from "../visits.ts";
 import { START, type Prices } from "./prices.ts";
 
 /** A field that prices each agent's turns, laid out for searching. */
@@ -112,7 +112,7 @@ export class TurnPrices implements Prices {
     let count = 0;
     for (let hop = 0, time = enter; hop < hops; hop++) {
       time = this.next(hop > 0 ? walk[hop - 1] : START, walk[hop], false, time);
-      count += this.measured[walk[hop] * driving.n_intervals + intervalOf(driving, time)];
+      count += this.measured[walk[hop] * driving.n_intervals + this.intervalOf(time)];
     }
     return count;
   }
@@ -123,13 +123,17 @@ export class TurnPrices implements Prices {
     return Math.ceil(time / step) * step;
   }
 
+  private intervalOf(seconds: number): number {
+    return intervalAt(this.driving.dt, this.driving.n_intervals, seconds);
+  }
+
   private startOf(interval: number): number {
     return Math.ceil(interval * this.driving.dt * 1000);
   }
 
   private exit(edge: number, turn: number, enter: number): number {
     const { driver, driving } = this;
-    const cell = driving.row[turn] + intervalOf(driving, enter / 1000);
+    const cell = driving.row[turn] + this.intervalOf(enter / 1000);
     const exit = driver.cross(turn, driver.atStopLine(edge, turn, enter), driving.delays[cell]);
     const crosses = exit >= driving.clearAt[cell] ? exit : driver.cross(turn, driving.clearAt[cell], 0);
     return crosses + driver.beyondLine(edge, turn);
@@ -140,7 +144,7 @@ export class TurnPrices implements Prices {
     const { driver, driving } = this;
     const turn = driver.turnOf(edge, next);
     const row = driving.row[turn];
-    let interval = intervalOf(driving, enter / 1000);
+    let interval = this.intervalOf(enter / 1000);
     let least = driving.delays[row + interval];
     let soonest = this.exit(edge, turn, enter);
     while (least > 0 && ++interval < driving.n_intervals && this.startOf(interval) < soonest) {
@@ -158,10 +162,10 @@ export class TurnPrices implements Prices {
     const exitBy = leaveBy - driver.beyondLine(edge, turn);
     if (exitBy < notBefore) return -Infinity;
     const running = driver.leastRunningTime(edge, turn, notBefore, exitBy);
-    const first = intervalOf(driving, notBefore / 1000);
+    const first = this.intervalOf(notBefore / 1000);
     const lastCrossing = driver.latestAtStopLine(turn, exitBy, 0);
     let end = exitBy - running;
-    for (let interval = intervalOf(driving, end / 1000); interval >= first; interval--) {
+    for (let interval = this.intervalOf(end / 1000); interval >= first; interval--) {
       const cell = driving.row[turn] + interval;
       const enter = Math.min(end, driver.latestAtStopLine(turn, exitBy, driving.delays[cell]) - running);
       if (enter >= this.startOf(interval) && driving.clearAt[cell] <= lastCrossing) return enter;

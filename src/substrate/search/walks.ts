@@ -3,6 +3,8 @@ import { START } from "./prices.ts";
 import type { Trip } from "./trip.ts";
 
 const MAX_SEEN_BITS = 18;
+/** Marks start again from here, well before they outgrow an int32. */
+const MAX_MARK = 2 ** 30;
 
 const timeAsFloat = new Float64Array(1);
 const timeAsWords = new Int32Array(timeAsFloat.buffer);
@@ -18,9 +20,16 @@ export class WalkSearch {
   private readonly openHops: number[] = [];
   private open = 0;
   private readonly path: number[] = [];
-  /** States already extended: the search's number, place, time, hops. Losing one to a collision costs only work. */
-  private seen = new Float64Array(0);
-  private searches = 0;
+  /**
+   * States already extended, in slots of 16 bytes: the time, the place and a mark. Losing one to a collision costs only
+   * work. A mark is the state's hops plus `markBase`, which no mark of an earlier search exceeds.
+   */
+  private seenTimes = new Float64Array(0);
+  private seenWords = new Int32Array(0);
+  private markBase = 0;
+  private highestMark = 0;
+  /** The trip's `upper` with its slack. */
+  private limit = Infinity;
 
   constructor(goal: Goal, trip: Trip, deadlines: Float64Array) {
     this.goal = goal;
@@ -30,17 +39,16 @@ export class WalkSearch {
 
   /** Improves the trip's walk. True if it tried every walk inside the deadlines within `cap` expansions. */
   run(cap: number): boolean {
-    const { trip, goal, path } = this;
+    const { trip, goal, path, deadlines } = this;
     const { placeAfter } = goal;
     const { start, items } = goal.graph.exits;
-    const hopsLeft = goal.hopsLeft();
     const shift = Math.max(32 - MAX_SEEN_BITS, Math.clz32(cap) - 1);
-    if (this.seen.length < 4 << (32 - shift)) this.seen = new Float64Array(4 << (32 - shift));
+    this.forgetSeen(1 << (32 - shift));
     const lastWork = trip.work + cap;
-    this.searches++;
+    this.limit = trip.upper + trip.slack;
     this.open = 0;
     for (let i = 0; i < trip.firstCount; i++) {
-      this.extend(START, trip.firstEdges[i], trip.firstEntries[i], 1, hopsLeft);
+      this.extend(START, trip.firstEdges[i], trip.firstEntries[i], 1);
     }
     while (this.open > 0 && trip.upper > trip.lower) {
       if (trip.work >= lastWork) return false;
@@ -50,13 +58,16 @@ export class WalkSearch {
       const place = placeAfter[(path[hops - 1] = this.openEdge[top])];
       if (!this.isNew(place, time, hops, shift)) continue;
       trip.work++;
-      for (let at = start[place]; at < start[place + 1]; at++)
-        this.extend(place, items[at], time, hops + 1, hopsLeft);
+      for (let at = start[place], end = start[place + 1]; at < end; at++) {
+        const next = placeAfter[items[at]];
+        // No edge takes less than no time, so most need not be priced.
+        if (time <= deadlines[next] || next === goal.place) this.extend(place, items[at], time, hops + 1);
+      }
     }
     return true;
   }
 
-  private extend(from: number, edge: number, time: number, hops: number, hopsLeft: Int32Array): void {
+  private extend(from: number, edge: number, time: number, hops: number): void {
     const { trip, goal } = this;
     const place = goal.placeAfter[edge];
     const exit = goal.prices.next(from, edge, place === goal.place, time);
@@ -64,10 +75,11 @@ export class WalkSearch {
       if (exit >= trip.upper) return;
       this.path[hops - 1] = edge;
       trip.improve(this.path, hops, exit);
+      this.limit = trip.upper + trip.slack;
     } else if (
       exit <= this.deadlines[place] &&
-      exit + goal.timeLeft[place] <= trip.upper + trip.slack &&
-      hops + hopsLeft[place] <= trip.walkBound
+      exit + goal.timeLeft[place] <= this.limit &&
+      goal.isWithin(place, trip.walkBound - hops)
     ) {
       const top = this.open++;
       this.openEdge[top] = edge;
@@ -76,24 +88,29 @@ export class WalkSearch {
     }
   }
 
+  private forgetSeen(slots: number): void {
+    if (this.seenTimes.length < 2 * slots || this.highestMark > MAX_MARK) {
+      this.seenTimes = new Float64Array(2 * slots);
+      this.seenWords = new Int32Array(this.seenTimes.buffer);
+      this.highestMark = 0;
+    }
+    this.markBase = this.highestMark;
+  }
+
   /** A state that was reached before, but by more hops, is new: it may now finish within the bound. */
   private isNew(place: number, time: number, hops: number, shift: number): boolean {
-    const { seen } = this;
+    const { seenTimes, seenWords, markBase } = this;
     timeAsFloat[0] = time;
     const mixed = Math.imul(timeAsWords[0] ^ timeAsWords[1], 0x85ebca6b) + place;
-    const slot = 4 * (Math.imul(mixed ^ (mixed >>> 15), 0x9e3779b1) >>> shift);
-    if (
-      seen[slot] === this.searches &&
-      seen[slot + 1] === place &&
-      seen[slot + 2] === time &&
-      seen[slot + 3] <= hops
-    ) {
-      return false;
-    }
-    seen[slot] = this.searches;
-    seen[slot + 1] = place;
-    seen[slot + 2] = time;
-    seen[slot + 3] = hops;
+    const slot = Math.imul(mixed ^ (mixed >>> 15), 0x9e3779b1) >>> shift;
+    const mark = markBase + hops;
+    const seenMark = seenWords[4 * slot + 3];
+    const isSame = seenTimes[2 * slot] === time && seenWords[4 * slot + 2] === place;
+    if (isSame && seenMark > markBase && seenMark <= mark) return false;
+    seenTimes[2 * slot] = time;
+    seenWords[4 * slot + 2] = place;
+    seenWords[4 * slot + 3] = mark;
+    if (mark > this.highestMark) this.highestMark = mark;
     return true;
   }
 }
