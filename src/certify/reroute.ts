@@ -46,7 +46,7 @@ export async function freeFlowRoutes(instance: Instance): Promise<Routes> {
   const cost = Float64Array.from(data.edges.fftt);
   const none = { start: new Int32Array(origin.length + 1), items: new Int32Array(1) };
   const field = { cost, originWait: new Float64Array(cost.length) };
-  const problem = problemOf(timeless, none, field, { travelTime: cost } as Measurements);
+  const problem = problemOf(timeless, none, field);
 
   const leaders = new Map<string, number>();
   const leader = origin.map((_, agent) => getOrInsert(leaders, tripKey(instance, agent), () => agent));
@@ -66,6 +66,20 @@ export async function freeFlowRoutes(instance: Instance): Promise<Routes> {
   );
 }
 
+/** Gives `onBetter` a better walk on `field` for each agent that has one, of those for which `looks` holds. */
+export async function lookForBetter(
+  instance: Instance,
+  routes: Routes,
+  field: FrozenField,
+  measurements: Measurements | undefined,
+  looks: (agent: number) => boolean,
+  onBetter: (agent: number, walk: number[]) => void,
+): Promise<void> {
+  const problem = problemOf(instance, routes, field, measurements, looks);
+  // A good route will do, so nothing is spent on proving it the best.
+  await findBetterWalks({ ...problem, budget: 0 }, onBetter);
+}
+
 /** The routes after the agents for which `looks` holds have moved to their best responses on `field`. */
 export async function reroute(
   instance: Instance,
@@ -74,10 +88,7 @@ export async function reroute(
   measurements: Measurements,
   looks: (agent: number) => boolean,
 ): Promise<Routes> {
-  const problem = problemOf(instance, routes, field, measurements);
-  const next: ArrayLike<number>[] = Array.from(problem.depart, (_, agent) => rowOf(routes, agent));
-  const order = problem.order.filter(looks);
-  // A good route will do, so nothing is spent on proving it the best.
-  await findBetterWalks({ ...problem, order, budget: 0 }, (agent, walk) => (next[agent] = walk));
+  const next: ArrayLike<number>[] = Array.from(instance.origin, (_, agent) => rowOf(routes, agent));
+  await lookForBetter(instance, routes, field, measurements, looks, (agent, walk) => (next[agent] = walk));
   return rowsFrom(next);
 }

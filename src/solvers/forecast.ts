@@ -2,7 +2,7 @@
 // vehicles that have been moved since. The model gives only that difference, so its errors vanish as the moves do.
 import { engineNamed } from "../engines/registry.ts";
 import type { FrozenField, Instance, Trace } from "../substrate/types.ts";
-import { intervalOf } from "../substrate/visits.ts";
+import { intervalAt } from "../substrate/visits.ts";
 
 /** Vehicles an hour on a lane, where the edge states no capacity. */
 const LANE_CAPACITY = 1800;
@@ -36,7 +36,6 @@ export interface Observation {
 export class Forecast {
   readonly #dt: number;
   readonly #intervals: number;
-  readonly #grid: Instance["settings"];
   readonly #freeFlow: Float64Array;
   readonly #variability: number;
 
@@ -68,7 +67,6 @@ export class Forecast {
     const cells = count * n_intervals;
     this.#dt = dt;
     this.#intervals = n_intervals;
-    this.#grid = settings;
     this.#freeFlow = Float64Array.from(edges.fftt);
     this.#variability = VARIABILITY[junction_control ? "junctions" : "evenFlow"];
     this.#stated = Float64Array.from(
@@ -100,7 +98,7 @@ export class Forecast {
     let more = 0;
     for (let hop = 0; hop < route.length; hop++) {
       const edge = route[hop];
-      const interval = intervalOf(this.#grid, time);
+      const interval = intervalAt(this.#dt, this.#intervals, time);
       const mean = this.#cost[edge * this.#intervals + interval];
       more += this.#edgeCost(edge, interval, cautious) - mean;
       time += mean;
@@ -113,7 +111,7 @@ export class Forecast {
     let time = this.#entry(route, depart);
     for (let hop = 0; hop < route.length; hop++) {
       const edge = route[hop];
-      const interval = intervalOf(this.#grid, time);
+      const interval = intervalAt(this.#dt, this.#intervals, time);
       const cell = edge * this.#intervals + interval;
       this.#added[cell] += vehicles;
       if (interval < this.#stale[edge]) this.#stale[edge] = interval;
@@ -123,13 +121,8 @@ export class Forecast {
 
   /** Every edge's price, for a search. */
   field(cautious: boolean): FrozenField {
-    const cost = new Float64Array(this.#cost.length);
-    for (let edge = 0, cell = 0; cell < cost.length; edge++) {
-      this.#advance(edge, this.#intervals - 1);
-      for (let interval = 0; interval < this.#intervals; interval++) {
-        cost[cell++] = this.#edgeCost(edge, interval, cautious);
-      }
-    }
+    const cost = this.#cost.slice();
+    this.#correct(cost, cautious);
     return { cost, originWait: this.#originWait };
   }
 
@@ -146,24 +139,38 @@ export class Forecast {
   /** Blends in days on which everyone drove the present routes. Together they get `weight`, from 0 to 1. */
   observe(days: readonly Observation[], weight: number): void {
     const [cost, originWait, inflow] = [this.#cost, this.#originWait, this.#inflow];
-    const expected = this.field(false).cost;
+    const added = this.#added;
+    this.#correct(cost, false);
     const [kept, share] = [1 - weight, weight / days.length];
     for (let cell = 0; cell < cost.length; cell++) {
-      cost[cell] = kept * expected[cell];
+      cost[cell] *= kept;
       originWait[cell] *= kept;
-      inflow[cell] = kept * Math.max(0, inflow[cell] + this.#added[cell]);
+      inflow[cell] = kept * Math.max(0, inflow[cell] + added[cell]);
     }
     for (const { field, trace } of days) {
-      const { measurements } = trace;
+      const { cost: dayCost, originWait: dayWait } = field;
+      const { inflow: dayInflow, outflow } = trace.measurements;
       for (let cell = 0; cell < cost.length; cell++) {
-        cost[cell] += share * field.cost[cell];
-        originWait[cell] += share * field.originWait[cell];
-        inflow[cell] += share * measurements.inflow[cell];
+        cost[cell] += share * dayCost[cell];
+        originWait[cell] += share * dayWait[cell];
+        inflow[cell] += share * dayInflow[cell];
       }
-      this.#learnCapacities(field.cost, measurements.outflow);
+      this.#learnCapacities(dayCost, outflow);
     }
     this.#added.fill(0);
     this.#stale.fill(0);
+  }
+
+  /** Turns the mean costs, or a copy of them, into prices. Most cells have no queue, and so keep their mean. */
+  #correct(cost: Float64Array, cautious: boolean): void {
+    const [intervals, extraQueue, unsafeQueue] = [this.#intervals, this.#extraQueue, this.#unsafeQueue];
+    for (let edge = 0, cell = 0; cell < cost.length; edge++) {
+      this.#advance(edge, intervals - 1);
+      for (let interval = 0, before = 0; interval < intervals; interval++, before = extraQueue[cell++]) {
+        if (before === 0 && extraQueue[cell] === 0 && unsafeQueue[cell] === 0) continue;
+        cost[cell] = this.#edgeCost(edge, interval, cautious);
+      }
+    }
   }
 
   #learnCapacities(cost: Float64Array, outflow: Int32Array): void {
@@ -172,10 +179,11 @@ export class Forecast {
       const row = edge * this.#intervals;
       let passed = 0;
       let most = 0;
-      for (let cell = row; cell < row + this.#intervals; cell++) {
+      const queued = this.#freeFlow[edge] + QUEUED_S;
+      for (let cell = row, end = row + this.#intervals; cell < end; cell++) {
         passed += outflow[cell] - (cell - window >= row ? outflow[cell - window] : 0);
-        most = Math.max(most, passed);
-        if (cost[cell] > this.#freeFlow[edge] + QUEUED_S) this.#hasQueued[edge] = 1;
+        if (passed > most) most = passed;
+        if (cost[cell] > queued) this.#hasQueued[edge] = 1;
       }
       this.#peak[edge] = Math.max(this.#peak[edge], most / (window * this.#dt));
       const least = this.#stated[edge] * (this.#hasQueued[edge] ? LEAST_SHARE : 1);
@@ -184,7 +192,9 @@ export class Forecast {
   }
 
   #entry(route: Int32Array, depart: number): number {
-    return depart + this.#originWait[route[0] * this.#intervals + intervalOf(this.#grid, depart)];
+    return (
+      depart + this.#originWait[route[0] * this.#intervals + intervalAt(this.#dt, this.#intervals, depart)]
+    );
   }
 
   #edgeCost(edge: number, interval: number, cautious: boolean): number {
@@ -210,11 +220,15 @@ export class Forecast {
     const variability = this.#variability;
     const served = capacity * this.#dt;
     const row = edge * this.#intervals;
+    const extraQueue = this.#extraQueue;
+    const unsafeQueue = this.#unsafeQueue;
     let interval = this.#stale[edge];
+    let extraBefore = interval > 0 ? extraQueue[row + interval - 1] : 0;
+    let unsafeBefore = interval > 0 ? unsafeQueue[row + interval - 1] : 0;
     for (; interval <= last; interval++) {
       const cell = row + interval;
       const added = this.#added[cell];
-      let extra = (interval > 0 ? this.#extraQueue[cell - 1] : 0) + added;
+      let extra = extraBefore + added;
       if (Math.abs(extra) < NEGLIGIBLE) extra = 0;
       else {
         const load = Math.min(MOST_LOAD, this.#inflow[cell] / served);
@@ -226,13 +240,13 @@ export class Forecast {
         const spare = served + variability - waiting;
         extra = (Math.sqrt(spare * spare + 4 * variability * waiting) - spare) / 2 - queue;
       }
-      this.#extraQueue[cell] = extra;
+      extraQueue[cell] = extraBefore = Math.fround(extra);
 
       if (safeFlow === Infinity) continue;
-      const before = interval > 0 ? this.#unsafeQueue[cell - 1] : 0;
-      const unsafe = before + this.#inflow[cell] + added - safeFlow * this.#dt;
+      const unsafe = unsafeBefore + this.#inflow[cell] + added - safeFlow * this.#dt;
       // It is bounded so that the premium ends soon after the heavy flow does.
-      this.#unsafeQueue[cell] = Math.min(Math.max(0, unsafe), 2 * MOST_PREMIUM_S * safeFlow);
+      unsafeBefore = unsafe > 0 ? Math.fround(Math.min(unsafe, 2 * MOST_PREMIUM_S * safeFlow)) : 0;
+      unsafeQueue[cell] = unsafeBefore;
     }
     this.#stale[edge] = interval;
   }

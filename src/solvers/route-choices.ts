@@ -70,10 +70,11 @@ export class RouteChoices {
       while (hop < hops && route[hop] === walk[hop]) hop++;
       if (hop === hops) return;
     }
-    const edges = new Int32Array(hops).map((_, hop) => walk[hop]);
+    const edges: number[] = [];
+    for (let hop = 0; hop < hops; hop++) edges.push(walk[hop]);
     this.#append(
       agent,
-      getOrInsert(this.#known, edges.join(), () => edges),
+      getOrInsert(this.#known, edges.join(), () => new Int32Array(edges)),
     );
   }
 
@@ -133,9 +134,9 @@ export class RouteChoices {
   }
 
   #choose(agent: number, least: number): void {
-    const choices = this.#choices[agent];
     const ahead = this.#choices[this.#leader[agent]][0].route;
-    if (!choices.some(({ route }) => route === ahead)) this.#append(agent, ahead);
+    if (!this.#choices[agent].some(({ route }) => route === ahead)) this.#append(agent, ahead);
+    const choices = this.#choices[agent];
     if (choices.length === 1) return;
 
     const own = choices[0];
@@ -161,7 +162,8 @@ export class RouteChoices {
 
   #append(agent: number, route: Int32Array): void {
     const choices = this.#choices[agent];
-    choices.push({ route, cost: 0, bias: choices[0]?.bias ?? 0, days: 0 });
+    // `push` would reserve room for sixteen more, for each of a million agents.
+    this.#choices[agent] = choices.concat([{ route, cost: 0, bias: choices[0]?.bias ?? 0, days: 0 }]);
   }
 
   #price(agent: number, { route, bias }: Choice, cautious = true): number {

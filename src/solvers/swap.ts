@@ -2,12 +2,10 @@
 import { sum } from "../base/arithmetic.ts";
 import { allDone, lazy } from "../base/async.ts";
 import type { Trial } from "../certify/equilibrium/trial.ts";
-import { freeFlowRoutes, reroute } from "../certify/reroute.ts";
+import { freeFlowRoutes, lookForBetter } from "../certify/reroute.ts";
 import { frozenField } from "../substrate/field.ts";
 import { gridlockSeconds } from "../substrate/limits.ts";
-import { rowOf } from "../substrate/rows.ts";
 import type { Instance } from "../substrate/types.ts";
-import { emptyMeasurements } from "../substrate/visits.ts";
 import { Forecast } from "./forecast.ts";
 import { RouteChoices } from "./route-choices.ts";
 import { firstRoutes, Simulations, type Simulation } from "./simulations.ts";
@@ -113,17 +111,9 @@ async function scout(
   round: number,
 ): Promise<void> {
   const looks = (agent: number): boolean => agent % SCOUTS === round % SCOUTS;
-  const found = await reroute(
-    instance,
-    choices.routes(),
-    forecast.field(true),
-    emptyMeasurements(instance),
-    looks,
+  await lookForBetter(instance, choices.routes(), forecast.field(true), undefined, looks, (agent, walk) =>
+    choices.offer(agent, walk, walk.length),
   );
-  for (let agent = round % SCOUTS; agent < instance.origin.length; agent += SCOUTS) {
-    const route = rowOf(found, agent);
-    choices.offer(agent, route, route.length);
-  }
 }
 
 function isJammed({ trace: { arrival, teleports = 0 } }: Simulation): boolean {

@@ -10,7 +10,7 @@ import type { Prices } from "./search/prices.ts";
 import { Trip } from "./search/trip.ts";
 import { TurnPrices, turnTable, type TurnTable } from "./search/turn-prices.ts";
 import type { FrozenField, Instance, Measurements, Routes } from "./types.ts";
-import { intervalOf } from "./visits.ts";
+import { intervalAt } from "./visits.ts";
 
 /** Agents in a batch: the unit of work that a thread takes. */
 const BATCH = 256;
@@ -47,11 +47,13 @@ export interface Findings {
   gains: { agent: number; gain: number; walk: number[] }[];
 }
 
+/** Without `measurements`, nothing counts as measured. With `looks`, only those agents are priced and searched for. */
 export function problemOf(
   instance: Instance,
   routes: Routes,
   field: FrozenField,
-  measurements: Measurements,
+  measurements?: Measurements,
+  looks?: (agent: number) => boolean,
 ): Problem {
   const { settings, origin, dest, firstEdge, lastEdge, vehicleClass, outEdges, inEdges, head } = instance;
   const trips = { origin, dest, firstEdge, lastEdge, vehicleClass, outEdges, inEdges };
@@ -65,9 +67,10 @@ export function problemOf(
   const driven = new Float64Array(depart.length);
   const targets = new Int32Array(depart.length);
   for (let agent = 0; agent < depart.length; agent++) {
+    targets[agent] = targetOf(trips, agent);
+    if (looks && !looks(agent)) continue;
     const enter = entryTime(waits, routes.items[routes.start[agent]], depart[agent]);
     driven[agent] = routeArrival(instance, field, routes, agent, enter);
-    targets[agent] = targetOf(trips, agent);
   }
   const { driving } = field;
   const byTarget = groupBy(targets, instance.nodeIds.length + head.length).items;
@@ -76,21 +79,21 @@ export function problemOf(
     depart,
     routes,
     driven,
-    order: sortedBy(byTarget, vehicleClass, instance.successors.length),
+    order: sortedBy(looks ? byTarget.filter(looks) : byTarget, vehicleClass, instance.successors.length),
     graphs: instance.successors.map((successors) => searchGraph(head, successors, { byEdge: !!driving })),
     table: driving
-      ? turnTable(driving, measurements.travelTime)
-      : costTable(instance, field.cost, measurements.travelTime),
+      ? turnTable(driving, measurements?.travelTime)
+      : costTable(instance, field.cost, measurements?.travelTime),
     waits,
     walkBound: settings.walk_bound,
     budget: settings.walk_count_bound,
   };
 }
 
-function entryTime(waits: Problem["waits"], edge: number, depart: number): number {
-  return waits.cells.length === 0
+function entryTime({ dt, n_intervals, cells }: Problem["waits"], edge: number, depart: number): number {
+  return cells.length === 0
     ? depart
-    : depart + waits.cells[edge * waits.n_intervals + intervalOf(waits, depart)];
+    : depart + cells[edge * n_intervals + intervalAt(dt, n_intervals, depart)];
 }
 
 export function batchCount(problem: Problem): number {

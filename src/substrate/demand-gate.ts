@@ -152,9 +152,9 @@ export function submissionOf(instance: Instance, routes: Routes): Submission {
     agent: agents.id,
     depart: agents.depart,
     route: agents.id.map((_, agent) => {
-      const route: string[] = [];
-      for (let at = routes.start[agent]; at < routes.start[agent + 1]; at++)
-        route.push(edges.id[routes.items[at]]);
+      const first = routes.start[agent];
+      const route = new Array<string>(routes.start[agent + 1] - first);
+      for (let hop = 0; hop < route.length; hop++) route[hop] = edges.id[routes.items[first + hop]];
       return route;
     }),
   };

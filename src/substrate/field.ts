@@ -5,7 +5,7 @@ import { horizonOf } from "./horizon.ts";
 import { rowOf } from "./rows.ts";
 import { TurnPrices } from "./search/turn-prices.ts";
 import type { FrozenField, Instance, Measurements, Routes, Trace } from "./types.ts";
-import { intervalAt, intervalOf } from "./visits.ts";
+import { intervalAt } from "./visits.ts";
 
 /** Prices hold tables as large as the network, so all the routes on a field share one. */
 const turnPrices = new WeakMap<Driving, TurnPrices>();
@@ -40,10 +40,10 @@ function originWaits({ data, settings, tail }: Instance, routes: Routes, trace: 
   const { depart } = data.agents;
   const wait = new Float64Array(tail.length * settings.n_intervals);
   const starts = new Int32Array(wait.length);
+  const { dt, n_intervals } = settings;
   const cells = new Int32Array(depart.length);
   for (let agent = 0; agent < depart.length; agent++) {
-    const cell =
-      routes.items[routes.start[agent]] * settings.n_intervals + intervalOf(settings, depart[agent]);
+    const cell = routes.items[routes.start[agent]] * n_intervals + intervalAt(dt, n_intervals, depart[agent]);
     const delay = trace.delay[agent];
     // An agent that never got onto the network waited until the horizon.
     wait[cell] += Number.isNaN(delay) ? horizonOf(settings) - depart[agent] : delay;

@@ -19,7 +19,7 @@ export interface CostTable {
   cheapest: Float64Array;
 }
 
-export function costTable(instance: Instance, cost: Float64Array, travelTime: Float64Array): CostTable {
+export function costTable(instance: Instance, cost: Float64Array, travelTime?: Float64Array): CostTable {
   const { dt, n_intervals: full } = instance.settings;
   const edgeCount = instance.tail.length;
   const kept = liveIntervals(cost, travelTime, full);
@@ -40,7 +40,7 @@ export function costTable(instance: Instance, cost: Float64Array, travelTime: Fl
       const cell = interval * edgeCount + edge;
       prices[2 * cell] = price;
       prices[2 * cell + 1] = laterExit;
-      if (!Number.isNaN(travelTime[edge * full + interval])) measured[cell] = 1;
+      if (isMeasured(travelTime, edge * full + interval)) measured[cell] = 1;
       laterExit = Math.min(laterExit, interval * dt + price);
       least = Math.min(least, price);
     }
@@ -49,13 +49,17 @@ export function costTable(instance: Instance, cost: Float64Array, travelTime: Fl
   return { dt, n_intervals: kept, edgeCount, prices, measured, cheapest };
 }
 
+function isMeasured(travelTime: Float64Array | undefined, cell: number): boolean {
+  return travelTime !== undefined && !Number.isNaN(travelTime[cell]);
+}
+
 /** The fewest intervals whose last can stand for all that follow it. */
-function liveIntervals(cost: Float64Array, travelTime: Float64Array, full: number): number {
+function liveIntervals(cost: Float64Array, travelTime: Float64Array | undefined, full: number): number {
   let kept = 1;
   for (let row = 0; row < cost.length; row += full) {
     const final = cost[row + full - 1];
     let last = full - 1;
-    while (last >= kept - 1 && cost[row + last] === final && Number.isNaN(travelTime[row + last])) last--;
+    while (last >= kept - 1 && cost[row + last] === final && !isMeasured(travelTime, row + last)) last--;
     kept = Math.min(full, last + 2);
   }
   return kept;

@@ -64,7 +64,8 @@ export class ForwardSearch {
       for (let at = start[place], end = start[place + 1]; at < end; at++) {
         const next = placeAfter[items[at]];
         // No edge takes less than no time, so many need not be priced.
-        if (time < arrivals[next] && time + timeLeft[next] <= limit) this.relax(place, items[at], time, limit);
+        if (time < arrivals[next] && time + timeLeft[next] <= limit)
+          this.relax(place, items[at], time, limit);
       }
     }
   }

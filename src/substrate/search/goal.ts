@@ -26,7 +26,10 @@ export class Goal {
     this.prices = prices;
     this.place = graph.exits.start.length - 1;
     this.placeAfter = graph.placeAfter.slice();
-    this.times = new LeastCosts(graph, cheapest.map((cost) => cost * DEFLATION));
+    this.times = new LeastCosts(
+      graph,
+      cheapest.map((cost) => cost * DEFLATION),
+    );
     this.timeLeft = this.times.left;
   }
 

@@ -15,12 +15,21 @@ export interface SearchGraph {
   placesBefore: Rows;
 }
 
+/** Every day of an instance is searched on the same graphs. */
+const graphs = { byEdge: new WeakMap<Rows, SearchGraph>(), byNode: new WeakMap<Rows, SearchGraph>() };
+
 /** With `byEdge`, no edges share a place, and each place has the number of its edge. */
 export function searchGraph(
   head: Int32Array,
   successors: Rows,
   { byEdge }: { byEdge: boolean },
 ): SearchGraph {
+  return getOrInsert(graphs[byEdge ? "byEdge" : "byNode"], successors, () =>
+    buildGraph(head, successors, byEdge),
+  );
+}
+
+function buildGraph(head: Int32Array, successors: Rows, byEdge: boolean): SearchGraph {
   const placeByKey = new Map<string, number>();
   const exitLists: Int32Array[] = [];
   const placeAfter = head.map((node, edge) => {

@@ -13,10 +13,11 @@ export interface TurnTable {
   cheapest: Float64Array;
 }
 
-export function turnTable(driving: Driving, travelTime: Float64Array): TurnTable {
+export function turnTable(driving: Driving, travelTime: Float64Array = new Float64Array(0)): TurnTable {
   const { roads, vehicles } = driving;
-  const measured = new Uint8Array(travelTime.length);
-  for (let cell = 0; cell < measured.length; cell++) if (!Number.isNaN(travelTime[cell])) measured[cell] = 1;
+  const measured = new Uint8Array(roads.segments.length * driving.n_intervals);
+  for (let cell = 0; cell < travelTime.length; cell++)
+    if (!Number.isNaN(travelTime[cell])) measured[cell] = 1;
 
   const most = (values: Float64Array): number => values.reduce((a, b) => Math.max(a, b), 0);
   const { start } = roads.turns;

@@ -36,9 +36,8 @@ export async function nativeRoads(
   tripInfo: Content | undefined,
 ): Promise<NativeRoads> {
   const rules = await trafficRules(instance, options);
-  const switches = signalStates ? await readSwitches(signalStates) : new Map<string, Switches>();
   const classes = [...new Set(Array.from(rules.types.values(), ({ vehicleClass }) => vehicleClass))];
-  const roads = new RoadsBuilder(instance, rules, switches).build(classes);
+  const roads = await roadsOf(instance, rules, classes, signalStates);
   const trips = tripInfo && (await readTripEnds(tripInfo));
   const speedsOf = (type = DEFAULT_TYPE): TypeSpeeds => {
     const speeds = rules.types.get(type);
@@ -68,6 +67,25 @@ export async function nativeRoads(
       return { class: classes.indexOf(speeds.vehicleClass), topSpeed };
     },
   };
+}
+
+const lastBuilt = new WeakMap<TrafficRules, { key: string; edges: object; roads: Roads }>();
+
+/** Lights with fixed programs leave the same record every day, so the last day's roads often serve again. */
+async function roadsOf(
+  instance: Instance,
+  rules: TrafficRules,
+  classes: readonly string[],
+  signalStates: Content | undefined,
+): Promise<Roads> {
+  const { settings, edgeIndex: edges } = instance;
+  const key = `${signalStates?.digest} ${horizonOf(settings)} ${settings.junction_control} ${settings.model}`;
+  const last = lastBuilt.get(rules);
+  if (last?.key === key && last.edges === edges) return last.roads;
+  const switches = signalStates ? await readSwitches(signalStates) : new Map<string, Switches>();
+  const roads = new RoadsBuilder(instance, rules, switches).build(classes);
+  lastBuilt.set(rules, { key, edges, roads });
+  return roads;
 }
 
 /**
