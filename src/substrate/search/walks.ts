@@ -3,8 +3,6 @@ import { START } from "./prices.ts";
 import type { Trip } from "./trip.ts";
 
 const MAX_SEEN_BITS = 18;
-/** Marks start again from here, well before they outgrow an int32. */
-const MAX_MARK = 2 ** 30;
 
 const timeAsFloat = new Float64Array(1);
 const timeAsWords = new Int32Array(timeAsFloat.buffer);
@@ -20,14 +18,11 @@ export class WalkSearch {
   private readonly openHops: number[] = [];
   private open = 0;
   private readonly path: number[] = [];
-  /**
-   * States already extended, in slots of 16 bytes: the time, the place and a mark. Losing one to a collision costs only
-   * work. A mark is the state's hops plus `markBase`, which no mark of an earlier search exceeds.
-   */
+  /** States already extended, in slots of 16 bytes: time, place and hops. Losing one to a collision costs only work. */
   private seenTimes = new Float64Array(0);
   private seenWords = new Int32Array(0);
-  private markBase = 0;
-  private highestMark = 0;
+  /** A bit for each slot that this search has filled. They fit in the processor's cache, and the slots do not. */
+  private filled = new Int32Array(0);
   /** The trip's `upper` with its slack. */
   private limit = Infinity;
 
@@ -89,28 +84,33 @@ export class WalkSearch {
   }
 
   private forgetSeen(slots: number): void {
-    if (this.seenTimes.length < 2 * slots || this.highestMark > MAX_MARK) {
+    if (this.seenTimes.length < 2 * slots) {
       this.seenTimes = new Float64Array(2 * slots);
       this.seenWords = new Int32Array(this.seenTimes.buffer);
-      this.highestMark = 0;
+      this.filled = new Int32Array(Math.ceil(slots / 32));
     }
-    this.markBase = this.highestMark;
+    this.filled.fill(0, 0, Math.ceil(slots / 32));
   }
 
   /** A state that was reached before, but by more hops, is new: it may now finish within the bound. */
   private isNew(place: number, time: number, hops: number, shift: number): boolean {
-    const { seenTimes, seenWords, markBase } = this;
+    const { seenTimes, seenWords, filled } = this;
     timeAsFloat[0] = time;
     const mixed = Math.imul(timeAsWords[0] ^ timeAsWords[1], 0x85ebca6b) + place;
     const slot = Math.imul(mixed ^ (mixed >>> 15), 0x9e3779b1) >>> shift;
-    const mark = markBase + hops;
-    const seenMark = seenWords[4 * slot + 3];
-    const isSame = seenTimes[2 * slot] === time && seenWords[4 * slot + 2] === place;
-    if (isSame && seenMark > markBase && seenMark <= mark) return false;
+    const bit = 1 << (slot & 31);
+    if (
+      (filled[slot >> 5] & bit) !== 0 &&
+      seenTimes[2 * slot] === time &&
+      seenWords[4 * slot + 2] === place &&
+      seenWords[4 * slot + 3] <= hops
+    ) {
+      return false;
+    }
+    filled[slot >> 5] |= bit;
     seenTimes[2 * slot] = time;
     seenWords[4 * slot + 2] = place;
-    seenWords[4 * slot + 3] = mark;
-    if (mark > this.highestMark) this.highestMark = mark;
+    seenWords[4 * slot + 3] = hops;
     return true;
   }
 }
