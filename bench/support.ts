@@ -77,6 +77,7 @@ export interface Usage extends Timed {
   cpuSeconds: number;
   /** The wall time during which an engine was running. */
   engineSeconds: number;
+  engineCpuSeconds: number;
 }
 
 export function tabenchUsage(args: string[], options?: RunOptions): Usage {

@@ -15,6 +15,8 @@ import {
 /** Given plans may cost the eight draws and four more simulations, side by side. */
 const GIVEN_PLANS_SIMULATIONS = 12;
 const CORES = 2;
+/** The most of a build that may be ours, where it is not a quarter. */
+const SHARES: Record<string, number> = { lima: 0.2, "bologna-acosta": 0.2 };
 
 const NETWORKS = {
   "sioux-falls": "--time-unit 36 --lane-capacity 5000 --scale 0.07",
@@ -32,9 +34,9 @@ export default function run(): Figure[] {
       ["new", "city.yaml", "--from", sharedPath("networks", name), ...(flags.match(/\S+/g) ?? [])],
       options,
     );
-    const build = ["build", "city.yaml"];
+    const build = ["build", "city.yaml", "--jobs", String(CORES)];
     const cold = tabenchUsage(build, options);
-    const share = ourShare(name, cold, { atMost: 0.25 });
+    const share = ourShare(name, cold, { atMost: SHARES[name] ?? 0.25 });
     if (name !== "anaheim") return share;
 
     const repeat = median(5, () => tabench(build, options).seconds);
@@ -47,6 +49,7 @@ export default function run(): Figure[] {
     const given = tabenchUsage(["build", "city.yaml", "--plans", "plans.csv"], options);
     return [
       ...share,
+      ratio(`${name}: a cold build / its engine runs' CPU time`, cold.seconds, cold.engineCpuSeconds, { atMost: 0.65 }),
       ratio(`${name}: repeat build / the diamond's`, repeat, diamond, { atMost: 2 }),
       ratio(`${name}: certifying given plans / SUMO simulating them once`, given.seconds, replay, {
         atMost: GIVEN_PLANS_SIMULATIONS / CORES,

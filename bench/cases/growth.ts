@@ -7,7 +7,8 @@ import { ourShare, ratio, scratch, tabench, tabenchUsage, type Figure, type Usag
 
 interface Built {
   usage: Usage;
-  figures: Figure[];
+  /** The figures of the build and of verifying it, which is done only now. */
+  figures(goals?: { share: number; peakMb: number }): Figure[];
 }
 
 /** All-or-nothing plans, with five departures a second so that the load on the roads stays the same. */
@@ -29,14 +30,15 @@ function build(side: number, count: number): Built {
   );
   tabench(["new", "grid.yaml", "--from", "edges.csv", "trips.csv"], options);
   const usage = tabenchUsage(["build", "grid.yaml", "--iterations", "1"], options);
-  const verified = tabenchUsage(["verify", "grid"], options);
   const name = `${side} x ${side} grid, ${grouped(count)} agents`;
-  const figures = [
-    ...ourShare(name, usage),
-    { what: `${name}: peak MB`, value: usage.peakMb },
-    ratio(`${name}: verify / the build`, verified.seconds, usage.seconds),
-  ];
-  return { usage, figures };
+  return {
+    usage,
+    figures: (goals) => [
+      ...ourShare(name, usage, { atMost: goals?.share }),
+      { what: `${name}: peak MB`, value: usage.peakMb, atMost: goals?.peakMb },
+      ratio(`${name}: verify / the build`, tabench(["verify", "grid"], options).seconds, usage.seconds),
+    ],
+  };
 }
 
 export default function growth(): Figure[] {
@@ -47,7 +49,7 @@ export default function growth(): Figure[] {
       atMost: 12,
     }),
     { what: "300,000 agents / 30,000: peak memory", value: many.usage.peakMb / few.usage.peakMb, atMost: 12 },
-    ...million.figures,
-    ...build(100, 10_000).figures,
+    ...million.figures({ share: 0.25, peakMb: 800 }),
+    ...build(100, 10_000).figures(),
   ];
 }

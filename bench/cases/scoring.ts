@@ -76,7 +76,7 @@ export default async function scoring(): Promise<Figure[]> {
   const anaheim = { time_unit: "min", length_unit: "ft", scale: 0.5 };
   const cities = [
     ...(await city("Sioux Falls at 0.07", "sioux-falls/SiouxFalls", siouxFalls, 150_000)),
-    ...(await city("Anaheim at 0.5", "anaheim/Anaheim", anaheim, 10_000)),
+    ...(await city("Anaheim at 0.5", "anaheim/Anaheim", anaheim, 400_000)),
   ];
   const few = await pureSteps(grid(20, 30_000));
   const many = await pureSteps(grid(20, 300_000));
@@ -87,7 +87,7 @@ export default async function scoring(): Promise<Figure[]> {
     ...cities,
     ratio("20 x 20 grid: 300,000 agents against 30,000", many, few, { atMost: 12 }),
     ...figures("10 x 10 grid", [million]),
-    ...figures("100 x 100 grid", [alone]),
+    ...figures("100 x 100 grid", [alone], 10_000),
     ratio("100 x 100 grid: two jobs against one", (await score(wide, 2)).seconds, alone.seconds),
   ];
 }
