@@ -49,7 +49,9 @@ export default function run(): Figure[] {
     const given = tabenchUsage(["build", "city.yaml", "--plans", "plans.csv"], options);
     return [
       ...share,
-      ratio(`${name}: a cold build / its engine runs' CPU time`, cold.seconds, cold.engineCpuSeconds, { atMost: 0.65 }),
+      ratio(`${name}: a cold build / its engine runs' CPU time`, cold.seconds, cold.engineCpuSeconds, {
+        atMost: 0.65,
+      }),
       ratio(`${name}: repeat build / the diamond's`, repeat, diamond, { atMost: 2 }),
       ratio(`${name}: certifying given plans / SUMO simulating them once`, given.seconds, replay, {
         atMost: GIVEN_PLANS_SIMULATIONS / CORES,
