@@ -1,5 +1,6 @@
 import { readdir, readFile, stat } from "node:fs/promises";
-import { resolve } from "node:path";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import { unescape } from "node:querystring";
 import { errorCode, InputError, messageOf, tolerantly } from "../base/errors.ts";
 import { getOrInsert } from "../base/maps.ts";
 import { byteSize } from "../base/text.ts";
@@ -14,6 +15,13 @@ export const PIN_PREFIX = "pin:";
 /** The pin that a scenario's path names, if it names one. */
 export function pinOf(path: string): string | undefined {
   return path.startsWith(PIN_PREFIX) ? path.slice(PIN_PREFIX.length) : undefined;
+}
+
+/** What to do about a path that leads nowhere. */
+export function remedyForMissing(path: string): string {
+  return `/${path}`.includes(`/${PIN_PREFIX}`)
+    ? "A pinned file can be named only among a scenario file's own inputs. Give a path."
+    : "Check the path.";
 }
 
 /** The encoding that a byte order mark declares, as a label for `TextDecoder`. Text with no mark is UTF-8. */
@@ -39,7 +47,7 @@ export class Sources {
   /** The file's bytes, gunzipped if its name ends in `.gz`. */
   async bytes(path: string): Promise<Uint8Array> {
     const entry = await this.#look(path);
-    if (entry.type === "missing") throw new InputError(`${path}: no such file. Check the path.`);
+    if (entry.type === "missing") throw new InputError(`${path}: no such file. ${remedyForMissing(path)}`);
     if (entry.type === "folder") throw new InputError(`${path} is a folder. Name a file in it.`);
     if (!/\.gz$/i.test(path)) return entry.bytes;
     const { gunzipSync } = await import("node:zlib");
@@ -75,6 +83,17 @@ export class Sources {
 
   async exists(path: string): Promise<boolean> {
     return (await this.#look(path)).type !== "missing";
+  }
+
+  /** The path of a file that an engine's configuration names. It may have been gzipped since, or named on Windows. */
+  async find(name: string, configuration: string): Promise<string | undefined> {
+    for (const spelling of [name, unescape(name).replaceAll("\\", "/")]) {
+      const path = isAbsolute(spelling) ? spelling : join(dirname(configuration), spelling);
+      for (const candidate of [path, `${path}.gz`, path.replace(/\.gz$/, "")]) {
+        if (await this.exists(candidate)) return candidate;
+      }
+    }
+    return undefined;
   }
 
   /** What was at each absolute path looked at so far. */

@@ -72,7 +72,11 @@ export async function readXml(chunks: Chunks, handlers: XmlHandlers): Promise<vo
   let depth = 0;
   let ended = false;
   parser.on("error", (error) => {
-    const remedy = ended ? "It ends too soon. If it was cut short, copy it again." : undefined;
+    const remedy = ended
+      ? "It ends too soon. If it was cut short, copy it again."
+      : error.message.includes("undefined entity")
+        ? "Entities that a DOCTYPE declares are not expanded. Write its text in its place, and a plain & as &amp;."
+        : undefined;
     throw new MalformedXml(parser.line, error.message.replace(/^\d+:\d+: |\.$/g, ""), remedy);
   });
   parser.on("opentag", ({ name, attributes }) => {

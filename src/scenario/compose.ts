@@ -4,7 +4,7 @@ import { stringify } from "yaml";
 import type * as z from "zod";
 import { InputError } from "../base/errors.ts";
 import type { Engine } from "../engines/engine.ts";
-import type { Sources } from "../formats/sources.ts";
+import { remedyForMissing, type Sources } from "../formats/sources.ts";
 import { DEFAULT_SEED as seed } from "./defaults.ts";
 import { realFolder } from "./document.ts";
 import type { ImportFlags, Importer, Model, RecogniseContext, Recognised } from "./import/importer.ts";
@@ -73,7 +73,7 @@ async function filesIn(paths: readonly string[], sources: Sources): Promise<stri
   const files = new Map<string, string>();
   for (const path of paths) {
     if (!(await sources.exists(path)))
-      throw new InputError(`${path}: no such file or folder. Check the path.`);
+      throw new InputError(`${path}: no such file or folder. ${remedyForMissing(path)}`);
     const names = await sources.list(path);
     if (!names) files.set(resolve(path), path);
     else if (names.length > MAX_FILES)

@@ -67,6 +67,32 @@ test("links keep MATSim's times, hourly capacities and storage, under both facto
   assert.equal(overridden.settings.capacity_factor, 0.5);
 });
 
+test("a model that runs on Hermes has that module's factors and end time", async () => {
+  const parameters = {
+    "qsim.flowCapacityFactor": 0.5,
+    "hermes.flowCapacityFactor": 0.1,
+    "hermes.storageCapacityFactor": 0.1,
+    "hermes.endTime": "07:00:00",
+  };
+  const persons = [COMMUTER, person("late", act("a", 'end_time="08:00"'), leg(), act("d"))];
+  const found = await model({ persons, parameters: { ...parameters, "controler.mobsim": "hermes" } });
+  assert.deepEqual([found.settings.capacity_factor, found.agents.id], [0.1, ["p_1"]]);
+  assert.equal(edgeOf(found, "a").speed, 1000 / 101);
+  assert.equal((await model({ parameters })).settings.capacity_factor, 0.5);
+});
+
+test("a configuration's files are found though it was written on Windows, or they were gzipped since", async () => {
+  const parameters = { "network.inputNetworkFile": ".\\n.xml", "plans.inputPlansFile": "z.xml" };
+  const found = await model({ parameters, "z.xml.gz": gzipSync(population([COMMUTER])) });
+  assert.deepEqual(found.agents.id, ["p_1"]);
+});
+
+test("the report says that SUMO's queues are not MATSim's", async () => {
+  const warned = async (engine) =>
+    (await model({}, { engine })).report.notes.some(({ topic }) => topic === "queues");
+  assert.deepEqual([await warned("sumo"), await warned("matsim")], [true, false]);
+});
+
 test("the car's type sets its speed and its share of a road, and other types are reported", async () => {
   const type = (id, speed, pce) =>
     `<vehicleType id="${id}"><maximumVelocity meterPerSecond="${speed}"/><passengerCarEquivalents pce="${pce}"/></vehicleType>`;
@@ -169,7 +195,7 @@ test("all that is left out is counted", async () => {
       "network.laneDefinitionsFile": "null",
       "signalsystems.useSignalsystems": "true",
       "transit.useTransit": "false",
-      "qsim.mainMode": "car, truck",
+      "hermes.mainMode": "car, truck",
       "qsim.stuckTime": "10.0",
       "qsim.timeStepSize": "00:00:01",
       "qsim.trafficDynamics": "kinematicWaves",
@@ -206,6 +232,11 @@ test("bad files are refused with the place and the remedy", async () => {
     [{ persons: [COMMUTER.replace("06:00", "6 am")] }, /p\.xml:2: .*end_time is "6 am".* HH:MM:SS/],
     [{ "p.xml": "<population><person" }, /p\.xml:1: .*It ends too soon/],
     [{ parameters: { "qsim.flowCapacityFactor": 0 } }, /config\.xml:\d+: qsim\.flowCapacityFactor is "0"/],
+    [
+      { parameters: { "qsim.flowCapacityFactor": 1e5 } },
+      /config\.xml:\d+: .* is "100000".*--capacity-factor/,
+    ],
+    [{ parameters: { "plans.inputPlansFile": "&IN;/p.xml" } }, /DOCTYPE declares are not expanded/],
     [{ parameters: { "qsim.mainMode": "bike" } }, /drives none/],
     [{ parameters: { "plans.inputPlansFile": "gone.xml" } }, /gone\.xml, does not exist/],
     [{ parameters: { "plans.inputPlansFile": "file:///p.xml" } }, /a URL, which is not fetched/],

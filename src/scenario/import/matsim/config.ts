@@ -1,5 +1,4 @@
 // What a MATSim configuration says of the traffic, and a report of each part of it that is not simulated.
-import { dirname, isAbsolute, join } from "node:path";
 import { InputError } from "../../../base/errors.ts";
 import { quoted } from "../../../base/text.ts";
 import { timeIn } from "../../../engines/matsim/notation.ts";
@@ -104,7 +103,13 @@ export class Config {
     return choices.find((choice) => choice === value) ?? this.refuse(key, `Make it ${choices.join(" or ")}.`);
   }
 
-  /** A path is relative to the configuration. */
+  /** The module that holds the capacity factors, the main modes and the end time. Each mobsim has its own. */
+  get mobsim(): string {
+    const name = this.text("controller.mobsim");
+    return name === "hermes" ? name : "qsim";
+  }
+
+  /** The name as it is written, which is relative to the configuration. */
   file(kind: Exclude<Kind, "config">): string | undefined {
     const key = FILE_PARAMETERS[kind];
     const name = this.text(key);
@@ -114,7 +119,7 @@ export class Config {
       this.refuse(key, `That is a URL, which is not fetched. Download the file, and ${instead}`);
     if (/\.(zst|lz4|bz2|pb|pbf)$/i.test(name))
       this.refuse(key, `Only XML is read, plain or gzipped. Convert the file, and ${instead}`);
-    return isAbsolute(name) ? name : join(dirname(this.path), name);
+    return name;
   }
 
   refuse(key: string, remedy: string): never {

@@ -41,14 +41,15 @@ export class Demand {
     private readonly report: ImportReport,
   ) {
     this.#interpretation = config.choice("plans.activityDurationInterpretation", INTERPRETATIONS);
-    this.#mainModes = (config.text("qsim.mainMode") ?? "car").split(/\s*,\s*/);
+    const { mobsim } = config;
+    this.#mainModes = (config.text(`${mobsim}.mainMode`) ?? "car").split(/\s*,\s*/);
     if (!this.#mainModes.includes("car"))
       config.refuse(
-        "qsim.mainMode",
+        `${mobsim}.mainMode`,
         'Only legs of the mode "car" are imported, and this model drives none. Add that mode.',
       );
     this.#start = config.time("qsim.startTime") ?? 0;
-    this.#end = config.time("qsim.endTime") || Infinity;
+    this.#end = config.time(`${mobsim}.endTime`) || Infinity;
   }
 
   add(plan: Plan): void {
@@ -172,7 +173,7 @@ export class Demand {
   #addTrip(id: string, leg: Leg, depart: number, dependent: boolean): void {
     if (depart === Infinity) return this.#drop("unsimulated", "an activity before them never ends", id);
     if (depart > this.#end)
-      return this.report.drop("car legs", `they leave after qsim.endTime, ${grouped(this.#end)} s`, id);
+      return this.report.drop("car legs", `they leave after the run's endTime, ${grouped(this.#end)} s`, id);
     const [from, to] = this.places.endsOf(leg);
     if (!from || !to) return this.#drop("unroutable", "they do not start and end on links for cars", id);
     if (from === to) return this.#drop("unsimulated", "they start and end on one link", id);

@@ -1,7 +1,9 @@
 import { InputError } from "../../../base/errors.ts";
 import { grouped, significant } from "../../../base/text.ts";
+import { matsim } from "../../../engines/matsim/engine.ts";
 import { readSelectedPlans } from "../../../engines/matsim/population.ts";
 import { blameUserXml } from "../../../formats/xml-reader.ts";
+import { LIMITS } from "../../../substrate/limits.ts";
 import type { Imported, LoadContext } from "../importer.ts";
 import { Config } from "./config.ts";
 import { Demand } from "./demand.ts";
@@ -23,10 +25,11 @@ export async function loadMatsim(keys: MatsimKeys, context: LoadContext): Promis
   const config = await Config.read(sources, keys.config && resolve(keys.config));
   config.reportLeftOut(report);
   async function pathOf(kind: Exclude<Kind, "config">): Promise<string> {
-    const path = keys[kind] ? resolve(keys[kind]) : config.file(kind);
-    if (path !== undefined && (keys[kind] || (await sources.exists(path)))) return path;
-    const fault =
-      path === undefined ? `there is no ${kind} file` : `its ${kind} file, ${path}, does not exist`;
+    if (keys[kind]) return resolve(keys[kind]);
+    const name = config.file(kind);
+    const path = name && (await sources.find(name, config.path));
+    if (path) return path;
+    const fault = name ? `its ${kind} file, ${name}, does not exist` : `there is no ${kind} file`;
     throw new InputError(
       `${config.path || whereKey("format")}: ${fault}. Give one to --from (in a scenario file, as ${kind} under import).`,
     );
@@ -35,9 +38,24 @@ export async function loadMatsim(keys: MatsimKeys, context: LoadContext): Promis
   const hasTypes =
     keys.vehicles || config.choice("qsim.vehiclesSource", VEHICLE_SOURCES) !== "defaultVehicle";
   const car = hasTypes ? await readCarType(sources, await pathOf("vehicles"), report) : DEFAULT_CAR;
-  const flow = (config.factor("qsim.flowCapacityFactor") * car.flowEfficiency) / car.pce;
-  const storage = config.factor("qsim.storageCapacityFactor") / car.pce;
+  const flowKey = `${config.mobsim}.flowCapacityFactor`;
+  const flow = (config.factor(flowKey) * car.flowEfficiency) / car.pce;
+  const storage = config.factor(`${config.mobsim}.storageCapacityFactor`) / car.pce;
+  const [least, most] = LIMITS.capacity_factor;
+  if (settings.capacity_factor === undefined && config.text(flowKey) && !(flow >= least && flow <= most)) {
+    config.refuse(
+      flowKey,
+      `Flow can be scaled by ${least} to ${grouped(most)}. Change it, or give --capacity-factor (in a scenario file, capacity_factor).`,
+    );
+  }
   describeFactors(flow, storage, keys, context);
+  if (settings.engine !== matsim.name) {
+    report.note(
+      "queues",
+      "MATSim queues vehicles on a link that lacks capacity, and SUMO on the links before it, where they hold up other turns too. " +
+        `So gaps differ, and "engine: ${matsim.name}" is the model's own`,
+    );
+  }
   const network = await readNetwork(sources, await pathOf("network"));
   const roads = new Roads(network, { topSpeed: car.topSpeed, storage: storage / flow }, report);
 

@@ -1,5 +1,3 @@
-import { dirname, isAbsolute, join } from "node:path";
-import { unescape } from "node:querystring";
 import { getOrInsert } from "../../../base/maps.ts";
 import {
   amount,
@@ -189,8 +187,17 @@ async function inputFiles(
     const element = option(name);
     if (!element) return undefined;
     const found: string[] = [];
-    for (const file of text(element, "value")?.split(",") ?? []) {
-      if (file.trim()) found.push(await locate(sources, element, file.trim()));
+    for (const file of text(element, "value")
+      ?.split(",")
+      .map((file) => file.trim()) ?? []) {
+      if (!file) continue;
+      found.push(
+        (await sources.find(file, element.file)) ??
+          refuse(
+            element,
+            `names ${file}, which is not there. Put it beside the configuration, or correct the name.`,
+          ),
+      );
     }
     return found;
   };
@@ -199,18 +206,4 @@ async function inputFiles(
     routes: await files(FILE_OPTIONS.routes),
     additional: await files(FILE_OPTIONS.additional),
   };
-}
-
-/** A file that a configuration names. It may have been gzipped since, or written on Windows. */
-async function locate(sources: Sources, option: Element, name: string): Promise<string> {
-  for (const spelling of [name, unescape(name).replaceAll("\\", "/")]) {
-    const path = isAbsolute(spelling) ? spelling : join(dirname(option.file), spelling);
-    for (const candidate of [path, `${path}.gz`, path.replace(/\.gz$/, "")]) {
-      if (await sources.exists(candidate)) return candidate;
-    }
-  }
-  return refuse(
-    option,
-    `names ${name}, which is not there. Put it beside the configuration, or correct the name.`,
-  );
 }
