@@ -79,13 +79,16 @@ export async function newScenario(file: string, options: NewScenarioOptions): Pr
 
   // Loaded as a build will load it, and through sources of its own, which tell what was really used.
   const sources = new Sources();
-  const { draft, report, where } = await loadEquilibrium(parseDocument(text, file), sources);
+  /** The file is not written yet, so a line of it is no place to look. */
+  function unwritten(error: unknown): never {
+    if (!(error instanceof InputError && error.message.startsWith(`${file}:`))) throw error;
+    throw new InputError(error.message.slice(file.length).replace(/^:\d+: /, ""));
+  }
+  const { draft, report, where } = await loadEquilibrium(parseDocument(text, file), sources).catch(unwritten);
   const pins = await namingPins(await readLock(options.lock, roleNames()), roleNames(engine));
   const instance = await completeInstance(draft, pins).catch((error: unknown) => {
     if (!(error instanceof InstanceError)) throw error;
-    throw new InputError(
-      error.place.part === "settings" ? error.message : `${where(error.place)}: ${error.message}`,
-    );
+    return unwritten(new InputError(`${where(error.place)}: ${error.message}`));
   });
   const read = new Set(Object.keys(await sources.seen()));
   if (read.has(resolve(file)))

@@ -74,3 +74,26 @@ test("dt stays a minute as long as that fits, and where the intervals are given"
     [60, 120, 60],
   );
 });
+
+test("an O-format or V-format matrix goes with a network of tables, under its usual names", async () => {
+  const edges = { "edges.csv": "id,tail,head,fftt (s),lanes\na,1,2,70,1\n" };
+  const o = "$OM;D2\r\n* Verkehrsmittel\r\n4\r\n7.00 8.00\r\n0.50\r\n1 2 4\r\n";
+  for (const files of [{ "am.fma": o }, { "am.mtx": "$VM\n4\n7.00 8.00\n1\n2\n1 2\n0 2\n0 0\n" }]) {
+    const { agents, report } = await imported({ ...edges, ...files });
+    assert.deepEqual(agents.depart, [25_200, 27_000]);
+    assert.ok(report.notes.some(({ text }) => /vehicle type "4"/.test(text)));
+  }
+  const latin = Buffer.from(`${o}* Zählung\r\n`, "latin1");
+  await assert.rejects(imported({ ...edges, "demand.fma": latin }), /demand\.fma is not UTF-8/);
+});
+
+test("new names no line of the file that it did not write", async () => {
+  const files = {
+    "edges.csv": "id,tail,head,fftt (s),lanes\na,1,2,70,1\n",
+    "od.csv": "origin,dest,count\n1,2,1\n",
+  };
+  await assert.rejects(imported(files, { engine: "dtalite" }), {
+    message: /^DTALite has no standard profile/,
+  });
+  await assert.rejects(imported(files, { model: "micro" }), { message: /^the microscopic model needs/ });
+});

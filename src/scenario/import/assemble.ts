@@ -79,6 +79,11 @@ export async function assemble(
     listed.has(id) || linked.has(id) || (conventions.isZone?.(id) ?? false);
   for (const path of [keys.demand ?? []].flat()) {
     const demand = await readDemand(sources, resolve(path), keys.period, report);
+    if (demand.type)
+      report.note(
+        "types",
+        `${demand.path} is for the vehicle type ${quoted(demand.type[0])}; here each trip is by car`,
+      );
     demands.push({ demand, zones: zonesOf(demand, nodes, network, declared, report) });
   }
 

@@ -16,7 +16,7 @@ export interface Role {
   byName?: boolean;
 }
 
-const EXTENSION = /\.(csv|tsv|txt|dat|tntp|geojson|json)(\.gz)?$/i;
+const EXTENSION = /\.(csv|tsv|txt|dat|tntp|fma|mtx|geojson|json)(\.gz)?$/i;
 
 export const DEMAND: Role = {
   what: "demand",
@@ -84,7 +84,7 @@ export async function companions(
   const demand = await take(DEMAND);
   if (demand.length === 0) {
     throw new InputError(
-      `No demand goes with ${network}. Add to --from a TNTP trips file, or a CSV with origin,dest,count or id,origin,dest,depart.`,
+      `No demand goes with ${network}. Add to --from a TNTP trips file, an O-format or V-format matrix, or a CSV with origin,dest,count or id,origin,dest,depart.`,
     );
   }
   // Files that the user named one by one add up. Those in a folder may as well be alternatives.
