@@ -147,7 +147,9 @@ function entrantsOf(keys: StudyKeys, document: ScenarioDocument): Promise<Entran
         // A command may hold a secret, so it is never a label.
         const named = label ?? file ?? (program ? undefined : (solver ?? estimator));
         if (named === undefined)
-          throw new InputError("its command names no file to call it by. Give it a label.");
+          throw new InputError(
+            "its command names no file that exists, to call it by. A path is relative to the study's file. Give it a label if it needs no file.",
+          );
         checkLabel({ label: named }, "a label");
         const request = { ...defaults, ...own };
         return { label: named, request, task: given[0].task!, only: written.only, where };

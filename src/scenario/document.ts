@@ -100,7 +100,8 @@ function documentOf(
 
   const resolve = (written: string): string => {
     if (isAbsolute(written)) return written;
-    if (origin && changes.some((change) => change.value === written)) return origin.resolve(written);
+    if (origin && changes.some(({ value }) => [value].flat().includes(written)))
+      return origin.resolve(written);
     const linked = realFolder(path) !== absolute(dirname(path));
     return join(linked && written.includes("..") ? realFolder(path) : dirname(path), written);
   };

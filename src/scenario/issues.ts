@@ -124,6 +124,11 @@ function schemaAt(schema: unknown, value: unknown, path: KeyPath): { keys: strin
   }
   const shape = schema instanceof z.ZodObject ? (schema.shape as Record<PropertyKey, unknown>) : {};
   if (path.length === 0) return { keys: Object.keys(shape), description };
-  const inner = schema instanceof z.ZodArray ? schema.element : shape[path[0]];
+  const inner =
+    schema instanceof z.ZodArray
+      ? schema.element
+      : schema instanceof z.ZodRecord
+        ? schema.valueType
+        : shape[path[0]];
   return schemaAt(inner, child(path[0]), path.slice(1));
 }

@@ -11,7 +11,14 @@ import { builtinNames, locateScenario } from "./locate.ts";
 /** About as many as one bundle can list. */
 export const MAX_CELLS = 500;
 
-export const variedValue = z.union([z.number(), z.boolean(), z.string(), z.null(), z.array(z.number())]);
+export const variedValue = z.union([
+  z.number(),
+  z.boolean(),
+  z.string(),
+  z.null(),
+  z.array(z.number()),
+  z.array(z.string()),
+]);
 
 /** The values that a cell's scenario has in place of its own, by dotted key. */
 export type Varied = Record<string, z.infer<typeof variedValue>>;
@@ -24,7 +31,10 @@ export const studyHeading = z.object({
   description: z.string().optional().describe("Shown by tabench list. It is not hashed"),
   scenarios: z.array(z.string().min(1)).min(1).describe("Built-in scenarios' names, or scenario files"),
   vary: z
-    .record(z.string(), z.array(variedValue).min(1))
+    .record(
+      z.string(),
+      z.array(variedValue).min(1).describe("Its values. A dot leads to an inner key, as in import.scale"),
+    )
     .default({})
     .describe("Scenario keys, each with a list of values, as in import.scale: [0.05, 0.07]"),
 });
@@ -95,7 +105,7 @@ function checkVaried(study: ScenarioDocument, key: string, values: Varied[string
     const text = JSON.stringify(value);
     if (seen.has(text)) throw fail(`${text} is listed twice. Remove one.`);
     seen.add(text);
-    if (typeof value === "string" && isAbsolute(value))
+    if ([value].flat().some((item) => typeof item === "string" && isAbsolute(item)))
       throw fail(`the certificate holds these values, so write ${text} relative to the study's file.`);
   }
 }

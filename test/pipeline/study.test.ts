@@ -55,6 +55,8 @@ describe("a mistake in a study is found with no engine", () => {
     [{ vary: { dt: [30, -1] } }, /study.yaml:5: .*dt[^]*for small.yaml, dt=-1/],
     [{ vary: { dt: [30, 30] } }, /30 is listed twice/],
     [{ vary: { dt: 30 } }, /vary.dt is 30. Write a list/],
+    [{ vary: { import: { scale: [1] } } }, /as in import.scale/],
+    [{ vary: { centroids: [["/home/me"]] } }, /write \["\/home\/me"\] relative/],
     [{ vary: { family: [7] } }, /family is 7. Write text/],
     [{ vary: { family: ["/home/me"] } }, /relative to the study's file/],
     [{ vary: { "import.scale": [1] } }, /no keys under "import"/],
@@ -70,6 +72,7 @@ describe("a mistake in a study is found with no engine", () => {
     [entrants({ solver: "msa" }, { solver: "swop" }), /study.yaml:\d+: There is no solver "swop"/],
     [entrants({ solver: "msa", budget: 1 }), /solver is for equilibrium scenarios, and budget for count/],
     [entrants({ plans: "lost.csv" }), /lost.csv: no such file/],
+    [entrants({ plans: "pin:city/routes.csv" }), /only among a scenario file's own inputs/],
     [entrants({ label: "Nothing" }), /names no solver, plans, estimator or od/],
     [entrants({ solver: "msa", label: "two\nlines" }), /a label is one line/],
     [entrants({ solver: "exec:run --token SECRET" }), /Give it a label/],
@@ -107,6 +110,7 @@ test("a varied path is relative to the study", async () => {
   const hash = async (vary) =>
     (await dryRun(studyFile({ scenarios: ["city/city.yaml"], vary }, files))).instance_hash;
   assert.equal(await hash({ "import.demand": ["more.csv"] }), await hash({}));
+  assert.equal(await hash({ "import.demand": [["more.csv"]] }), await hash({}));
 });
 
 describe("a built study", { skip: withoutSumo }, () => {
