@@ -276,6 +276,8 @@ test("a run's plans keep the scenario's departures, whatever their travel times"
   };
   const routes = ["a c d", "d", "d e o"];
   assert.deepEqual(await plansOf(found, population([day(777, routes)])), expected);
+  const elsewhere = await plansOf(found, population([day(777, routes.with(0, "c d"))]));
+  assert.deepEqual(elsewhere.route[0], ["c", "d"]);
   await assert.rejects(
     plansOf(found, population([day(100, routes, "01:10:00")])),
     /out\.xml:2: .*other car legs or activity times.*tabench new --from/,

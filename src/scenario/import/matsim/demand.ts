@@ -125,7 +125,7 @@ export class Demand {
 
   /** A run changes travel times, and with them the later departures. Each of its legs keeps the scenario's. */
   importedTrips(): ImportedTrips {
-    const departures = new Map(this.#trips.map(({ id, depart }) => [id, depart]));
+    const trips = new Map(this.#trips.map((trip) => [trip.id, trip]));
     return (plan, linksOf, isAgent) => {
       const { person, line, elements } = plan;
       const legs = elements.filter(isCarLeg);
@@ -140,8 +140,8 @@ export class Demand {
       }
       return legs.flatMap((leg, index) => {
         const agent = agentId(person, index);
-        const depart = departures.get(agent);
-        return depart === undefined ? [] : { agent, depart, route: this.roads.route(linksOf(leg)) };
+        const trip = trips.get(agent);
+        return trip ? { agent, depart: trip.depart, route: this.roads.route(linksOf(leg), trip.from) } : [];
       });
     };
   }

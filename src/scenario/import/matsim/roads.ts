@@ -101,11 +101,13 @@ export class Roads {
     return { ...columnsOf(edges), coordinates: coordinatesOf([...nodes.values()], nodes) };
   }
 
-  /** The edges that stand for a MATSim route. */
-  route(links: readonly string[]): string[] {
+  /** The edges that stand for a MATSim route. A first link other than `start` keeps its id, for the demand gate to name. */
+  route(links: readonly string[], start: Link): string[] {
     const isLoop = (id: string): boolean =>
       this.#graph.edgeIndex.has(halfOf(id)) && !this.open.has(halfOf(id));
-    return links.flatMap((id, at) => (at === 0 ? startOf(id) : isLoop(id) ? [halfOf(id), id] : id));
+    return links.flatMap((id, at) =>
+      at === 0 && id === start.id ? startOf(id) : isLoop(id) ? [halfOf(id), id] : id,
+    );
   }
 
   /** `file:line` of an edge's link. */
