@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { InputError } from "../base/errors.ts";
-import { canonicalEngineName, ENGINE_NAMES, engineNamed, roleNames } from "../engines/registry.ts";
+import { canonicalEngineName, engineNamed, roleNames } from "../engines/registry.ts";
 import { namingPins, readLock } from "../fetch/lock.ts";
 import { Sources } from "../formats/sources.ts";
 import { composeScenario } from "../scenario/compose.ts";
@@ -19,7 +19,7 @@ export interface NewScenarioOptions {
   from: readonly string[];
   /** Default: the file's name without its extension. */
   name?: string;
-  /** A name or an alias, in any letter case. */
+  /** A name or an alias, in any letter case. Default: MATSim for a MATSim model, and otherwise SUMO. */
   engine?: string;
   /** For a SUMO network. Default: what its configuration runs, or meso if it has none. */
   model?: Model;
@@ -60,7 +60,7 @@ export interface NewScenarioResult {
 /** Writes a scenario file for a user's network and demand, but only once they make a valid instance. */
 export async function newScenario(file: string, options: NewScenarioOptions): Promise<NewScenarioResult> {
   const { from, name = nameOfFile(file), force = false } = options;
-  const engine = engineNamed(canonicalEngineName(options.engine ?? ENGINE_NAMES[0]));
+  const chosen = options.engine === undefined ? undefined : engineNamed(canonicalEngineName(options.engine));
   if (from.length === 0) throw new InputError("Name the network and demand files with --from.");
   if (!force && existsSync(file))
     throw new InputError(`${file} exists. Choose another name, or replace it with --force.`);
@@ -74,8 +74,8 @@ export async function newScenario(file: string, options: NewScenarioOptions): Pr
     period: options.period,
     unroutable: options.unroutable,
   };
-  const settings = { name, engine, capacity_factor: options.capacityFactor, model: options.model };
-  const { format, text, files } = await composeScenario(file, from, settings, flags, new Sources());
+  const settings = { name, engine: chosen, capacity_factor: options.capacityFactor, model: options.model };
+  const { format, engine, text, files } = await composeScenario(file, from, settings, flags, new Sources());
 
   // Loaded as a build will load it, and through sources of its own, which tell what was really used.
   const sources = new Sources();

@@ -4,6 +4,7 @@ import { stringify } from "yaml";
 import type * as z from "zod";
 import { InputError } from "../base/errors.ts";
 import type { Engine } from "../engines/engine.ts";
+import { ENGINES } from "../engines/registry.ts";
 import { remedyForMissing, type Sources } from "../formats/sources.ts";
 import { DEFAULT_SEED as seed } from "./defaults.ts";
 import { realFolder } from "./document.ts";
@@ -15,6 +16,7 @@ const MAX_FILES = 1000;
 
 interface Composed {
   format: string;
+  engine: Engine;
   text: string;
   /** Every file that `from` names or holds. */
   files: string[];
@@ -23,7 +25,7 @@ interface Composed {
 /** The top-level keys that the user chose. */
 interface Chosen {
   name: string;
-  engine: Engine;
+  engine?: Engine;
   capacity_factor?: number;
   model?: Model;
 }
@@ -31,7 +33,7 @@ interface Chosen {
 export async function composeScenario(
   path: string,
   from: readonly string[],
-  { name, engine, capacity_factor, model }: Chosen,
+  { name, engine: chosen, capacity_factor, model }: Chosen,
   flags: ImportFlags,
   sources: Sources,
 ): Promise<Composed> {
@@ -46,6 +48,7 @@ export async function composeScenario(
   for (const importer of importers) {
     const found = await importer.recognise(files, context);
     if (!found) continue;
+    const engine = chosen ?? importer.engine ?? ENGINES[0];
     const keys = { ...found.keys, ...checkedFlags(flags, importer) };
     const text = scenarioText(importer, {
       keys,
@@ -61,7 +64,7 @@ export async function composeScenario(
         ...(model === "micro" && { junction_control: undefined }),
       },
     });
-    return { format: importer.format, text, files };
+    return { format: importer.format, engine, text, files };
   }
   const formats = importers.map(({ takes }) => `\n  ${takes}`).join("");
   throw new InputError(

@@ -129,7 +129,7 @@ const newCommand = defineCommand({
           ...TEXT,
           choices: ENGINES.flatMap(({ name, aliases }) => [name, ...aliases]),
           coerce: (name: unknown) => (typeof name === "string" ? canonicalEngineName(name) : name) as string,
-          describe: `The simulator [${ENGINES[0].name}]`,
+          describe: `The simulator [that of the model, or else ${ENGINES[0].name}]`,
         },
         model: {
           ...TEXT,

@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import type { Engine } from "../../engines/engine.ts";
 import type { ImportedTrips } from "../../engines/matsim/plans-reader.ts";
 import type { Sources } from "../../formats/sources.ts";
 import type { Place } from "../../substrate/instance-error.ts";
@@ -94,6 +95,8 @@ export interface Importer<Keys extends { format: string } = { format: string }> 
   readonly takes: string;
   /** The format of the `native` files that it gives, if it gives any. Only an engine that has it can run them. */
   readonly nativeFormat?: string;
+  /** The engine that its models are made for, where that is not the default one. `new` chooses it unless told otherwise. */
+  readonly engine?: Engine;
   /** A strict object with a literal `format`. Each key's description is its comment in a new file. */
   readonly keys: z.ZodObject & z.ZodType<Keys>;
   /** `undefined` if the files are not of this format. Throws if they are, but more must be known. */

@@ -87,6 +87,11 @@ test("a configuration's files are found though it was written on Windows, or the
   assert.deepEqual(found.agents.id, ["p_1"]);
 });
 
+test("a MATSim model stays on MATSim unless another engine is asked for", async () => {
+  const { report, settings } = await model();
+  assert.deepEqual([report.engine, settings.engine], ["matsim", "matsim"]);
+});
+
 test("the report says that SUMO's queues are not MATSim's", async () => {
   const warned = async (engine) =>
     (await model({}, { engine })).report.notes.some(({ topic }) => topic === "queues");

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { matsim } from "../../../engines/matsim/engine.ts";
 import type { Importer } from "../importer.ts";
 import { file, unroutable } from "../keys.ts";
 import type { MatsimKeys } from "./files.ts";
@@ -17,6 +18,7 @@ const keys = z.strictObject({
 export const importMatsim: Importer<MatsimKeys> = {
   format: "matsim",
   takes: "a MATSim config.xml, or its network with plans",
+  engine: matsim,
   keys,
   async recognise(files, context) {
     const candidates = files.filter((path) => /\.xml(\.gz)?$/i.test(path));
