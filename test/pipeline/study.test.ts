@@ -278,3 +278,16 @@ test("a study of a count task ranks estimators and estimates", { skip: withoutSu
   const { proved } = await verify("Counts", { store, replay: true });
   assert.ok(proved.includes("In 1 of 2 cells: The count of simulations is as recorded."));
 });
+
+test("a table says on which instance no entrant beats the control", { skip: withoutSumo }, async () => {
+  const changes = {
+    vary: { "flows.0.count": [2, 300] },
+    entrants: [{ solver: "all-or-nothing" }, { solver: "swap" }],
+  };
+  const { caveats } = await build(
+    studyFile(changes, { "small.yaml": readFileSync(smallDiamond({ draws: 2 })) }),
+  );
+  assert.deepEqual(caveats, [
+    "On small, flows.0.count=2, no entrant clearly beats plans that ignore congestion, so the ranks there say little.",
+  ]);
+});

@@ -28,6 +28,8 @@ export interface StudyRow extends Cell {
   rank: number | null;
   /** Whether it is behind the best, but by less than the draws can show. */
   close_to_best: boolean;
+  /** Whether the negative control scores clearly worse. `null` unless both have a score. */
+  separates: boolean | null;
   censor: LoneSummary["censor"];
   caveats: string[];
   trips: Qualifiers["trips"];
@@ -67,7 +69,11 @@ export async function summariseStudy(
     instance_hash: node.instance_hash,
     metrics: node.metrics,
     censor,
-    caveats: [...pooled(rows.map(({ caveats }) => caveats)), ...new Set(rows.flatMap(unscoredTrips))],
+    caveats: [
+      ...pooled(rows.map(({ caveats }) => caveats)),
+      ...new Set(rows.flatMap(unscoredTrips)),
+      ...tooEasy(rows),
+    ],
     rows,
   };
 }
@@ -76,6 +82,16 @@ export function unscoredTrips(row: Cell & Pick<Qualifiers, "trips">): string[] {
   const { trips } = row;
   if (!someUnscored(trips)) return [];
   return [`${instanceName(row)} has ${tripsText(trips, "certified")}.`];
+}
+
+/** A sentence for each instance on which no entrant clearly beats the negative control. */
+function tooEasy(rows: readonly StudyRow[]): string[] {
+  const compared = rows.filter(({ separates }) => separates !== null);
+  return [...groupsOf(compared, instanceName)].flatMap(([name, cells]) =>
+    cells.some(({ separates }) => separates)
+      ? []
+      : `On ${name}, no entrant clearly beats plans that ignore congestion, so the ranks there say little.`,
+  );
 }
 
 type Outcome = Cell & ({ certificate: Digest; notes: Digest | null } | { error: TabenchError });
@@ -113,6 +129,7 @@ const NO_RESULT: Result = {
   instance_hash: null,
   made_by: null,
   metrics: {},
+  separates: null,
   censor: null,
   caveats: [],
   trips: null,
@@ -122,15 +139,26 @@ const NO_RESULT: Result = {
 function resultOf(summary: LoneSummary): Omit<Result, "made_by"> {
   const { status, method, instance_hash, metrics, censor, caveats } = summary;
   const certificate = censor?.gate === "deadline" ? null : summary.certificate;
-  const common = { status, certificate, method, instance_hash, metrics, censor, caveats, trips: null };
+  const common = {
+    status,
+    certificate,
+    method,
+    instance_hash,
+    metrics,
+    censor,
+    caveats,
+    separates: null,
+    trips: null,
+  };
   if (summary.method === "counts")
     return {
       ...common,
       curve: summary.progress.map(({ simulation, nrmse }) => ({ simulation, value: nrmse })),
     };
-  const { trips, by_iteration } = summary;
+  const { trips, by_iteration, control } = summary;
   return {
     ...common,
+    separates: censor || control.control_rg_d1 === null ? null : control.separates,
     trips,
     curve: by_iteration.map(({ iteration, rg_d1 }) => ({ simulation: iteration, value: rg_d1 })),
   };
