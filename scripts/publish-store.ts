@@ -1,5 +1,5 @@
 // Writes store/ afresh: `npm run publish-store [-- WORKING_STORE]`. A working store that already has the
-// large BO4Mob runs saves simulating them again.
+// large BO4Mob runs and those of `suite` saves simulating them again.
 import { renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import "./no-lab.ts";
@@ -24,7 +24,11 @@ import { addRoot, listRoots } from "../src/store/roots.ts";
 import { Store, storeFolder } from "../src/store/store.ts";
 
 const WITH_EVIDENCE = ["sumo-duaiterate-ref", "dtalite-simulation-ref", "bo4mob-1ramp"];
-const DIGEST_ONLY = ["bo4mob-2corridor", "bo4mob-3junction", "bo4mob-4smallRegion"];
+/** Their evidence is large, or is made from data that we may not pass on. */
+const DIGEST_ONLY = [
+  ...["bo4mob-2corridor", "bo4mob-3junction", "bo4mob-4smallRegion"],
+  ...["sioux-falls", "anaheim", "chicago-sketch", "bologna", "suite"],
+];
 const UNBUILDABLE = ["bo4mob-5fullRegion"];
 const MAX_BYTES = 3_000_000;
 
