@@ -4,14 +4,19 @@ import { readFileSync } from "node:fs";
 import { packagePath } from "../base/package.ts";
 import type { Origin } from "../store/roots.ts";
 
+/**
+ * A toolchain of the user's own may be any program, so a built-in that ran on one is no more comparable than an
+ * impostor. Both get the mark, and this must be true of both.
+ */
+const WHAT_DIFFERS =
+  "Either its roads, trips or settings differ, or it ran on another engine, such as one from `tabench toolchain add`.";
+
 const MEANINGS = {
   unchecked:
     "Unchecked: no audit of it has passed here, so its scores are only as recorded. `tabench verify` audits it.",
   imported: "Imported from a bundle, not built here.",
-  "borrowed name":
-    "This is NOT the built-in scenario of that name. Its roads, trips, settings or engine differ, so their scores cannot be compared.",
-  "borrowed name in a cell":
-    "A cell with a borrowed name is NOT on the built-in scenario of that name. Its roads, trips, settings or engine differ.",
+  "borrowed name": `This is NOT the built-in scenario of that name with its pinned engine, so their scores cannot be compared. ${WHAT_DIFFERS}`,
+  "borrowed name in a cell": `A cell with a borrowed name is NOT on the built-in scenario of that name with its pinned engine. ${WHAT_DIFFERS}`,
   // Only what checks a bundle's bytes can give this mark: an audit, `import`, or a report's check of a bundle.
   "not as exported":
     "The evidence is intact, but the file is not as exported: it was packed again, or has other bytes around the evidence.",
@@ -41,9 +46,14 @@ export interface Named {
  */
 export function borrowsName({ scenario, instance_hash, varied = {} }: Named): boolean {
   builtinHashes ??= new Map(Object.entries(JSON.parse(readFileSync(BUILTIN_HASHES, "utf8")) as object));
-  // A reader does not see spaces and invisible characters around a name.
-  const own = builtinHashes.get(scenario.replace(/^[\s\p{C}]+|\p{C}|\s+$/gu, ""));
+  const own = builtinHashes.get(asRead(scenario));
   return own !== undefined && own !== instance_hash && !Object.keys(varied).some((key) => /\w/.test(key));
+}
+
+/** A reader sees neither invisible characters nor the spaces around a name, and takes any dash for a hyphen. */
+function asRead(name: string): string {
+  const visible = name.normalize("NFKC").replace(/[\p{C}\p{Default_Ignorable_Code_Point}]/gu, "");
+  return visible.replace(/\p{Dash}/gu, "-").trim();
 }
 
 export function marksOf({ origin, audited }: Origin, result: Named, cells: readonly Named[] = []): Mark[] {
