@@ -229,7 +229,7 @@ function seedsPlot(seeds: SeedSummary[], floor: number | null, interval: Interva
   return plot("The gap on each seed, with the mean and its 95% interval", {
     height: Math.max(PLOT_HEIGHT, 74 + 20 * names.length),
     ...nameRoom(names),
-    x: { domain: fromZero([...scored.map(({ gap }) => gap ?? 0), floor ?? 0], 1.15) },
+    x: { domain: fromZero([...scored.map(({ gap }) => gap ?? 0), floor ?? 0, interval?.hi ?? 0], 1.15) },
     y: { type: "point", domain: [...names.keys()], padding: 0.6 },
     marks: [
       floorBand("x", floor),

@@ -14,12 +14,12 @@ import { axisX, axisY, fromZero, plot, textWidth, wholeTicks } from "./plot.ts";
 
 export function studySections(rows: readonly StudyRow[], exhibits: Exhibits): Part {
   return [...groupsOf(rows, instanceName)].map(([name, cells], i) => {
-    const columns = resultColumns(cells).map(({ label, number, show }) => ({
+    const columns = resultColumns(cells).map(({ label, number, show }, column) => ({
       label,
       style: number ? ("number" as const) : undefined,
       show: (row: StudyRow) => [
         row.rank === 1 ? markup`<b>${show(row)}</b>` : show(row),
-        !number && markup`<small>${row.made_by}</small>${censorNote(row)}`,
+        column === 0 && markup`<small>${row.made_by}</small>${censorNote(row)}`,
       ],
     }));
     const table = exhibits.table(

@@ -5,6 +5,8 @@ import { before, describe, test } from "node:test";
 import { parse } from "csv-parse/sync";
 import { parseHTML } from "linkedom";
 import { build, report } from "../../src/index.ts";
+import { equilibriumFigures } from "../../src/report/equilibrium.ts";
+import { Exhibits } from "../../src/report/exhibits.ts";
 import { countView } from "../../src/results/counts/view.ts";
 import { exampleTask } from "../support/count-task.ts";
 import { assertClose, folder } from "../support/harness.ts";
@@ -55,6 +57,23 @@ test("a censored row gives its reason, on the page and in the CSV", async () => 
   assert.match(rows[3].reason, /The flow of the pair/);
   const shown = parseHTML(html).document.querySelectorAll(".leaderboard tbody tr");
   for (const i of [1, 3]) assert.ok(shown[i].textContent.includes(rows[i].reason));
+});
+
+test("the plot of seeds has room for an interval that ends above every seed", async () => {
+  const summary = {
+    version: 2,
+    gap: 0.04,
+    metrics: { rg_d1_ci_lo: 0.012, rg_d1_ci_hi: 0.068 },
+    seeds: [0, 0.05, 0.05, 0.05, 0.05].map((rg_d1, seed) => ({ seed, metrics: { rg_d1 } })),
+    settings: { profile: "standard" },
+    control: { control_rg_d1: null, converged_rg_d1: null },
+    by_iteration: [],
+  };
+  const files = new Map();
+  await equilibriumFigures({ summary, notes: null }, new Exhibits("town", files));
+  const { document } = parseHTML(files.get("town-seeds.svg"));
+  const end = Number(document.querySelector('[stroke-width="2"] line').getAttribute("x2"));
+  assert.ok(end < Number(document.querySelector("svg").getAttribute("width")), `it ends at ${end}`);
 });
 
 describe("a count task", { skip: withoutSumo }, () => {
@@ -111,6 +130,6 @@ describe("a count task", { skip: withoutSumo }, () => {
     const flood = exampleTask({ "bypass.yaml": (text) => text.replaceAll("3600", "300") });
     const { certificate, vehicles } = await build(flood);
     const left = (vehicles.drawn - vehicles.departed).toLocaleString("en-US");
-    assert.ok((await report([certificate])).html.includes(`${left} of them had not entered the network`));
+    assert.ok((await report([certificate])).html.includes(`vehicles, ${left} had not entered the network`));
   });
 });

@@ -2,6 +2,10 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { test } from "node:test";
 import { parse } from "csv-parse/sync";
+import { parseHTML } from "linkedom";
+import { Exhibits } from "../../src/report/exhibits.ts";
+import { markup } from "../../src/report/markup.ts";
+import { studySections } from "../../src/report/study.ts";
 import { studyTable } from "../../src/results/study/table.ts";
 import { folder } from "../support/harness.ts";
 
@@ -57,6 +61,26 @@ test("Markdown marks the best and those close to it, and escapes every mark of a
     assert.equal(label.replace(/\\(.)/g, "$1"), LABELS[i]);
     assert.doesNotMatch(label.replace(/\\./g, ""), /[<>[\]|`*_$&]|:\/\/|www\.|:x:/);
   }
+});
+
+/** The second row's mark gives every row a column of marks. */
+const marked = summary.rows.slice(0, 2).map((row, i) => ({
+  ...row,
+  marks: i === 1 ? ["borrowed name"] : [],
+  made_by: "swap, 20 iterations",
+  certificate: summary.certificate,
+  curve: [],
+}));
+
+test("Markdown leaves the best row's empty cell empty", () => {
+  const [, , best] = studyTable({ ...summary, rows: marked }, "markdown").split("\n");
+  assert.ok(best.endsWith("| **\\* 1** |  |"), best);
+});
+
+test("the page says what made a row under its entrant, and not again under its marks", () => {
+  const { document } = parseHTML(markup`${studySections(marked, new Exhibits("paper", new Map()))}`.text);
+  const cells = [...document.querySelectorAll("tbody tr")[1].children].map((cell) => cell.textContent);
+  assert.deepEqual([cells[0], cells.at(-2)], [`${LABELS[1]}swap, 20 iterations`, "borrowed name"]);
 });
 
 const withoutLatex = spawnSync("pdflatex", ["--version"]).error ? "needs pdflatex" : false;

@@ -163,7 +163,7 @@ function grid(
     [...left, ...right].map(({ label }) => escape(label)),
     ...rows.map((row) => {
       const cells = (columns: Column[]): string[] => columns.map(({ show }) => escape(show(row).trim()));
-      return [...cells(left), ...cells(right).map((text) => (row.rank === 1 ? bold(text) : text))];
+      return [...cells(left), ...cells(right).map((text) => (row.rank === 1 && text ? bold(text) : text))];
     }),
   ];
 }
