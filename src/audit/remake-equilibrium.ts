@@ -1,5 +1,6 @@
 import { allDone } from "../base/async.ts";
 import { CheckError } from "../base/errors.ts";
+import { getOrInsert } from "../base/maps.ts";
 import { counted } from "../base/text.ts";
 import { certify, type PlanSets } from "../certify/equilibrium/certify.ts";
 import { completeInstance } from "../certify/equilibrium/complete.ts";
@@ -9,6 +10,7 @@ import { loadPlans, storePlans } from "../certify/equilibrium/plans-node.ts";
 import type { Plans, PlansBySeed } from "../certify/equilibrium/state.ts";
 import { openTrials, type Trial } from "../certify/equilibrium/trial.ts";
 import { engineNamed, roleNames } from "../engines/registry.ts";
+import type { Digest } from "../hash/digest.ts";
 import { evaluationsOf } from "../results/equilibrium/summary.ts";
 import { OUTDATED } from "../results/summary-base.ts";
 import { canSolveAgain, USER_PROGRAM } from "../solvers/registry.ts";
@@ -35,17 +37,21 @@ export async function remakeEquilibrium({
   const instance = await completeInstance(draft, toolchains);
   const trials = await openTrials(workspace, instance, toolchains);
 
-  const recorded = (state: keyof typeof states): PlansBySeed =>
-    trials.map(async ({ instance: { settings } }) => {
-      const evaluation = (await evaluationsOf(source, states[state])).find(
-        ({ seed }) => seed === settings.seed,
-      );
+  // Plans are stored again, so that the same ones in another order cannot pass for others. Seeds may share them.
+  const stored = new Map<Digest, Promise<Digest>>();
+  const storeAgain = (plans: Digest): Promise<Digest> =>
+    getOrInsert(stored, plans, async () =>
+      storePlans(workspace.objects, instance, await loadPlans(source, plans)),
+    );
+  function recorded(state: keyof typeof states): PlansBySeed {
+    const evaluations = evaluationsOf(source, states[state]);
+    return trials.map(async ({ instance: { settings } }) => {
+      const evaluation = (await evaluations).find(({ seed }) => seed === settings.seed);
       if (!evaluation)
         throw new CheckError(`the instance runs seed ${settings.seed}, which the ${state} plans leave out.`);
-      // Stored again, so that plans in another order cannot pass for other plans.
-      const plans = await loadPlans(source, evaluation.links.plans);
-      return { digest: await storePlans(workspace.objects, instance, plans) };
+      return { digest: await storeAgain(evaluation.links.plans) };
     });
+  }
   const ownConverged =
     instance.settings.separation_factor !== null &&
     (origin.source === "submitted" || states.converged !== states.scored);
