@@ -196,3 +196,12 @@ test("what is no bundle at all is bad input", async () => {
   await assertRefused(folder(), /not an OCI layout/, 2);
   await assertRefused(join(folder(), "absent.tar"), /no such file/, 2);
 });
+
+test("a graph whose nodes no reader would accept is not exported", async () => {
+  const parts = await Promise.all(
+    ["a", "b"].map((letter) =>
+      putNode(objects, { kind: "part", version: 1, text: letter.repeat(16_000_000) }),
+    ),
+  );
+  await assertFails(filesOf(objects, await certificateOver({ parts })), /Split the study/, 2);
+});

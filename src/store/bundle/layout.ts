@@ -1,5 +1,6 @@
 // A bundle is an OCI image layout with one manifest. The certificate is its config and every other object
 // is a layer, so that a tool which copies images carries all of them. No Node imports: a page checks with this too.
+import { sum } from "../../base/arithmetic.ts";
 import { CheckError, InputError } from "../../base/errors.ts";
 import { byteSize, grouped } from "../../base/text.ts";
 import { collect, contentOf, hexOf, isDigest, type Content, type Digest } from "../../hash/digest.ts";
@@ -72,8 +73,10 @@ export async function layOut(
       layers: layers.map(({ part, content }) => describe(MEDIA_TYPES[part], content)),
     }),
   );
-  if (manifest.size > MAX_MANIFEST_BYTES)
-    throw new InputError(`it has more objects than one bundle can list. Split the study into smaller ones.`);
+  const nodeBytes =
+    config.size + sum(layers.map(({ part, content }) => (part === "node" ? content.size : 0)));
+  if (manifest.size > MAX_MANIFEST_BYTES || nodeBytes > MAX_NODE_BYTES)
+    throw new InputError("it has more evidence than one bundle can hold. Split the study into smaller ones.");
   // No digest covers these two files, so they hold only keys that a reader insists on.
   return new Map([
     ["oci-layout", contentOf(canonicalJson({ imageLayoutVersion: LAYOUT_VERSION }))],
