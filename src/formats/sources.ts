@@ -30,6 +30,11 @@ export function bomEncoding([first, second]: Uint8Array): "utf-8" | "utf-16le" |
   return first === 0xfe && second === 0xff ? "utf-16be" : "utf-8";
 }
 
+/** The first `length` bytes as text, to tell a file's format by. Bytes that are not valid text do no harm. */
+export function headText(bytes: Uint8Array, length: number): string {
+  return new TextDecoder(bomEncoding(bytes)).decode(bytes.subarray(0, length));
+}
+
 /**
  * The one way to read a user's files. Each path is looked at once and its digest noted. So a file that
  * changes during a build cannot be seen in two states, and a later build can tell that nothing changed

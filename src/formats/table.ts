@@ -16,6 +16,31 @@ import { unguarded } from "./table-writer.ts";
 
 const MAX_ROWS = 10_000_000;
 const SLICE = 1 << 16;
+const SEPARATORS = [",", ";", "\t", "|"];
+const MAX_TITLE_LINES = 100;
+const MAX_HEADER_LENGTH = 100_000;
+const CSV_OPTIONS = { trim: true, relax_quotes: true, relax_column_count: true } as const;
+
+interface Column {
+  /** Other names for it, best first. Case, spaces, punctuation and a unit in brackets do not count. */
+  aliases?: readonly string[];
+  /** Text if absent. "seconds" is a number, `h:mm` or `h:mm:ss`. */
+  type?: "number" | "seconds";
+  /** The column may be absent, and its cells blank. */
+  optional?: boolean;
+  /** The column must be there, but its cells may be blank. */
+  blank?: boolean;
+  /** Ids that may have been through a column of floats: if all of them are like `12.0`, they are read as `12`. */
+  wholeIds?: boolean;
+  /** `NaN` is a blank cell, as in GMNS. That is the default for numbers that may be blank. */
+  nanIsBlank?: boolean;
+  /** A number may be followed by its unit, which the caller must then apply. */
+  withUnit?: boolean;
+  /** Cells such as `nan`, `#N/A` and `inf` are read, for the caller to judge. */
+  nonFinite?: boolean;
+}
+
+export type Columns = Readonly<Record<string, Column>>;
 
 type Cells<C extends Column> = C extends { type: string } ? number[] : string[];
 
@@ -31,11 +56,27 @@ export interface Table<C extends Columns> {
   readonly unit: (key: keyof C & string, row: number) => string;
   /** The column's name as the file has it, or `undefined` if it is absent. */
   readonly heading: (key: keyof C & string) => string | undefined;
+  /** The line of the file on which each row starts. */
+  readonly lines: number[];
   /** `file:line` of a row. */
   readonly where: (row: number) => string;
   readonly whereHeader: string;
   /** The headings of the columns that were not asked for. */
   readonly unused: string[];
+}
+
+/** A line of the file, split as if it were the header. */
+interface HeaderLine {
+  separator: string;
+  cells: string[];
+  line: number;
+  /** Where the line starts in the text. */
+  offset: number;
+}
+
+interface Header extends HeaderLine {
+  /** The position of each column that was found. */
+  index: Map<string, number>;
 }
 
 /** Reads the named columns of a CSV file as people save it. Other columns are ignored. */
@@ -60,19 +101,16 @@ export async function parseTable<const C extends Columns>(
 export async function parseGrid(
   text: string,
   path: string,
-): Promise<
-  { rows: string[]; columns: string[]; values: number[][]; where: (row: number) => string } | undefined
-> {
-  const found = firstWideLine(text);
-  if (!found) return undefined;
+  found: HeaderLine,
+): Promise<{ rows: string[]; columns: string[]; values: number[][]; lines: number[] }> {
   const names = found.cells.slice(0, found.cells.findLastIndex(Boolean) + 1);
   const columns = Object.fromEntries<Column>(
     names.map((_, at) => [at, at === 0 ? {} : { type: "number", optional: true }]),
   );
   const index = new Map(names.map((_, at) => [String(at), at]));
-  const { values, where } = await tableBelow({ ...found, index }, text, path, columns);
+  const { values, lines } = await tableBelow({ ...found, index }, text, path, columns);
   const [rows, ...numbers] = Object.values(values) as unknown as [string[], ...number[][]];
-  return { rows, columns: names.slice(1), values: numbers, where };
+  return { rows, columns: names.slice(1), values: numbers, lines };
 }
 
 async function tableBelow<const C extends Columns>(
@@ -84,19 +122,15 @@ async function tableBelow<const C extends Columns>(
   const { cells, lines } = await readRows(text, path, header);
   const where = (row: number): string => `${path}:${lines[row]}`;
   const heading = (key: string): string | undefined => header.cells[header.index.get(key) ?? -1];
-  const units = new Map<string, string[]>();
+  /** The cells without their units, and blank in place of a NaN that means blank. */
   const bare = new Map(cells);
+  const hasUnits = new Set<string>();
   for (const [key, column] of cells) {
     const { type, optional, blank, nanIsBlank = type && (optional || blank), withUnit } = columns[key];
     if (!(nanIsBlank || withUnit) || !column.some((cell) => /[\p{L}.]$/u.test(cell))) continue;
     const known = nanIsBlank ? column.map((cell) => (/^nan$/i.test(cell) ? "" : cell)) : column;
-    const parts = withUnit ? known.map(splitUnit) : undefined;
-    bare.set(key, parts?.map(([number]) => number) ?? known);
-    if (parts)
-      units.set(
-        key,
-        parts.map(([, unit]) => unit),
-      );
+    bare.set(key, withUnit ? known.map((cell) => splitUnit(cell)[0]) : known);
+    if (withUnit) hasUnits.add(key);
   }
   const numeric = [...bare].filter(([key]) => columns[key].type).map(([, column]) => column);
 
@@ -125,8 +159,9 @@ async function tableBelow<const C extends Columns>(
     length: lines.length,
     values: values as Table<C>["values"],
     cells: (key) => cells.get(key) ?? [],
-    unit: (key, row) => units.get(key)?.[row] ?? "",
+    unit: (key, row) => (hasUnits.has(key) ? splitUnit(cells.get(key)![row])[1] : ""),
     heading,
+    lines,
     where,
     whereHeader: `${path}:${header.line}`,
     unused: header.cells.filter((cell, at) => cell !== "" && !used.has(at)),
@@ -207,6 +242,7 @@ async function readRows(
   return { cells, lines };
 }
 
+/** `numeric` holds all columns of numbers, which show the decimal mark if this one does not. */
 function toNumbers(
   column: string[],
   { type, nonFinite }: Column,
@@ -241,43 +277,6 @@ function toNumbers(
   return numbers;
 }
 
-interface Column {
-  /** Other names for it, best first. Case, spaces, punctuation and a unit in brackets do not count. */
-  aliases?: readonly string[];
-  /** Text if absent. "seconds" is a number, `h:mm` or `h:mm:ss`. */
-  type?: "number" | "seconds";
-  /** The column may be absent, and its cells blank. */
-  optional?: boolean;
-  /** The column must be there, but its cells may be blank. */
-  blank?: boolean;
-  /** Ids that may have been through a column of floats: if all of them are like `12.0`, they are read as `12`. */
-  wholeIds?: boolean;
-  /** `NaN` is a blank cell, as in GMNS. That is the default for numbers that may be blank. */
-  nanIsBlank?: boolean;
-  /** A number may be followed by its unit, which the caller must then apply. */
-  withUnit?: boolean;
-  /** Cells such as `nan`, `#N/A` and `inf` are read, for the caller to judge. */
-  nonFinite?: boolean;
-}
-
-export type Columns = Readonly<Record<string, Column>>;
-
-interface Header {
-  separator: string;
-  cells: string[];
-  /** The position of each column that was found. */
-  index: Map<string, number>;
-  line: number;
-  /** Where the header's line starts in the text. */
-  offset: number;
-}
-
-const SEPARATORS = [",", ";", "\t", "|"];
-const MAX_TITLE_LINES = 100;
-const MAX_HEADER_LENGTH = 100_000;
-
-const CSV_OPTIONS = { trim: true, relax_quotes: true, relax_column_count: true } as const;
-
 function plainName(name: string): string {
   return name.toLowerCase().replace(/\([^()]*\)|\[[^[\]]*\]|[^\p{L}\p{N}]/gu, "");
 }
@@ -293,7 +292,7 @@ function positions(cells: string[], wanted: [string, string[]][]): Map<string, n
   return index;
 }
 
-function cellsOf(line: string, delimiter: string): string[] {
+function splitLine(line: string, delimiter: string): string[] {
   if (!line.includes('"')) return line.split(delimiter).map((cell) => cell.trim());
   return tolerantly(() => parse(line, { ...CSV_OPTIONS, delimiter })[0]) ?? [];
 }
@@ -303,7 +302,7 @@ function missing(header: Header, columns: Columns): string[] {
 }
 
 /** Each of the first lines as a header would be, under each separator. */
-function* topLines(text: string): Generator<Omit<Header, "index">[]> {
+function* topLines(text: string): Generator<HeaderLine[]> {
   let line = 0;
   for (const { 1: content, index: offset } of text.matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g)) {
     if (++line > MAX_TITLE_LINES || content.length > MAX_HEADER_LENGTH) return;
@@ -311,7 +310,7 @@ function* topLines(text: string): Generator<Omit<Header, "index">[]> {
     // All the separators that a line lacks read it alike, so the first stands for them.
     const lacking = SEPARATORS.find((separator) => !content.includes(separator));
     yield SEPARATORS.filter((separator) => separator === lacking || content.includes(separator)).map(
-      (separator) => ({ separator, cells: cellsOf(content, separator), line, offset }),
+      (separator) => ({ separator, cells: splitLine(content, separator), line, offset }),
     );
   }
 }
@@ -339,7 +338,7 @@ function bestHeader(text: string, columns: Columns): Header | undefined {
 }
 
 /** The header of a table whose names are not known: the first line with two headings after its corner. */
-export function firstWideLine(text: string): Omit<Header, "index"> | undefined {
+export function firstWideLine(text: string): HeaderLine | undefined {
   for (const readings of topLines(text)) {
     const [widest] = readings.sort((a, b) => filled(b) - filled(a));
     if (widest.cells[1] && widest.cells[2]) return widest;

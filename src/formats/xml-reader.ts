@@ -2,7 +2,7 @@ import { TextDecoder } from "node:util";
 import { SaxesParser } from "saxes";
 import { errorCode, InputError } from "../base/errors.ts";
 import type { Chunks } from "../hash/digest.ts";
-import { bomEncoding } from "./sources.ts";
+import { bomEncoding, headText } from "./sources.ts";
 
 export type Attributes = Readonly<Record<string, string | undefined>>;
 
@@ -31,6 +31,7 @@ export function blameUserXml(file: string, error: unknown): never {
 
 const MAX_DEPTH = 64;
 const SLICE = 1 << 16;
+const CUT_SHORT = "It ends too soon. If it was cut short, copy it again.";
 
 /** An XML declaration ends within this many bytes. */
 const HEAD_BYTES = 256;
@@ -45,9 +46,9 @@ function xmlEncoding(bytes: Uint8Array): string {
   return declared === undefined || /^utf-?16/i.test(declared) ? "UTF-8" : declared;
 }
 
-/** Whether a file starts with a tag, an XML declaration or a comment. TNTP's tags, such as `<NUMBER OF ZONES>`, are none. */
+/** Whether a file starts with a tag, an XML declaration or a comment. TNTP's tags, such as `<NUMBER OF ZONES>`, do not count. */
 export function looksLikeXml(bytes: Uint8Array): boolean {
-  return /^\s*<[?!a-z]/.test(new TextDecoder(bomEncoding(bytes)).decode(bytes.subarray(0, HEAD_BYTES)));
+  return /^\s*<[?!a-z]/.test(headText(bytes, HEAD_BYTES));
 }
 
 /** The same bytes, with the whole of any XML declaration in the first chunk. */
@@ -73,7 +74,7 @@ export async function readXml(chunks: Chunks, handlers: XmlHandlers): Promise<vo
   let ended = false;
   parser.on("error", (error) => {
     const remedy = ended
-      ? "It ends too soon. If it was cut short, copy it again."
+      ? CUT_SHORT
       : error.message.includes("undefined entity")
         ? "Entities that a DOCTYPE declares are not expanded. Write its text in its place, and a plain & as &amp;."
         : undefined;
@@ -98,24 +99,17 @@ export async function readXml(chunks: Chunks, handlers: XmlHandlers): Promise<vo
         parser.write(decoder.decode(chunk.subarray(at, at + SLICE), { stream: true }));
       }
     }
-  } catch (error) {
-    if (errorCode(error) === "ERR_ENCODING_NOT_SUPPORTED") {
-      throw new MalformedXml(
-        1,
-        `its encoding, ${encoding}, is not known`,
-        "Save it as UTF-8, and declare that.",
-      );
-    }
-    if (errorCode(error) !== "ERR_ENCODING_INVALID_ENCODED_DATA") throw error;
-    const remedy = "Save it as UTF-8, or name its encoding in its XML declaration.";
-    throw new MalformedXml(parser.line, `the text from here on is not ${encoding}`, remedy);
-  }
-  ended = true;
-  try {
+    ended = true;
     parser.write(decoder!.decode());
   } catch (error) {
+    if (errorCode(error) === "ERR_ENCODING_NOT_SUPPORTED") {
+      const remedy = "Save it as UTF-8, and declare that.";
+      throw new MalformedXml(1, `its encoding, ${encoding}, is not known`, remedy);
+    }
     if (errorCode(error) !== "ERR_ENCODING_INVALID_ENCODED_DATA") throw error;
-    parser.fail("its last character is not whole");
+    if (ended) throw new MalformedXml(parser.line, "its last character is not whole", CUT_SHORT);
+    const remedy = "Save it as UTF-8, or name its encoding in its XML declaration.";
+    throw new MalformedXml(parser.line, `the text from here on is not ${encoding}`, remedy);
   }
   parser.close();
 }

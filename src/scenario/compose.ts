@@ -8,11 +8,17 @@ import { ENGINES } from "../engines/registry.ts";
 import { remedyForMissing, type Sources } from "../formats/sources.ts";
 import { DEFAULT_SEED as seed } from "./defaults.ts";
 import { realFolder } from "./document.ts";
-import type { ImportFlags, Importer, Model, RecogniseContext, Recognised } from "./import/importer.ts";
+import type { ImportFlags, Importer, Model, RecogniseContext } from "./import/importer.ts";
 import { importers } from "./import/registry.ts";
 import { settingKeys } from "./schema.ts";
 
 const MAX_FILES = 1000;
+const ON_ONE_LINE = {
+  collectionStyle: "flow",
+  flowCollectionPadding: false,
+  blockQuote: false,
+  lineWidth: 0,
+} as const;
 
 interface Composed {
   format: string;
@@ -41,7 +47,6 @@ export async function composeScenario(
   const folder = realFolder(path);
   const context: RecogniseContext = {
     sources,
-    flags,
     named: (file) => from.includes(file),
     relative: (file) => relative(folder, resolve(file)).replaceAll(sep, "/"),
   };
@@ -50,21 +55,18 @@ export async function composeScenario(
     if (!found) continue;
     const engine = chosen ?? importer.engine ?? ENGINES[0];
     const keys = { ...found.keys, ...checkedFlags(flags, importer) };
-    const text = scenarioText(importer, {
-      keys,
-      settings: {
-        name,
-        engine: engine.name,
-        seed,
-        seed_list: engine.defaults.seedList?.(seed),
-        capacity_factor,
-        ...found.settings,
-        ...(model && { model }),
-        // The microscopic model always has junction control.
-        ...(model === "micro" && { junction_control: undefined }),
-      },
-    });
-    return { format: importer.format, engine, text, files };
+    const settings = {
+      name,
+      engine: engine.name,
+      seed,
+      seed_list: engine.defaults.seedList?.(seed),
+      capacity_factor,
+      ...found.settings,
+      ...(model && { model }),
+      // The microscopic model always has junction control.
+      ...(model === "micro" && { junction_control: undefined }),
+    };
+    return { format: importer.format, engine, text: scenarioText(importer, settings, keys), files };
   }
   const formats = importers.map(({ takes }) => `\n  ${takes}`).join("");
   throw new InputError(
@@ -102,16 +104,14 @@ function checkedFlags(flags: ImportFlags, { keys, format }: Importer): ImportFla
   return Object.fromEntries(given);
 }
 
-function scenarioText(importer: Importer, { keys, settings }: Required<Recognised<object>>): string {
-  const entry = (key: string, value: unknown, shape: z.ZodRawShape): [string, string | undefined] => [
-    `${key}: ${stringify(value, { collectionStyle: "flow", flowCollectionPadding: false, blockQuote: false, lineWidth: 0 }).trim()}`,
-    ["name", "format"].includes(key) ? undefined : (shape[key] as z.ZodType).description,
-  ];
+function scenarioText(importer: Importer, settings: object, keys: object): string {
   const block = (values: object, shape: z.ZodRawShape, indent: string): string[] =>
-    Object.entries(values)
-      .filter(([, value]) => value !== undefined)
-      .map(([key, value]) => entry(key, value, shape))
-      .map(([line, comment]) => (comment ? `${(indent + line).padEnd(30)}  # ${comment}` : indent + line));
+    Object.entries(values).flatMap(([key, value]) => {
+      if (value === undefined) return [];
+      const line = `${indent}${key}: ${stringify(value, ON_ONE_LINE).trim()}`;
+      const comment = key !== "name" && key !== "format" && (shape[key] as z.ZodType).description;
+      return comment ? `${line.padEnd(30)}  # ${comment}` : line;
+    });
   return [
     "# A tabench scenario. Its files are read at each build, by paths relative to this file.",
     ...block(settings, settingKeys.shape, ""),

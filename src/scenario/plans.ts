@@ -4,7 +4,7 @@ import { getOrInsert } from "../base/maps.ts";
 import type { ImportedTrips } from "../engines/matsim/plans-reader.ts";
 import { engineNamed } from "../engines/registry.ts";
 import { inUserIds } from "../engines/sumo/names.ts";
-import { bomEncoding, type Sources } from "../formats/sources.ts";
+import { headText, type Sources } from "../formats/sources.ts";
 import { csvText } from "../formats/table-writer.ts";
 import { parseTable } from "../formats/table.ts";
 import type { Instance, Submission } from "../substrate/types.ts";
@@ -25,7 +25,7 @@ export async function readPlans(
   importedTrips?: ImportedTrips,
 ): Promise<Submission> {
   const bytes = await sources.bytes(path);
-  const start = new TextDecoder(bomEncoding(bytes)).decode(bytes.subarray(0, 1 << 16));
+  const start = headText(bytes, 1 << 16);
   if (!/^\s*</.test(start)) {
     const text = await sources.text(path);
     const enginesOwn = await engineNamed(instance.settings.engine).readPlans?.(text, path, instance);
@@ -103,13 +103,8 @@ function routeParser(instance: Instance): (text: string) => readonly string[] {
     if (mostWords === 1 && known(words)) return words;
     const walk = asWalk(words, mostWords, instance);
     if (walk) return walk;
-    const others = [";", "|", ","].map((mark) =>
-      text
-        .split(mark)
-        .map((id) => id.trim())
-        .filter(Boolean),
-    );
-    return others.find(known) ?? words;
+    const splitAt = (mark: string): string[] => text.split(mark).flatMap((id) => id.trim() || []);
+    return [";", "|", ","].map(splitAt).find(known) ?? words;
   };
   const parsed = new Map<string, string[]>();
   return (text) => getOrInsert(parsed, text, () => parse(text));

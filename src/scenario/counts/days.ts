@@ -61,7 +61,7 @@ export function readDays(
     days.map(async (day) => {
       const file = spec.files.get(dayKey(day));
       const readings = file ? await readReadings(file, { dated: false, window }) : (await dated())(day);
-      const bySensor = groupsOf(readings, ({ sensor, where }) => edge(sensor, () => where));
+      const bySensor = groupsOf(readings, ({ sensor, where }) => edge(sensor, where));
       const sensors = [...bySensor.keys()].sort(byCodePoint);
       const counts = Float64Array.from(sensors, (sensor) => totalOf(sensor, bySensor.get(sensor)!, window));
       if (sum(counts) >= 1) return { day, sensors, counts };
@@ -80,7 +80,7 @@ async function readDated(
   const readings = await readReadings(file, { dated: true, window });
   const byDay = groupsOf(readings, ({ day }) => day.toLowerCase());
   const known = lookupIn(byDay.keys(), "day", "this file");
-  const readingsOf = (day: string): Reading[] => byDay.get(known(day, () => file.label))!;
+  const readingsOf = (day: string): Reading[] => byDay.get(known(day, file.label))!;
   const days = [...training, ...heldout];
   for (const day of days) if (!files.has(dayKey(day))) readingsOf(day);
 
@@ -113,18 +113,12 @@ async function readReadings(
   return values.count.map((number, row) => {
     const [begin = NaN, end = NaN] = [begins[row], ends[row]];
     const count = ratePer ? (number * (end - begin || windowSeconds(window))) / ratePer : number;
-    return {
-      day: dated ? values.day[row] : "",
-      sensor: values.link_id[row],
-      count,
-      begin,
-      end,
-      where: where(row),
-    };
+    const day = dated ? values.day[row] : "";
+    return { day, sensor: values.link_id[row], count, begin, end, where: where(row) };
   });
 }
 
-/** A simulation's own output is counted as ours is. A file of real counts has `entered` or `count`. */
+/** In a simulation's output, a count is `left` plus `arrived`, as in our own runs. Real counts are `entered` or `count`. */
 async function readEdgeData(file: TaskFile): Promise<Reading[]> {
   const readings: Reading[] = [];
   await readElements(file.label, (await file.open()).chunks(), {

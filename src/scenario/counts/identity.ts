@@ -14,8 +14,8 @@ export interface Identity {
 }
 
 /**
- * A task's hash and the digest of its held-out days. BO4Mob's own need four small files; any other task is
- * read whole. An added SUMO is not asked its version, because its tree is in the hash.
+ * A task's hash and the digest of its held-out days. For a BO4Mob task only four small files are read, and
+ * any other task is read whole. A SUMO that the user added has no pin, so its file tree goes into the hash.
  */
 export async function identify(
   spec: TaskSpec,

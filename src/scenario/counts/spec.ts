@@ -45,7 +45,7 @@ export function storedFile(
 }
 
 /** Gives an id as its own file spells it, or throws. `where` is the place that names it. */
-export type Lookup = (id: string, where: () => string) => string;
+export type Lookup = (id: string, where: string) => string;
 
 export const anyId: Lookup = (id) => id;
 
@@ -61,16 +61,16 @@ export function lookupIn(ids: Iterable<string>, noun: string, home: string): Loo
     const found = known.has(id) ? id : folded().get(id.toLowerCase());
     if (found !== undefined) return found;
     const advice = didYouMean(id, [...known]) || " Correct it, or remove it.";
-    throw new InputError(`${where()}: there is no ${noun} ${quoted(id)} in ${home}.${advice}`);
+    throw new InputError(`${where}: there is no ${noun} ${quoted(id)} in ${home}.${advice}`);
   };
 }
 
 /** Refuses the second use of a key, and names the first. */
-export function onceEach(advice: string): (key: string, what: () => string, where: string) => void {
+export function onceEach(advice: string): (key: string, what: string, where: string) => void {
   const seen = new Map<string, string>();
   return (key, what, where) => {
     const first = seen.get(key);
-    if (first !== undefined) throw new InputError(`${where}: ${what()} is repeated from ${first}. ${advice}`);
+    if (first !== undefined) throw new InputError(`${where}: ${what} is repeated from ${first}. ${advice}`);
     seen.set(key, where);
   };
 }

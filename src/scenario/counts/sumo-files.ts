@@ -28,7 +28,7 @@ const DEMAND = new Set([
 ]);
 
 /** SUMO would read or write any file that an element names, and count its demand as the estimate's. */
-function refuseIntruder(element: Element, vet = false): void {
+function refuseTrafficOrFile(element: Element, vet = false): void {
   const { name, attributes } = element;
   if (DEMAND.has(name)) refuse(element, "adds traffic that is not in the estimate. Remove it.");
   if (vet && (name === "rerouter" || name === "vaporizer")) {
@@ -46,13 +46,11 @@ function refuseIntruder(element: Element, vet = false): void {
   );
 }
 
-/** SUMO reads its own formats itself, so in them the case must match too. */
-function exactly(lookup: Lookup, id: string, where: () => string): string {
+/** SUMO reads these files itself, and its ids are case-sensitive, so the spelling must match exactly. */
+function withExactCase(lookup: Lookup, id: string, where: string): string {
   const found = lookup(id, where);
   if (found === id) return id;
-  throw new InputError(
-    `${where()}: ${quoted(id)} is spelt ${quoted(found)} where it is defined. Correct it.`,
-  );
+  throw new InputError(`${where}: ${quoted(id)} is spelt ${quoted(found)} where it is defined. Correct it.`);
 }
 
 /** The ids that sensors, zones and routes may name and, to `vet` a task, the network itself. */
@@ -62,7 +60,7 @@ export async function readTaskNetwork(
 ): Promise<{ edgeIds: string[]; network?: Network }> {
   const edgeIds: string[] = [];
   const opened = (element: Element): void => {
-    refuseIntruder(element, vet);
+    refuseTrafficOrFile(element, vet);
     const { name, attributes } = element;
     if (name === "edge" && attributes.id && attributes.function !== "internal") edgeIds.push(attributes.id);
   };
@@ -78,21 +76,21 @@ export async function readZones(file: TaskFile, edge: Lookup): Promise<Map<strin
   let zone: Zone | undefined;
   await readFile(file, {
     opened(element) {
-      refuseIntruder(element);
+      refuseTrafficOrFile(element);
       const { name, attributes } = element;
       const { id = "", edges = "", weight = "1" } = attributes;
-      const where = (): string => whereIs(element);
+      const where = whereIs(element);
       const weighted = (id: string, weight: number): WeightedEdge => ({
-        edge: exactly(edge, id, where),
+        edge: withExactCase(edge, id, where),
         weight,
       });
       if (name === "taz") {
-        once(id, () => `zone ${quoted(id)}`, where());
+        once(id, `zone ${quoted(id)}`, where);
         const both = (edges.match(/\S+/g) ?? []).map((id) => weighted(id, 1));
         zones.set(id, (zone = { sources: both, sinks: [...both] }));
       } else if (zone && (name === "tazSource" || name === "tazSink")) {
         if (!(Number(weight) >= 0 && Number(weight) < Infinity)) {
-          throw new InputError(`${where()}: ${quoted(weight)} is no weight. Write a number, 0 or more.`);
+          throw new InputError(`${where}: ${quoted(weight)} is no weight. Write a number, 0 or more.`);
         }
         const ends = name === "tazSource" ? zone.sources : zone.sinks;
         if (Number(weight) > 0) ends.push(weighted(id, Number(weight)));
@@ -131,8 +129,8 @@ export async function readPairs(file: TaskFile, zone: Lookup): Promise<PairRow<n
       if (element.name !== "tazRelation") return;
       const { from = "", to = "" } = element.attributes;
       const where = whereIs(element);
-      const pair: Pair = [exactly(zone, from, () => where), exactly(zone, to, () => where)];
-      once(pairKey(pair), () => `the pair ${pairName(pair)}`, where);
+      const pair: Pair = [withExactCase(zone, from, where), withExactCase(zone, to, where)];
+      once(pairKey(pair), `the pair ${pairName(pair)}`, where);
       rows.push({ pair, value: null, where });
     },
   });
@@ -158,7 +156,7 @@ export async function readAdditional(
   let controlled = false;
   const add = (element: Element): void => {
     const { name, attributes, children, line } = element;
-    refuseIntruder(element, vet);
+    refuseTrafficOrFile(element, vet);
     if (name === "tlLogic") signalLine ||= line;
     if (name === "meso" && attributes.junctionControl !== undefined) controlled = true;
     if (name === "vType" || name === "vTypeDistribution") {

@@ -34,14 +34,14 @@ export interface PairRow<T> {
 function pairRows<T>(
   table: Table<typeof PAIR_COLUMNS>,
   zone: Lookup,
-  value: (row: number) => T,
+  value: (row: number, where: string) => T,
 ): PairRow<T>[] {
   const once = onceEach("Keep one row for each pair.");
   return table.values.fromTaz.map((from, row) => {
     const where = table.where(row);
-    const pair: Pair = [zone(from, () => where), zone(table.values.toTaz[row], () => where)];
-    once(pairKey(pair), () => `the pair ${pairName(pair)}`, where);
-    return { pair, value: value(row), where };
+    const pair: Pair = [zone(from, where), zone(table.values.toTaz[row], where)];
+    once(pairKey(pair), `the pair ${pairName(pair)}`, where);
+    return { pair, value: value(row, where), where };
   });
 }
 
@@ -59,19 +59,17 @@ export async function readRouteRows(
 ): Promise<PairRow<Route>[]> {
   const table = await parseTable(text, label, ROUTE_COLUMNS);
   const { route_edges, start_edge, last_edge } = table.values;
-  return pairRows(table, zone, (row) => {
-    const known = (id: string): string => edge(id, () => table.where(row));
+  return pairRows(table, zone, (row, where) => {
+    const known = (id: string): string => edge(id, where);
     const edges = route_edges[row] ? route_edges[row].split(/\s+/).map(known) : undefined;
     const first = start_edge[row] ? known(start_edge[row]) : edges?.[0];
     const last = last_edge[row] ? known(last_edge[row]) : edges?.at(-1);
     if (first === undefined || last === undefined) {
-      throw new InputError(
-        `${table.where(row)}: there is no route. Give route_edges, or start_edge and last_edge.`,
-      );
+      throw new InputError(`${where}: there is no route. Give route_edges, or start_edge and last_edge.`);
     }
     if (edges && (edges[0] !== first || edges.at(-1) !== last)) {
       throw new InputError(
-        `${table.where(row)}: route_edges does not run from start_edge to last_edge. Correct one of them.`,
+        `${where}: route_edges does not run from start_edge to last_edge. Correct one of them.`,
       );
     }
     return { first, last, edges };

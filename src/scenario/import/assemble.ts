@@ -5,7 +5,7 @@ import { InstanceError } from "../../substrate/instance-error.ts";
 import { buildNetwork, type Network } from "../../substrate/network.ts";
 import type { InstanceData } from "../../substrate/types.ts";
 import { NO_CAPACITY, sizesOf, usesCapacities } from "./capacity.ts";
-import { readDemand } from "./demand.ts";
+import { readDemand, whereRow } from "./demand.ts";
 import { CANON_SPEED_MPS, type Imported, type LoadContext } from "./importer.ts";
 import type { CommonKeys } from "./keys.ts";
 import { edgesOf, MIN_FFTT_S, type Links } from "./links.ts";
@@ -46,11 +46,8 @@ export async function assemble(
       );
     }
     if (tail !== head && !(withCapacities && capacity === 0)) return true;
-    report.drop(
-      "links",
-      tail === head ? "they start and end at the same node" : NO_CAPACITY,
-      source.where(row),
-    );
+    const reason = tail === head ? "they start and end at the same node" : NO_CAPACITY;
+    report.drop("links", reason, source.where(row));
     closed.add(id);
     return false;
   });
@@ -102,11 +99,8 @@ export async function assemble(
     return { demand, first, rows: addTrips(data.agents, demand, zones, network, keys, context) };
   });
   if (parts.length > 0 && data.agents.id.length === 0) {
-    const lost = report
-      .droppedTrips()
-      .map(({ count, reason }) => ` ${grouped(count)} trips are dropped: ${reason}.`);
     throw new InputError(
-      `${parts[0].demand.path}: no trip is left.${lost.join("")} Check the demand, or raise --scale.`,
+      `${parts[0].demand.path}: no trip is left${report.whyDropped(/^trips$/)}. Check the demand, or raise --scale.`,
     );
   }
 
@@ -125,7 +119,7 @@ export async function assemble(
       if (place.part === "edges") return whereEdge(place.index);
       if (place.part !== "agents" || place.index === undefined) return undefined;
       const { demand, first, rows } = parts.findLast((part) => part.first <= place.index!)!;
-      return demand.where(rows[place.index - first]);
+      return whereRow(demand, rows[place.index - first]);
     },
   };
 }

@@ -5,7 +5,7 @@ import type { InstanceData } from "../../substrate/types.ts";
 import type { LoadContext } from "./importer.ts";
 import type { CommonKeys } from "./keys.ts";
 import type { Links } from "./links.ts";
-import { median } from "./plausible.ts";
+import { median, rangeText } from "./plausible.ts";
 import type { ImportReport } from "./report.ts";
 
 /** The reason for which a closed link is dropped. */
@@ -88,9 +88,8 @@ export function sizesOf(
     report.note("capacity", "the engine sets what a lane carries");
     return { lanes };
   }
-  const [low, high] = [Math.min, Math.max].map((pick) => grouped(known.reduce((a, b) => pick(a, b))));
   const how = capacityPerLane ? ": the file's is read as that of one lane, and multiplied by the lanes" : "";
-  report.note("capacity", `${low} to ${high} vehicles an hour, median ${grouped(median(known))}${how}`);
+  report.note("capacity", rangeText(known, "vehicles an hour") + how);
   if (known.length < links.length) {
     const others = counted(links.length - known.length, "link");
     report.note("capacity", `${others} with none: the engine sets what a lane carries`);
@@ -115,17 +114,12 @@ function lanesOf(
     if (rounded > MAX_DERIVED_LANES) counts.capped++;
     return Math.min(Math.max(rounded, 1), MAX_DERIVED_LANES);
   });
-  const texts = {
-    given: "as given",
-    derived: `one for each ${grouped(laneCapacity)} of capacity, rounded`,
-    raised: "under half a lane of capacity, raised to 1",
-    capped: `cut to ${MAX_DERIVED_LANES}`,
-    neither: "not given, so 1",
-  };
-  for (const [key, text] of Object.entries(texts)) {
-    const count = counts[key as keyof typeof counts];
-    if (count > 0) report.note("lanes", `${counted(count, "link")}: ${text}`);
-  }
+  const note = (count: number, text: string): void => report.noteCount("lanes", count, "link", text);
+  note(counts.given, "as given");
+  note(counts.derived, `one for each ${grouped(laneCapacity)} of capacity, rounded`);
+  note(counts.raised, "under half a lane of capacity, raised to 1");
+  note(counts.capped, `cut to ${MAX_DERIVED_LANES}`);
+  note(counts.neither, "not given, so 1");
   if (!withCapacities && counts.derived > 0 && counts.raised === counts.derived) {
     report.note(
       "lanes",

@@ -126,7 +126,7 @@ export async function readDemand(
       : (square ?? (await tableDemand(text, path, listsTrips, report)));
   const negative = demand.count.findIndex((count) => !(count >= 0));
   if (negative >= 0)
-    throw new InputError(`${demand.where(negative)}: the number of trips must be 0 or more. Correct it.`);
+    throw new InputError(`${whereRow(demand, negative)}: the number of trips must be 0 or more. Correct it.`);
   if (demand.count.length === 0)
     throw new InputError(`${path}:1: there are no trips. Add some, or copy the file again.`);
   const { ratePer } = demand;
@@ -139,6 +139,11 @@ export async function readDemand(
   return { ...demand, count, ratePer: undefined };
 }
 
+/** `file:line` of a row. */
+export function whereRow({ path, lines }: Demand, row: number): string {
+  return `${path}:${lines[row]}`;
+}
+
 /** When a cell's trips start to leave, and for how many seconds. */
 export function windowOf(demand: Demand, row: number, period: number): { begin: number; span: number } {
   const begin = demand.begin?.[row] || 0;
@@ -149,13 +154,12 @@ export function windowOf(demand: Demand, row: number, period: number): { begin: 
 async function squareDemand(text: string, path: string, report: ImportReport): Promise<Demand | undefined> {
   const corner = firstWideLine(text);
   const firstBelow = corner && /[\r\n][\s,;|]*"?([^,;|\t"\r\n]+)/.exec(text.slice(corner.offset))?.[1].trim();
-  const grid = firstBelow && firstBelow === corner.cells[1] && (await parseGrid(text, path));
-  if (!grid) return undefined;
-  const { rows, columns, values, where } = grid;
+  if (!firstBelow || firstBelow !== corner.cells[1]) return undefined;
+  const { rows, columns, values, lines } = await parseGrid(text, path, corner);
   const odd = rows.find((zone) => !columns.includes(zone)) ?? columns.find((zone) => !rows.includes(zone));
   if (odd !== undefined) {
     throw new InputError(
-      `${where(rows.includes(odd) ? rows.indexOf(odd) : rows.length - 1)}: ${quoted(odd)} needs both a row and a column in a square matrix. ` +
+      `${path}:${lines[rows.indexOf(odd)] ?? lines.at(-1)}: ${quoted(odd)} needs both a row and a column in a square matrix. ` +
         "Add the one that is missing, or remove it if it is a total.",
     );
   }
@@ -171,7 +175,7 @@ async function squareDemand(text: string, path: string, report: ImportReport): P
     // The corner is free text, so only a rate is taken from it.
     ratePer: [corner.cells[0], ...bracketed(corner.cells[0])].map(rateSeconds).find(Boolean),
     zonal: true,
-    where: (cell) => where(cells[cell].row),
+    lines: cells.map(({ row }) => lines[row]),
   };
 }
 
@@ -182,7 +186,7 @@ async function tableDemand(
   report: ImportReport,
 ): Promise<Demand> {
   const common = (table: Table<typeof ENDS & { count: typeof COUNT }>): Demand => {
-    const { values, heading, where, whereHeader } = table;
+    const { values, heading, lines, where, whereHeader } = table;
     report.unusedColumns(table);
     const count = values.count.map((trips, row) => {
       if (!heading("count")) return 1;
@@ -196,7 +200,7 @@ async function tableDemand(
       count,
       ratePer: rateOfHeading(heading("count") ?? "", whereHeader),
       zonal: /zone|taz/i.test(heading("origin")!),
-      where,
+      lines,
     };
   };
   if (listsTrips) {

@@ -4,22 +4,17 @@ import type { ImportedTrips } from "../../engines/matsim/plans-reader.ts";
 import type { Sources } from "../../formats/sources.ts";
 import type { Place } from "../../substrate/instance-error.ts";
 import type { InstanceData, Settings } from "../../substrate/types.ts";
+import type { TableKeys } from "./keys.ts";
 import type { ImportReport } from "./report.ts";
+import type { Quantity } from "./units.ts";
 
 /** The speed of an edge that has none of its own, unless the scenario sets `canon_speed_mps`. */
 export const CANON_SPEED_MPS = 13.89;
 
 /** The options of `tabench new`, under the names of their keys. One that a format has no key for is refused. */
-export interface ImportFlags {
-  time_unit?: "s" | "min" | "h" | number;
-  length_unit?: "m" | "km" | "ft" | "mi";
-  speed_unit?: "m/s" | "km/h" | "mph" | "ft/min";
-  default_speed?: number;
-  lane_capacity?: number;
-  scale?: number;
-  period?: number;
-  unroutable?: "drop";
-}
+export type ImportFlags = Partial<
+  Pick<TableKeys, `${Quantity}_unit` | "default_speed" | "lane_capacity" | "scale" | "period" | "unroutable">
+>;
 
 /** SUMO's two traffic models. */
 export type Model = "micro" | "meso";
@@ -29,7 +24,6 @@ type SettingKeys = Partial<Omit<Settings, "model">> & { model?: Model };
 
 export interface RecogniseContext {
   sources: Sources;
-  flags: ImportFlags;
   /** Whether the user named this file itself, rather than its folder. */
   named: (path: string) => boolean;
   /** A file's path as the scenario file will hold it. */
@@ -73,7 +67,8 @@ export interface Demand {
   type?: string[];
   /** Whether its headings speak of zones. */
   zonal: boolean;
-  where: (row: number) => string;
+  /** The line of the file that each row is on. */
+  lines: number[];
 }
 
 export interface Imported extends Omit<InstanceData, "settings" | "toolchains" | "unscored"> {
@@ -97,7 +92,7 @@ export interface Importer<Keys extends { format: string } = { format: string }> 
   readonly nativeFormat?: string;
   /** The engine that its models are made for, where that is not the default one. `new` chooses it unless told otherwise. */
   readonly engine?: Engine;
-  /** A strict object with a literal `format`. Each key's description is its comment in a new file. */
+  /** A strict object with a literal `format`. */
   readonly keys: z.ZodObject & z.ZodType<Keys>;
   /** `undefined` if the files are not of this format. Throws if they are, but more must be known. */
   recognise(files: readonly string[], context: RecogniseContext): Promise<Recognised<Keys> | undefined>;

@@ -1,18 +1,19 @@
+// The keys under `import:`, for each format. Each description is that key's comment in a new scenario file.
 import * as z from "zod";
 import { LIMITS } from "../../substrate/limits.ts";
 
 export const IMPORT_DEFAULTS = { scale: 1, period: 3600 } as const;
 
-export const file = z.string().min(1);
+const file = z.string().min(1);
 
 /** Every format has this key. */
-export const unroutable = z
+const unroutable = z
   .enum(["drop"])
   .optional()
   .describe("drop leaves out the trips that have no route, however many they are");
 
-/** The keys under `import:` that TNTP, GMNS and CSV share. */
-export const commonKeys = z.strictObject({
+/** The keys that TNTP, GMNS and CSV share. */
+const commonKeys = z.strictObject({
   network: file.describe("The links"),
   demand: z
     .union([file, z.array(file)])
@@ -48,4 +49,57 @@ export const commonKeys = z.strictObject({
   unroutable,
 });
 
+export const tntpKeys = commonKeys.extend({ format: z.literal("tntp") });
+
+const tableKeys = commonKeys.extend({
+  default_speed: z
+    .number()
+    .positive()
+    .optional()
+    .describe("For links with no speed or time, in the unit of speed"),
+  use_groups: file.optional().describe("The uses that each group in allowed_uses stands for"),
+  use_definitions: file.optional().describe("Tells which uses are cars"),
+});
+
+export const csvKeys = tableKeys.extend({ format: z.literal("csv") });
+
+export const gmnsKeys = tableKeys.extend({
+  format: z.literal("gmns"),
+  config: file.optional().describe("The units, unless they are set here"),
+});
+
+export const sumoKeys = z.strictObject({
+  format: z.literal("sumo"),
+  config: file
+    .optional()
+    .describe("a .sumocfg; network, routes and additional replace the files that it names"),
+  network: file.optional().describe("the .net.xml"),
+  routes: z.array(file).optional().describe("files of trips, flows or routed vehicles"),
+  additional: z.array(file).optional().describe("files of vehicle types, signal programs, stops and zones"),
+  demand: commonKeys.shape.demand.describe("OD matrices between zones, which add to the route files"),
+  period: commonKeys.shape.period
+    .unwrap()
+    .optional()
+    .describe("the seconds over which a matrix with no periods departs"),
+  via: z
+    .enum(["keep", "ignore"])
+    .optional()
+    .describe("ignore frees trips from their via edges, so that they are scored"),
+  scale: z.number().positive().optional().describe("multiplies the demand"),
+  unroutable,
+});
+
+export const matsimKeys = z.strictObject({
+  format: z.literal("matsim"),
+  config: file.optional().describe("MATSim's config.xml; the other keys replace the files that it names"),
+  network: file.optional().describe("The network"),
+  plans: file.optional().describe("The population, whose selected plans give the trips"),
+  facilities: file.optional().describe("Places the activities that name no link"),
+  vehicles: file.optional().describe("The vehicle types"),
+  unroutable,
+});
+
 export type CommonKeys = z.infer<typeof commonKeys>;
+export type TableKeys = z.infer<typeof tableKeys>;
+export type SumoKeys = z.infer<typeof sumoKeys>;
+export type MatsimKeys = z.infer<typeof matsimKeys>;

@@ -1,9 +1,9 @@
 // From a file's links, in its own units, to the instance's edges.
 import { InputError } from "../../base/errors.ts";
-import { counted, grouped, quoted } from "../../base/text.ts";
+import { counted, quoted } from "../../base/text.ts";
 import type { InstanceData } from "../../substrate/types.ts";
 import type { CommonKeys } from "./keys.ts";
-import { checkPlausible, median, type Factors, type Measured } from "./plausible.ts";
+import { checkPlausible, median, rangeText, type Factors, type Measured } from "./plausible.ts";
 import type { ImportReport } from "./report.ts";
 import { askForUnits, chooseUnit, type Quantity, type StatedUnit, type Unit } from "./units.ts";
 
@@ -77,29 +77,17 @@ export function edgesOf(
   );
   const anyKnown = links.some((_, i) => known(i));
 
-  const mention = (topic: string, test: (i: number) => boolean, what: string): void => {
-    const found = links.filter((_, i) => test(i));
-    if (found.length > 0)
-      report.note(topic, `${counted(found.length, "link")}, such as ${quoted(found[0].id)}: ${what}`);
-  };
-  mention(
+  const raised = links.filter((_, i) => measured.seconds[i] < MIN_FFTT_S);
+  const clamped = links.filter((_, i) => known(i) && speed[i] !== measured.speeds[i]);
+  const lengthless = links.filter((_, i) => !known(i) && measured.seconds[i] >= MIN_FFTT_S);
+  report.noteLinks("rounding", raised, `a zero free-flow time became ${MIN_FFTT_S} s, at ${canonSpeed} m/s`);
+  report.noteLinks(
     "rounding",
-    (i) => measured.seconds[i] < MIN_FFTT_S,
-    `a zero free-flow time became ${MIN_FFTT_S} s, at ${canonSpeed} m/s`,
-  );
-  mention(
-    "rounding",
-    (i) => known(i) && speed[i] !== measured.speeds[i],
+    clamped,
     `the speed was brought within ${slowest} to ${fastest} m/s by changing the length; the time is kept`,
   );
-  if (!anyKnown)
-    report.note("speeds", `unknown, so every link is driven at ${canonSpeed} m/s and keeps its time`);
-  else
-    mention(
-      "speeds",
-      (i) => !known(i) && measured.seconds[i] >= MIN_FFTT_S,
-      `no length, so driven at ${canonSpeed} m/s`,
-    );
+  if (anyKnown) report.noteLinks("speeds", lengthless, `no length, so driven at ${canonSpeed} m/s`);
+  else report.note("speeds", `unknown, so every link is driven at ${canonSpeed} m/s and keeps its time`);
 
   return {
     id: links.map(({ id }) => id),
@@ -123,9 +111,9 @@ function measure({ path, links, stated, where }: Links, keys: CommonKeys, report
     }
   }
   refuseInstantLinks(path, links);
-  const copied =
+  const lengthsAreTimes =
     !stated.length?.factor && links.every(({ length, time, units }) => length === time && !units?.length);
-  const ignored = copied && keys.length_unit === undefined;
+  const ignored = lengthsAreTimes && keys.length_unit === undefined;
   if (ignored) report.note("units", "lengths only repeat the times, and are not used");
   const needed: Record<Quantity, boolean> = {
     time: links.some(({ time, units }) => time >= 0 && !units?.time),
@@ -141,8 +129,7 @@ function measure({ path, links, stated, where }: Links, keys: CommonKeys, report
   for (const quantity of ["time", "length", "speed"] as const) {
     const given = keys[`${quantity}_unit`];
     const own = links.filter((link) => link.units?.[quantity]).length;
-    if (own > 0)
-      report.note("units", `${counted(own, "link")}: the ${quantity} is in the unit that its cell states`);
+    report.noteCount("units", own, "link", `the ${quantity} is in the unit that its cell states`);
     if (!needed[quantity]) {
       if (given !== undefined) report.note("units", `${quantity}_unit is not needed for these links`);
       continue;
@@ -154,27 +141,20 @@ function measure({ path, links, stated, where }: Links, keys: CommonKeys, report
   if (unstated.length > 0) throw askForUnits(path, unstated);
 
   const hint =
-    copied && !ignored ? " These lengths only repeat the times, so --length-unit can be left out." : "";
+    lengthsAreTimes && !ignored
+      ? " These lengths only repeat the times, so --length-unit can be left out."
+      : "";
   const measured = checkPlausible(path, units, (factors) => inUnits(links, factors), hint);
-  const drawn = links.filter(({ time, length }) => Number.isNaN(time) && Number.isNaN(length)).length;
-  if (drawn > 0)
+  const lengthless = links.filter(({ time, length }) => Number.isNaN(time) && Number.isNaN(length)).length;
+  if (lengthless > 0)
     report.note(
       "times",
-      `${counted(drawn, "link")} with no length: the straight line between the nodes is used`,
+      `${counted(lengthless, "link")} with no length: the straight line between the nodes is used`,
     );
-  const range = (values: number[], factor: number, unit: string): string => {
-    const real = values.filter((value) => value > 0 && value < Infinity);
-    const shown = [
-      real.reduce((a, b) => Math.min(a, b)),
-      real.reduce((a, b) => Math.max(a, b)),
-      median(real),
-    ];
-    const [low, high, middle] = shown.map((value) => grouped(value * factor, 1));
-    return `${low} to ${high} ${unit}, median ${middle}`;
-  };
+  const kmh = measured.speeds.map((speed) => speed * 3.6);
   if (median(measured.seconds) > 0)
-    report.note("times", `free flow takes ${range(measured.seconds, 1, "s")}`);
-  if (median(measured.speeds) > 0) report.note("speeds", range(measured.speeds, 3.6, "km/h"));
+    report.note("times", `free flow takes ${rangeText(measured.seconds, "s", 1)}`);
+  if (median(kmh) > 0) report.note("speeds", rangeText(kmh, "km/h", 1));
   return measured;
 }
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { InputError, messageOf } from "../../base/errors.ts";
 import type { Sources } from "../../formats/sources.ts";
-import { hasColumns, readTable } from "../../formats/table.ts";
+import { hasColumns, parseTable } from "../../formats/table.ts";
 import type { InstanceData } from "../../substrate/types.ts";
 import type { ImportReport } from "./report.ts";
 import { cellsOf, splitTntp, tntpNode, tntpNumber } from "./tntp-file.ts";
@@ -42,7 +42,7 @@ export async function readNodes(sources: Sources, path: string, report: ImportRe
   if (isGeoJson(text)) return geoJsonNodes(text, path);
   if (isTntp(path) || (!hasColumns(text, COLUMNS) && /^\s*\d+[ \t]+[-\d.]+[ \t]+[-\d.]+/m.test(text)))
     return tntpNodes(text, path);
-  const { values, where } = await readTable(sources, path, COLUMNS);
+  const { values, where } = await parseTable(text, path, COLUMNS);
   return values.node_id.map((id, row) => {
     if (/signal|stop|yield/i.test(values.ctrl_type[row])) {
       report.drop("signals and signs", "junction control is simulated for SUMO networks only", where(row));

@@ -17,10 +17,22 @@ export type Factors = Partial<Record<Quantity, number>>;
 const SPEED_KMH = [6, 140];
 const TIME_S = [0.2, 3600];
 
-/** Of the values that are positive and finite; NaN if none is. */
+/** The values that are positive and finite, in order. */
+function sortedPositive(values: readonly number[]): Float64Array {
+  return new Float64Array(values.filter((value) => value > 0 && value < Infinity)).sort();
+}
+
+/** The median of the values that are positive and finite, or NaN if none is. */
 export function median(values: readonly number[]): number {
-  const sorted = new Float64Array(values.filter((value) => value > 0 && value < Infinity)).sort();
+  const sorted = sortedPositive(values);
   return sorted[sorted.length >> 1] ?? NaN;
+}
+
+/** Describes the same values as "30 to 50 km/h, median 40". */
+export function rangeText(values: readonly number[], unit: string, decimals = 0): string {
+  const sorted = sortedPositive(values);
+  const at = (index: number): string => grouped(sorted.at(index) ?? NaN, decimals);
+  return `${at(0)} to ${at(-1)} ${unit}, median ${at(sorted.length >> 1)}`;
 }
 
 function fault({ seconds, speeds }: Measured): string | undefined {
@@ -35,7 +47,10 @@ function fault({ seconds, speeds }: Measured): string | undefined {
   return undefined;
 }
 
-/** Speeds cannot tell feet from metres, but a map can. A sketch map fits no unit, and is not held against one. */
+/**
+ * Speeds cannot tell feet from metres, but coordinates can: a link is about 1.1 times its straight line. If no
+ * unit gives that, the coordinates are only a sketch and prove nothing.
+ */
 function mapFault(detour: number, factor = NaN): string | undefined {
   const fits = (other: number): boolean => Math.abs((detour * other) / factor - 1.1) < 0.15;
   if (fits(factor) || !Object.values(UNITS.length).some(fits) || (detour > 1 && detour < 2)) return undefined;
@@ -59,7 +74,7 @@ function alternatives(factors: Factors): { factors: Factors; flags: string[] }[]
   return found.slice(1).sort((a, b) => a.flags.length - b.flags.length);
 }
 
-/** The links measured in `units`. If they are no roads, the refusal names the units that would fit. */
+/** The links measured in `units`. If they are implausible as roads, the refusal names the units that would fit. */
 export function checkPlausible(
   path: string,
   units: Partial<Record<Quantity, Unit>>,

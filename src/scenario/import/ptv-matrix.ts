@@ -31,7 +31,7 @@ export function ptvDemand(text: string, path: string, report: ImportReport): Dem
       ? words
       : refuse(`${quoted(at.text)} is not ${what}. Correct it, or add that line`);
   };
-  /** A list may take several lines, and ends with one. */
+  /** A list may take several lines, and ends where a line does. */
   const listOf = (count: number, what: string, each: (word: string, i: number) => void): void => {
     for (let i = 0; i < count;) {
       const words = next(`all of ${what}`);
@@ -59,15 +59,14 @@ export function ptvDemand(text: string, path: string, report: ImportReport): Dem
   const factor = number(exactly(1, 'a factor, such as "1.00"')[0]);
   if (factor < 0) refuse("the factor must be 0 or more. Correct it");
 
-  const cells = { origin: [] as string[], dest: [] as string[], count: [] as number[] };
-  const lines: number[] = [];
+  const demand: Demand = { path, origin: [], dest: [], count: [], lines: [], zonal: true };
   const add = (origin: string, dest: string, word: string): void => {
     const count = number(word) * factor;
     if (count === 0) return;
-    cells.origin.push(origin);
-    cells.dest.push(dest);
-    cells.count.push(count);
-    lines.push(at.line);
+    demand.origin.push(origin);
+    demand.dest.push(dest);
+    demand.count.push(count);
+    demand.lines.push(at.line);
   };
   if (format === "O") {
     while (read < rest.length) {
@@ -91,15 +90,8 @@ export function ptvDemand(text: string, path: string, report: ImportReport): Dem
         `the matrix has more rows than its ${counted(size, "zone")}. Correct that number, or remove them`,
       );
   }
-  return {
-    path,
-    ...cells,
-    begin: lines.map(() => begin),
-    end: lines.map(() => end),
-    type: type === undefined ? undefined : lines.map(() => type),
-    zonal: true,
-    where: (row) => `${path}:${lines[row]}`,
-  };
+  const column = <T>(value: T): T[] => demand.lines.map(() => value);
+  return { ...demand, begin: column(begin), end: column(end), ...(type && { type: column(type) }) };
 }
 
 /** The lines from the header on, without comments, and without the zones' long names that Visum adds at the end. */

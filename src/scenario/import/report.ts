@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { InputError } from "../../base/errors.ts";
-import { grouped } from "../../base/text.ts";
+import { counted, grouped, quoted } from "../../base/text.ts";
 import type { InstanceData } from "../../substrate/types.ts";
 
 export interface Note {
@@ -33,13 +33,23 @@ export function tripCount(count: number): string {
 export class ImportReport {
   readonly notes: Note[] = [];
   readonly dropped: Dropped[] = [];
-  /** The entries of `dropped` that are about trips. */
-  readonly #fates = new Map<Dropped, Fate>();
+  #firstUnroutable: Dropped | undefined;
   /** At the scale of the simulation. */
   readonly #trips: Record<Fate, number> = { background: 0, unroutable: 0, unsimulated: 0 };
 
   note(topic: string, text: string): void {
     this.notes.push({ topic, text });
+  }
+
+  /** Notes "3 links: `text`", unless the count is 0. */
+  noteCount(topic: string, count: number, noun: string, text: string, plural?: string): void {
+    if (count > 0) this.note(topic, `${counted(count, noun, plural)}: ${text}`);
+  }
+
+  /** Notes what holds for these links, if there are any, with their number and an example. */
+  noteLinks(topic: string, links: readonly { id: string }[], text: string): void {
+    if (links.length > 0)
+      this.note(topic, `${counted(links.length, "link")}, such as ${quoted(links[0].id)}: ${text}`);
   }
 
   unusedColumns({ path, unused }: { path: string; unused: string[] }): void {
@@ -57,7 +67,8 @@ export class ImportReport {
    */
   dropTrips(fate: Fate, trips: Dropped, scale = 1): void {
     if (trips.count === 0) return;
-    this.#fates.set(this.#add(trips), fate);
+    const entry = this.#add(trips);
+    if (fate === "unroutable") this.#firstUnroutable ??= entry;
     this.#trips[fate] += trips.count * scale;
   }
 
@@ -68,9 +79,12 @@ export class ImportReport {
     return entry;
   }
 
-  /** The entries that `dropTrips` made. */
-  droppedTrips(): Dropped[] {
-    return [...this.#fates.keys()];
+  /** "; 3 trips: reason" for each entry whose noun matches, to explain why an import has no agents. */
+  whyDropped(nouns: RegExp): string {
+    return this.dropped
+      .filter(({ what }) => nouns.test(what))
+      .map(({ count, what, reason }) => `; ${tripCount(count)} ${what}: ${reason}`)
+      .join("");
   }
 
   /** Rounded to hundredths, so that the order of a matrix's cells does not show in the sums. */
@@ -84,7 +98,7 @@ export class ImportReport {
     const { background, unroutable } = this.#trips;
     const all = agents + background + unroutable;
     if (unroutable <= MAX_UNROUTABLE_SHARE * all) return;
-    const { reason, example } = this.droppedTrips().find((entry) => this.#fates.get(entry) === "unroutable")!;
+    const { reason, example } = this.#firstUnroutable!;
     throw new InputError(
       `${where}: ${tripCount(unroutable)} of the ${tripCount(all)} trips to simulate have no route, which is over ` +
         `${100 * MAX_UNROUTABLE_SHARE}%. The first is ${example} (${reason}). Look for links that are missing, ` +

@@ -12,7 +12,7 @@ export interface Role {
   /** Matches the end of a usual name, without its extension. */
   name: RegExp;
   fits: (text: string) => boolean;
-  /** Whether a file in a folder must have the usual name: its columns could be another role's, or the name is fixed. */
+  /** Whether a file in a folder must have the usual name, as when its columns could pass for another role's. */
   byName?: boolean;
 }
 

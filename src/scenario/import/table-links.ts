@@ -1,14 +1,15 @@
 // Links from a table: GMNS's link.csv, or anyone's list of edges.
 import { InputError } from "../../base/errors.ts";
 import { counted, quoted } from "../../base/text.ts";
-import type { Sources } from "../../formats/sources.ts";
 import { hasColumns, readTable, type Table } from "../../formats/table.ts";
-import { capacityMeaning } from "./capacity.ts";
+import { capacityMeaning, wantsCapacities } from "./capacity.ts";
+import type { LoadContext } from "./importer.ts";
+import type { TableKeys } from "./keys.ts";
 import { linkNamer, type Link, type Links } from "./links.ts";
 import { median } from "./plausible.ts";
 import type { ImportReport } from "./report.ts";
 import { unitOfCell, unitOfHeading, withUnits } from "./units.ts";
-import { ALLOWED_USES, isNoRoad, type AdmitsCars } from "./uses.ts";
+import { ALLOWED_USES, isNoRoad, readUses, type AdmitsCars } from "./uses.ts";
 
 /** Ends the id of the edge that runs against an undirected link. */
 export const REVERSE = ":r";
@@ -86,20 +87,17 @@ export function looksLikeLinks(text: string): boolean {
   return hasColumns(text, { tail, head, fftt: { aliases } });
 }
 
-interface Options {
-  gmns: boolean;
-  /** Whether edges take their capacities from the table. */
-  capacities: boolean;
-  defaultSpeed?: number;
-  admitsCars: AdmitsCars;
-}
-
+/** Reads the links that cars may use. `admitsCars` is returned too, for the movements' allowed uses. */
 export async function readTableLinks(
-  sources: Sources,
-  path: string,
-  { gmns, capacities, defaultSpeed, admitsCars }: Options,
-  report: ImportReport,
-): Promise<Links> {
+  keys: TableKeys & { format: "gmns" | "csv" },
+  { sources, resolve, settings, report }: LoadContext,
+): Promise<Links & { admitsCars: AdmitsCars }> {
+  const [path, gmns, defaultSpeed] = [resolve(keys.network), keys.format === "gmns", keys.default_speed];
+  const admitsCars = await readUses(sources, {
+    groups: keys.use_groups && resolve(keys.use_groups),
+    definitions: keys.use_definitions && resolve(keys.use_definitions),
+  });
+  const capacities = wantsCapacities(keys, settings);
   const aliases: readonly string[] = capacities ? CAPACITY_NAMES : COLUMNS.capacity.aliases;
   const table = await readTable(sources, path, { ...COLUMNS, capacity: { ...number, aliases } });
   const { values, heading, where, whereHeader, length } = table;
@@ -117,12 +115,9 @@ export async function readTableLinks(
 
   const closures = values.allowed_uses.map((uses, row) => {
     const noRoad = isNoRoad(values.facility_type[row]) || isNoRoad(values.link_type_name[row]);
-    const barred = (gmns && values.lanes[row] === 0) || (!noRoad && !admitsCars(uses, () => where(row)));
-    return barred
-      ? "they are closed to cars"
-      : noRoad
-        ? "their type is a railway, or a way for walkers, bicycles or buses"
-        : undefined;
+    if ((gmns && values.lanes[row] === 0) || (!noRoad && !admitsCars(uses, () => where(row))))
+      return "they are closed to cars";
+    return noRoad ? "their type is a railway, or a way for walkers, bicycles or buses" : undefined;
   });
   const back = needsEdgeBack(table, (row) => !closures[row], report);
   const unfilled =
@@ -133,7 +128,6 @@ export async function readTableLinks(
   const links: Link[] = [];
   const closed: Links["closed"] = [];
   const name = heading("link_id") ? undefined : linkNamer(report);
-  let doubled = 0;
   let assumed = 0;
   for (let row = 0; row < length; row++) {
     const [tail, head] = [values.tail[row], values.head[row]];
@@ -175,17 +169,19 @@ export async function readTableLinks(
       assumed++;
     }
     links.push(link);
-    if (!back[row]) continue;
-    links.push({ ...link, id: id + REVERSE, tail: head, head: tail });
-    doubled++;
+    if (back[row]) links.push({ ...link, id: id + REVERSE, tail: head, head: tail });
   }
   if (assumed > 0)
     report.note(
       "speeds",
       `${counted(assumed, "link")} with no speed: default_speed, ${defaultSpeed}, is used`,
     );
-  if (doubled > 0)
-    report.note("ids", `${counted(doubled, "undirected link")}: the edge back is named ID${REVERSE}`);
+  report.noteCount(
+    "ids",
+    back.filter(Boolean).length,
+    "undirected link",
+    `the edge back is named ID${REVERSE}`,
+  );
 
   // `fftt` is a scenario's own key, in seconds. Values that could well be minutes are not taken on trust.
   const ownName = heading("fftt")?.toLowerCase() === "fftt" && median(values.fftt) >= 10;
@@ -197,7 +193,7 @@ export async function readTableLinks(
     speed: unitOfHeading("speed", heading("speed")),
   };
   const capacity = capacityMeaning(heading("capacity") ?? "", gmns);
-  return { path, links, stated, ...capacity, where, closed };
+  return { path, links, stated, ...capacity, where, closed, admitsCars };
 }
 
 /** For each row, whether it is a two-way road whose other direction has no row of its own. */

@@ -1,16 +1,14 @@
 // The two formats made of CSV tables: GMNS, and plain edges and trips.
-import * as z from "zod";
+import type * as z from "zod";
 import { quoted } from "../../base/text.ts";
 import { hasColumns, readTable } from "../../formats/table.ts";
 import { assemble } from "./assemble.ts";
-import { wantsCapacities } from "./capacity.ts";
-import type { Importer, LoadContext, RecogniseContext } from "./importer.ts";
-import { commonKeys, file } from "./keys.ts";
-import type { Links } from "./links.ts";
+import type { Importer, RecogniseContext } from "./importer.ts";
+import { csvKeys, gmnsKeys, type TableKeys } from "./keys.ts";
 import { candidates, companions, onlyOne, type Role } from "./roles.ts";
 import { looksLikeLinks, readTableLinks } from "./table-links.ts";
 import { unitNamed } from "./units.ts";
-import { readUses, USE_GROUP_COLUMNS, type AdmitsCars } from "./uses.ts";
+import { USE_GROUP_COLUMNS } from "./uses.ts";
 
 const LINKS: Role = {
   what: "links",
@@ -41,23 +39,6 @@ const USE_DEFINITIONS: Role = {
   byName: true,
 };
 
-const tableKeys = commonKeys.extend({
-  default_speed: z
-    .number()
-    .positive()
-    .optional()
-    .describe("For links with no speed or time, in the unit of speed"),
-  use_groups: file.optional().describe("The uses that each group in allowed_uses stands for"),
-  use_definitions: file.optional().describe("Tells which uses are cars"),
-});
-
-type TableKeys = z.infer<typeof tableKeys>;
-
-const gmnsKeys = tableKeys.extend({
-  format: z.literal("gmns"),
-  config: file.optional().describe("The units, unless they are set here"),
-});
-
 /** The one file of a role, as the scenario will name it. */
 async function fileOf(
   role: Role,
@@ -80,24 +61,6 @@ async function keysFor(
   };
 }
 
-async function readLinks(
-  keys: TableKeys,
-  gmns: boolean,
-  { sources, resolve, settings, report }: LoadContext,
-): Promise<{ links: Links; admitsCars: AdmitsCars }> {
-  const admitsCars = await readUses(sources, {
-    groups: keys.use_groups && resolve(keys.use_groups),
-    definitions: keys.use_definitions && resolve(keys.use_definitions),
-  });
-  const options = {
-    gmns,
-    capacities: wantsCapacities(keys, settings),
-    defaultSpeed: keys.default_speed,
-    admitsCars,
-  };
-  return { links: await readTableLinks(sources, resolve(keys.network), options, report), admitsCars };
-}
-
 /** The General Modeling Network Specification. */
 export const gmns: Importer<z.infer<typeof gmnsKeys>> = {
   format: "gmns",
@@ -115,7 +78,7 @@ export const gmns: Importer<z.infer<typeof gmnsKeys>> = {
 
   async load(keys, context) {
     const { sources, resolve } = context;
-    const { links, admitsCars } = await readLinks(keys, true, context);
+    const { admitsCars, ...links } = await readTableLinks(keys, context);
     if (keys.config !== undefined) {
       const { values } = await readTable(sources, resolve(keys.config), CONFIG_COLUMNS);
       const by = (column: string): string => `${quoted(column)} in ${resolve(keys.config!)}`;
@@ -125,8 +88,6 @@ export const gmns: Importer<z.infer<typeof gmnsKeys>> = {
     return assemble(links, { admitsCars, nodesComplete: true, findsCentroids: true }, keys, context);
   },
 };
-
-const csvKeys = tableKeys.extend({ format: z.literal("csv") });
 
 export const csv: Importer<z.infer<typeof csvKeys>> = {
   format: "csv",
@@ -142,7 +103,7 @@ export const csv: Importer<z.infer<typeof csvKeys>> = {
   },
 
   async load(keys, context) {
-    const { links, admitsCars } = await readLinks(keys, false, context);
+    const { admitsCars, ...links } = await readTableLinks(keys, context);
     return assemble(links, { admitsCars, nodesComplete: true }, keys, context);
   },
 };

@@ -32,7 +32,7 @@ export function splitTntp(text: string): TntpFile {
   return file;
 }
 
-/** A row's cells. Commas part them only where white space and semicolons do not. */
+/** A row's cells. Commas separate them only where white space and semicolons do not, as they may be decimal marks. */
 export function cellsOf(text: string): string[] {
   const cells = text.split(/[\s;]+/).filter(Boolean);
   return cells.length > 1 && !/,\s|,;?$/.test(text) ? cells : text.split(/[\s;,]+/).filter(Boolean);

@@ -6,15 +6,7 @@ import { isBlank, splitTntp, tagNumber, tntpNode, tntpNumber } from "./tntp-file
 
 export function tntpDemand(text: string, path: string, report: ImportReport): Demand {
   const file = splitTntp(text);
-  const lines: number[] = [];
-  const demand: Demand = {
-    path,
-    origin: [],
-    dest: [],
-    count: [],
-    zonal: false,
-    where: (row) => `${path}:${lines[row]}`,
-  };
+  const demand: Demand = { path, origin: [], dest: [], count: [], lines: [], zonal: false };
   let origin: string | undefined;
   let total = 0;
   for (const { text, line } of file.rows) {
@@ -35,7 +27,7 @@ export function tntpDemand(text: string, path: string, report: ImportReport): De
       demand.origin.push(origin);
       demand.dest.push(tntpNode(match[1]));
       demand.count.push(count);
-      lines.push(line);
+      demand.lines.push(line);
     }
     if (/[^\s;,]/.test(cells.slice(read))) {
       throw new InputError(

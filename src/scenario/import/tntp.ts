@@ -1,11 +1,9 @@
-import * as z from "zod";
+import type * as z from "zod";
 import { assemble } from "./assemble.ts";
 import type { Importer } from "./importer.ts";
-import { commonKeys } from "./keys.ts";
+import { tntpKeys } from "./keys.ts";
 import { candidates, companions, onlyOne, type Role } from "./roles.ts";
 import { readTntpLinks } from "./tntp-links.ts";
-
-const keys = commonKeys.extend({ format: z.literal("tntp") });
 
 const NETWORK: Role = {
   what: "links",
@@ -14,10 +12,10 @@ const NETWORK: Role = {
 };
 
 /** The format of the Transportation Networks for Research collection. */
-export const tntp: Importer<z.infer<typeof keys>> = {
+export const tntp: Importer<z.infer<typeof tntpKeys>> = {
   format: "tntp",
   takes: "TNTP: a _net.tntp and a _trips.tntp file",
-  keys,
+  keys: tntpKeys,
 
   async recognise(files, context) {
     const found = [];
@@ -32,17 +30,10 @@ export const tntp: Importer<z.infer<typeof keys>> = {
   },
 
   async load(keys, context) {
-    const { zones, firstThruNode, ...links } = await readTntpLinks(
-      context.sources,
-      context.resolve(keys.network),
-      context.report,
-    );
+    const { sources, resolve, report } = context;
+    const { zones, firstThruNode, ...links } = await readTntpLinks(sources, resolve(keys.network), report);
     const upTo = (last: number) => (node: string) => /^[1-9]\d*$/.test(node) && Number(node) <= last;
-    return assemble(
-      links,
-      { isZone: upTo(zones), isCentroid: upTo(firstThruNode - 1), findsCentroids: true },
-      keys,
-      context,
-    );
+    const conventions = { isZone: upTo(zones), isCentroid: upTo(firstThruNode - 1), findsCentroids: true };
+    return assemble(links, conventions, keys, context);
   },
 };

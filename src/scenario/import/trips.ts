@@ -7,7 +7,7 @@ import type { Network } from "../../substrate/network.ts";
 import { outOfReach } from "../../substrate/reach.ts";
 import { groupBy } from "../../substrate/rows.ts";
 import type { InstanceData } from "../../substrate/types.ts";
-import { windowOf } from "./demand.ts";
+import { whereRow, windowOf } from "./demand.ts";
 import type { Demand, LoadContext } from "./importer.ts";
 import type { CommonKeys } from "./keys.ts";
 import { tripCount, type Fate, type ImportReport } from "./report.ts";
@@ -35,13 +35,11 @@ export function addTrips(
   { scale, period, unroutable }: CommonKeys,
   { report, settings }: LoadContext,
 ): number[] {
-  const drop: Drop = (fate, row, reason) =>
-    report.dropTrips(
-      fate,
-      { what: "trips", count: demand.count[row], reason, example: demand.where(row) },
-      scale,
-    );
-  const placed = cellsOf(demand, zones, drop);
+  const drop: Drop = (fate, row, reason) => {
+    const trips = { what: "trips", count: demand.count[row], reason, example: whereRow(demand, row) };
+    report.dropTrips(fate, trips, scale);
+  };
+  const placed = placeOnNodes(demand, zones, drop);
   // A published certificate counts no dropped trips, so there the instance refuses a listed trip with no route.
   const strict = demand.depart && settings.profile === "published" && !unroutable;
   const cells = strict ? placed : routable(placed, network, drop);
@@ -135,7 +133,7 @@ export function tripsOf(
 }
 
 /** The rows that lead from one zone on the network to another. */
-function cellsOf(demand: Demand, zones: Zones, drop: Drop): Cells {
+function placeOnNodes(demand: Demand, zones: Zones, drop: Drop): Cells {
   const cells: Cells = { row: [], origin: [], dest: [] };
   const uses = new Map<number[], number>();
   const next = (members: number[]): number => {

@@ -1,5 +1,6 @@
 // Whether cars may use a link or a movement, by GMNS's allowed_uses and facility_type.
 import { InputError } from "../../base/errors.ts";
+import { getOrInsert } from "../../base/maps.ts";
 import { quoted } from "../../base/text.ts";
 import type { Sources } from "../../formats/sources.ts";
 import { readTable } from "../../formats/table.ts";
@@ -72,7 +73,7 @@ export async function readUses(
         return group === undefined || opened.has(plain(use)) ? use : members(group, opened.add(plain(use)));
       });
   }
-  /** Spaces part uses only where each word is one: "bike auto" is two, and "no cars" is one. */
+  /** Spaces separate uses only if each word is a known use: "bike auto" is two uses, and "no cars" is one. */
   function wordsOf(item: string): string[] {
     const words = item.trim().split(/\s+/);
     return words.every((word) => groups.has(plain(word)) || isCar(word) !== undefined)
@@ -84,20 +85,16 @@ export async function readUses(
     return CAR.test(name) ? true : NOT_CAR.test(name) ? false : defined.get(name);
   }
 
-  const judged = new Map([["", true]]);
-  return (list, where) => {
-    if (!judged.has(list)) {
-      const uses = members(list, new Set());
-      const open = uses.length === 0 || uses.some(isCar);
-      const unknown = uses.find((use) => isCar(use) === undefined && !groups.has(plain(use)));
-      if (!open && unknown !== undefined) {
-        throw new InputError(
-          `${where()}: the use ${quoted(unknown)} is not known, so it is not clear whether cars are allowed. Write ` +
-            "auto, walk, bike, bus or truck, or define it in GMNS's use_group.csv or use_definition.csv.",
-        );
-      }
-      judged.set(list, open);
-    }
-    return judged.get(list)!;
-  };
+  function admitsCars(list: string, where: () => string): boolean {
+    const uses = members(list, new Set());
+    if (uses.length === 0 || uses.some(isCar)) return true;
+    const unknown = uses.find((use) => isCar(use) === undefined && !groups.has(plain(use)));
+    if (unknown === undefined) return false;
+    throw new InputError(
+      `${where()}: the use ${quoted(unknown)} is not known, so it is not clear whether cars are allowed. Write ` +
+        "auto, walk, bike, bus or truck, or define it in GMNS's use_group.csv or use_definition.csv.",
+    );
+  }
+  const answers = new Map<string, boolean>();
+  return (list, where) => getOrInsert(answers, list, () => admitsCars(list, where));
 }

@@ -1,40 +1,36 @@
 // Which nodes a demand's origins and destinations stand for, and which of them no route may cross.
 import { InputError } from "../../base/errors.ts";
-import { getOrInsert } from "../../base/maps.ts";
+import { groupsOf } from "../../base/maps.ts";
 import { counted, quoted } from "../../base/text.ts";
 import { nearestOr } from "../../substrate/ids.ts";
 import type { Network } from "../../substrate/network.ts";
 import { rowOf } from "../../substrate/rows.ts";
+import { whereRow } from "./demand.ts";
 import type { Demand } from "./importer.ts";
 import type { NodeRow } from "./nodes.ts";
 import type { ImportReport } from "./report.ts";
 
-/** The nodes of each name in a demand file. None: a known place that no link for cars reaches. */
+/** The nodes of each name in a demand file. The list is empty for a known place that no link for cars reaches. */
 export type Zones = Map<string, number[]>;
 
 /** Zones as the node table has them: a zone's centroids if it has any, or else all its nodes. */
 function zonesByColumn(nodes: NodeRow[], { nodeIndex }: Network): Zones {
-  const members = new Map<string, NodeRow[]>();
-  for (const node of nodes) {
-    if (node.zone === undefined) continue;
-    getOrInsert(members, node.zone, () => []).push(node);
-  }
+  const members = groupsOf(nodes, ({ zone }) => zone);
   const zones: Zones = new Map();
   for (const [zone, rows] of members) {
+    if (zone === undefined) continue;
     const marked = rows.filter(({ centroid }) => centroid);
     const namesake = rows.filter(({ id }) => id === zone);
     const chosen = [marked, namesake].find((some) => some.length > 0) ?? rows;
-    zones.set(
-      zone,
-      chosen.flatMap(({ id }) => nodeIndex.get(id) ?? []),
-    );
+    const numbers = chosen.flatMap(({ id }) => nodeIndex.get(id) ?? []);
+    zones.set(zone, numbers);
   }
   return zones;
 }
 
 /**
- * Columns named for zones often hold node ids, so the reading that knows more of the names can overrule the
- * headings. `declared` tells a node with no link from a mistyped one.
+ * Reads a demand's names as zone ids or as node ids. Columns headed as zones often hold node ids, so whichever
+ * reading resolves more names can overrule the headings. `declared` tells a node with no link from a mistyped one.
  */
 export function zonesOf(
   demand: Demand,
@@ -68,7 +64,7 @@ export function zonesOf(
     const name = zones.has(demand.origin[row]) ? demand.dest[row] : demand.origin[row];
     const hint = zonal || /^\d+$/.test(name) ? "" : nearestOr(name, network.nodeIndex, "").trimEnd();
     throw new InputError(
-      `${demand.where(row)}: ${quoted(name)} is an unknown ${zonal ? "zone" : "node"}.${hint} Correct it, or add it to the network.`,
+      `${whereRow(demand, row)}: ${quoted(name)} is an unknown ${zonal ? "zone" : "node"}.${hint} Correct it, or add it to the network.`,
     );
   }
   if (zonal) {
@@ -109,9 +105,7 @@ export function centroidsOf(
   const kinds = nodeIds
     .map(kindOf)
     .map((kind) => (kind && crossZones !== undefined ? (crossZones ? "crossed" : "marked") : kind));
-  for (const [kind, text] of Object.entries(KINDS)) {
-    const count = kinds.filter((other) => other === kind).length;
-    if (count > 0) report.note("zones", `${counted(count, "zone")}: ${text}`);
-  }
+  for (const [kind, text] of Object.entries(KINDS))
+    report.noteCount("zones", kinds.filter((other) => other === kind).length, "zone", text);
   return nodeIds.filter((_, node) => kinds[node] && kinds[node] !== "crossed");
 }

@@ -12,7 +12,7 @@ import type { Roads } from "./roads.ts";
 
 const INTERPRETATIONS = ["tryEndTimeThenDuration", "minOfDurationAndEndTime", "endTimeOnly"] as const;
 
-export interface Trip {
+interface Trip {
   id: string;
   line: number;
   from: Link;
@@ -23,9 +23,10 @@ export interface Trip {
 /** Car legs are counted from 1, whether they become agents or not. */
 const agentId = (person: string, carLeg: number): string => `${person}_${carLeg + 1}`;
 
-export class Demand {
+/** Collects the car legs of a population's selected plans as trips. */
+export class MatsimDemand {
   #trips: Trip[] = [];
-  /** By person: all that decides the number of car legs and their planned times, but for travel times. */
+  /** Each person's car legs and activity times, as text. A run's plans must keep these, and may change only routes. */
   readonly #timetables = new Map<string, string>();
   readonly #interpretation: (typeof INTERPRETATIONS)[number];
   /** The modes that MATSim drives on the roads. */
@@ -91,35 +92,22 @@ export class Demand {
       this.#drop("unroutable", "no allowed route leads to their destination", this.#trips[trip].id);
     this.#trips = this.#trips.filter((_, trip) => !stranded.has(trip));
 
+    const { report } = this;
     const { persons, dependent, untimed } = this.#counts;
-    const mention = (topic: string, count: number, noun: string, what: string): void => {
-      if (count > 0)
-        this.report.note(
-          topic,
-          `${counted(count, noun, noun === "activity" ? "activities" : undefined)}: ${what}`,
-        );
-    };
-    this.report.note(
+    report.note(
       "demand",
       `${counted(persons, "person")} make ${counted(this.#trips.length, "agent")}: PERSON_1 is a selected plan's first car leg, and so on`,
     );
-    this.report.note(
+    report.note(
       "demand",
       "as in MATSim, a leg starts at the end of its first link: the edge LINK:start, of 1 s, stands for that",
     );
-    mention(
-      "departures",
-      dependent,
-      "car leg",
-      "the time follows from the planned arrival before it, and is now fixed",
-    );
-    mention(
-      "departures",
-      untimed,
-      "leg",
-      "with no trav_time, a car's time on empty roads gives the planned arrival",
-    );
-    mention("places", this.places.snapped, "activity", "put on the link for cars that MATSim finds nearest");
+    const fixed = "the time follows from the planned arrival before it, and is now fixed";
+    report.noteCount("departures", dependent, "car leg", fixed);
+    const estimated = "with no trav_time, a car's time on empty roads gives the planned arrival";
+    report.noteCount("departures", untimed, "leg", estimated);
+    const nearest = "put on the link for cars that MATSim finds nearest";
+    report.noteCount("places", this.places.snapped, "activity", nearest, "activities");
     return this.#trips;
   }
 

@@ -11,14 +11,10 @@ import {
   type XmlHandlers,
 } from "../../../formats/xml-reader.ts";
 import type { RecogniseContext, Recognised } from "../importer.ts";
+import type { MatsimKeys } from "../keys.ts";
 
 const KINDS = ["config", "network", "plans", "facilities", "vehicles"] as const;
 export type Kind = (typeof KINDS)[number];
-
-export interface MatsimKeys extends Partial<Record<Kind, string>> {
-  format: "matsim";
-  unroutable?: "drop";
-}
 
 const ROOTS = new Map<string, Kind>([
   ["config", "config"],

@@ -5,9 +5,10 @@ import { readSelectedPlans } from "../../../engines/matsim/population.ts";
 import { blameUserXml } from "../../../formats/xml-reader.ts";
 import { LIMITS } from "../../../substrate/limits.ts";
 import type { Imported, LoadContext } from "../importer.ts";
+import type { MatsimKeys } from "../keys.ts";
 import { Config } from "./config.ts";
-import { Demand } from "./demand.ts";
-import { headOf, type Kind, type MatsimKeys } from "./files.ts";
+import { MatsimDemand } from "./demand.ts";
+import { headOf, type Kind } from "./files.ts";
 import { readNetwork } from "./network.ts";
 import { Places, readFacilities, type PlacesFile } from "./places.ts";
 import { Roads, startOf } from "./roads.ts";
@@ -77,15 +78,14 @@ export async function loadMatsim(keys: MatsimKeys, context: LoadContext): Promis
   const facilities = hasFacilities
     ? await readFacilities(sources, await placesFile("facilities"))
     : undefined;
-  const demand = new Demand(config, roads, new Places(roads, plans, facilities), report);
+  const demand = new MatsimDemand(config, roads, new Places(roads, plans, facilities), report);
   await readSelectedPlans([await sources.bytes(plans.path)], (plan) => demand.add(plan)).catch(
     (error: unknown) => blameUserXml(plans.path, error),
   );
   const trips = demand.finish();
   if (trips.length === 0) {
-    const lost = report.dropped.filter(({ what }) => what.endsWith(" legs"));
     throw new InputError(
-      `${plans.path}: no car leg is left${lost.map(({ count, what, reason }) => `; ${grouped(count)} ${what}: ${reason}`).join("")}. ` +
+      `${plans.path}: no car leg is left${report.whyDropped(/ legs$/)}. ` +
         'Give plans with legs of the mode "car" from one link to another.',
     );
   }

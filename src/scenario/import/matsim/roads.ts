@@ -1,7 +1,7 @@
 // From the links of a MATSim network to edges on which traffic moves as it does there.
 import { InputError } from "../../../base/errors.ts";
 import { getOrInsert, groupsOf } from "../../../base/maps.ts";
-import { counted, grouped, quoted } from "../../../base/text.ts";
+import { grouped, quoted } from "../../../base/text.ts";
 import { LIMITS, TOLERANCE } from "../../../substrate/limits.ts";
 import type { Network } from "../../../substrate/network.ts";
 import { outOfReach } from "../../../substrate/reach.ts";
@@ -51,15 +51,10 @@ export class Roads {
     report: ImportReport,
   ) {
     for (const link of network.links.values()) {
-      if (link.admitsCars && link.capacity > 0 && link.speed > 0) this.open.set(link.id, link);
-      else {
-        const reason = !link.admitsCars
-          ? "they are closed to cars"
-          : link.speed > 0
-            ? NO_CAPACITY
-            : "their speed is 0";
-        report.drop("links", reason, link.id);
-      }
+      if (!link.admitsCars) report.drop("links", "they are closed to cars", link.id);
+      else if (link.speed === 0) report.drop("links", "their speed is 0", link.id);
+      else if (link.capacity > 0) this.open.set(link.id, link);
+      else report.drop("links", NO_CAPACITY, link.id);
     }
     if (this.open.size === 0)
       throw new InputError(`${network.path}: no link is open to the mode "car". Check the links' modes.`);
@@ -165,11 +160,8 @@ export class Roads {
   #describe(storage: number, report: ImportReport): void {
     const { nodes, period, cellSize } = this.network;
     const links = [...this.open.values()];
-    const mention = (topic: string, test: (link: Link) => boolean, what: string): void => {
-      const found = links.filter(test);
-      if (found.length > 0)
-        report.note(topic, `${counted(found.length, "link")}, such as ${quoted(found[0].id)}: ${what}`);
-    };
+    const mention = (topic: string, test: (link: Link) => boolean, text: string): void =>
+      report.noteLinks(topic, links.filter(test), text);
     report.note(
       "times",
       "as in MATSim, a link takes its length over its speed, rounded down, and a second more",

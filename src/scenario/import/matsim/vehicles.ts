@@ -1,5 +1,5 @@
-import { quoted } from "../../../base/text.ts";
 import { InputError } from "../../../base/errors.ts";
+import { quoted } from "../../../base/text.ts";
 import type { Sources } from "../../../formats/sources.ts";
 import type { ImportReport } from "../report.ts";
 import { numberIn, readMatsimFile, textIn } from "./files.ts";

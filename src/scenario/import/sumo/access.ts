@@ -93,10 +93,7 @@ export class Access {
   }
 
   #leadsTo(vehicleClass: string, from: number, to: number): boolean {
-    const key = `${vehicleClass} ${from} ${to}`;
-    if (!this.#leads.has(key)) {
-      this.#leads.set(key, hopsFrom(this.view(vehicleClass).successors, [from])[to] < UNREACHABLE);
-    }
-    return this.#leads.get(key)!;
+    const search = (): boolean => hopsFrom(this.view(vehicleClass).successors, [from])[to] < UNREACHABLE;
+    return getOrInsert(this.#leads, `${vehicleClass} ${from} ${to}`, search);
   }
 }

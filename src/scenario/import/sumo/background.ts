@@ -6,12 +6,7 @@ import type { Journey } from "./journey.ts";
 
 /** The route file of the journeys that cannot choose their route. Their ends must be edges. */
 export function backgroundFile(network: Network, journeys: readonly Journey[]): Content {
-  return xmlFile(
-    backgroundLines(
-      network,
-      journeys.toSorted((a, b) => a.depart - b.depart),
-    ),
-  );
+  return xmlFile(backgroundLines(network, journeys));
 }
 
 function* backgroundLines({ edges }: Network, journeys: readonly Journey[]): Generator<string> {
@@ -20,8 +15,9 @@ function* backgroundLines({ edges }: Network, journeys: readonly Journey[]): Gen
     Object.entries(attributes)
       .map(([key, value]) => (value ? xml` ${key}="${value}"` : ""))
       .join("");
+  const byDeparture = journeys.toSorted((a, b) => a.depart - b.depart);
   yield "<routes>";
-  for (const [i, { depart, type, from, to, bound, attributes }] of journeys.entries()) {
+  for (const [i, { depart, type, from, to, bound, attributes }] of byDeparture.entries()) {
     const { measured, route, via, stops } = bound!;
     const vehicle = {
       id: (measured ? MEASURED : UNMEASURED) + i,

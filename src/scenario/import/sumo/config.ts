@@ -18,16 +18,6 @@ import type { Span } from "./departures.ts";
 /** The parts of a configuration that a scenario's keys can replace. */
 type Replaced = Pick<Config, "network" | "routes" | "additional" | "scale">;
 
-/** What a scenario file says under `import`. It overrides the configuration. */
-export interface SumoKeys extends Replaced {
-  format: "sumo";
-  config?: string;
-  demand?: string | string[];
-  period?: number;
-  via?: "keep" | "ignore";
-  unroutable?: "drop";
-}
-
 /** What a `.sumocfg` says, or SUMO's defaults. Times are in milliseconds. */
 export interface Config extends Span {
   network?: string;
@@ -66,7 +56,7 @@ const OVERRULED =
 /** What SUMO fills in from the environment: `${NAME}`, and `~` at the start of a name. */
 const VARIABLE = /\$\{(.+?)\}|(?<=^|,)~/g;
 
-/** What the keys of a scenario must say in a configuration's place, since it takes that from the environment. */
+/** The files and scale that a configuration takes from environment variables. `new` writes them into the scenario. */
 export async function resolveVariables(
   sources: Sources,
   path: string,
@@ -187,17 +177,10 @@ async function inputFiles(
     const element = option(name);
     if (!element) return undefined;
     const found: string[] = [];
-    for (const file of text(element, "value")
-      ?.split(",")
-      .map((file) => file.trim()) ?? []) {
-      if (!file) continue;
-      found.push(
-        (await sources.find(file, element.file)) ??
-          refuse(
-            element,
-            `names ${file}, which is not there. Put it beside the configuration, or correct the name.`,
-          ),
-      );
+    for (const listed of element.attributes.value!.split(",")) {
+      const file = listed.trim();
+      const absent = `names ${file}, which is not there. Put it beside the configuration, or correct the name.`;
+      if (file) found.push((await sources.find(file, element.file)) ?? refuse(element, absent));
     }
     return found;
   };

@@ -32,11 +32,12 @@ export async function readUserFile(
 ): Promise<void> {
   const unwrap = (element: Element, around: Element): void => {
     // A flow takes its default times from the interval around it, even if other elements lie between them.
-    const lent = around.name === "interval" && (isFlow(element) || !DEFINING.test(element.name));
+    const inherits = around.name === "interval" && (isFlow(element) || !DEFINING.test(element.name));
     const { begin, end } = around.attributes;
-    if (lent) element = { ...element, attributes: { begin, end, ...element.attributes } };
+    if (inherits) element = { ...element, attributes: { begin, end, ...element.attributes } };
     if (DEFINING.test(element.name) || !holdsDefinitions(element)) return each(element);
-    for (const child of element.children) unwrap(child, lent ? { ...element, name: "interval" } : element);
+    for (const child of element.children)
+      unwrap(child, inherits ? { ...element, name: "interval" } : element);
   };
   const root = await readElements(file, [await sources.bytes(file)], {
     opened: refuseInclude,
@@ -46,7 +47,7 @@ export async function readUserFile(
   if (DEFINING.test(root.name)) each(root);
 }
 
-/** A user's network, and its file as SUMO will be given it. One made from Visum's has zones in it. */
+/** A user's network, and its file as SUMO will be given it. A network converted from Visum also holds zones. */
 export async function readUserNetwork(
   sources: Sources,
   file: string,
@@ -94,7 +95,7 @@ export function dropElement(report: ImportReport, element: Element): void {
 function openingOf(element: Element, report: ImportReport): string {
   const parts = [`<${element.name}`];
   for (const key in element.attributes) {
-    // What is left out here names schemas.
+    // Namespace and schema attributes, such as xmlns:xsi, are left out without a report.
     if (!/^(?!xmlns)[\w.-]+$/.test(key)) continue;
     if (reachesOutside(key)) report.drop("attributes", OUTSIDE, `${whereIs(element)} (${key})`);
     else parts.push(`${key}="${escapeXml(element.attributes[key]!.replace(/[\t\r\n]/g, " ").trim())}"`);

@@ -10,7 +10,6 @@ import { readUserFile } from "./confine.ts";
 import type { Definitions } from "./definitions.ts";
 import {
   departuresOf,
-  inSeconds,
   isFlow,
   isVehicle,
   OUTSIDE_SPAN,
@@ -38,7 +37,7 @@ const HONOURED =
   /^(id|type|route|depart|begin|end|number|period|vehsPerHour|perHour|probability|(from|to)(Junction|Taz)?|via|line|color)$/;
 
 /** All files are held at once, because SUMO reads its route files side by side. */
-export interface DemandFiles {
+interface DemandFiles {
   /** All that is not traffic. */
   definitions: Element[];
   /** The traffic of each additional file, and of each route file. */
@@ -50,7 +49,7 @@ export interface DemandFiles {
 
 export async function readDemandFiles(
   sources: Sources,
-  { additional = [], routes = [] }: { additional?: string[]; routes?: string[] },
+  { additional, routes }: { additional: string[]; routes: string[] },
   span: Span,
 ): Promise<DemandFiles> {
   const definitions: Element[] = [];
@@ -77,7 +76,7 @@ export async function readDemandFiles(
   };
 }
 
-export interface DemandOptions extends LoadingOptions {
+interface DemandOptions extends LoadingOptions {
   scale: number;
   /** What SUMO puts between a vehicle's id and the number of its copy. */
   scaleSuffix?: string;
@@ -86,10 +85,10 @@ export interface DemandOptions extends LoadingOptions {
 }
 
 /** The vehicles that SUMO would insert from some additional files and route files, and the trips of some matrices. */
-export class Demand {
+export class SumoDemand {
   readonly journeys: Journey[] = [];
   /** The ids of the vehicles that were dropped, though they depart within the span. */
-  readonly left: string[] = [];
+  readonly droppedIds: string[] = [];
   readonly expansion: Required<Expansion> = { thinned: [], copies: [], paces: [], cut: [] };
   readonly #reader: JourneyReader;
   readonly #ignored = new Set<string>();
@@ -98,7 +97,7 @@ export class Demand {
   readonly #taken = new Set<string | undefined>();
 
   constructor(
-    private readonly network: Network,
+    network: Network,
     access: Access,
     private readonly definitions: Definitions,
     private readonly options: DemandOptions,
@@ -111,11 +110,11 @@ export class Demand {
     for (const element of files.definitions) this.definitions.add(element);
     const { scale, end = Infinity } = this.options;
     // SUMO loads sorted, unscaled demand unchanged, so such demand needs no pass that imitates its loading.
-    const asItStands =
+    const loadsUnchanged =
       scale === 1 &&
       !this.definitions.scalesTypes &&
       stepFrom(files.sortedUpTo ?? Infinity, this.options) < end;
-    const loaded = asItStands ? undefined : this.#load(files);
+    const loaded = loadsUnchanged ? undefined : this.#load(files);
     const all = [...files.additional, ...files.routes];
     if (loaded?.some(({ copies }) => copies > 1)) {
       for (const file of all) {
@@ -128,12 +127,8 @@ export class Demand {
       if (isVehicle(element)) this.#addVehicles(element, pace, departures, traffic);
       else this.#dropTravellers(element, departures);
     });
-    const { network, definitions, left, expansion } = this;
-    matrices.addTo(this.journeys, [...left, ...expansion.thinned], {
-      network,
-      definitions,
-      reader: this.#reader,
-    });
+    const reserved = [...this.droppedIds, ...this.expansion.thinned];
+    matrices.addTo(this.journeys, reserved, this.#reader);
     this.#note();
   }
 
@@ -196,7 +191,7 @@ export class Demand {
       );
     }
     const ids = this.#idsOf(element, count, copies);
-    this.#record(element, pace, departures, ids);
+    this.#recordExpansion(element, pace, departures, ids);
     if (unsorted && !this.options.keepUnsorted) {
       for (const id of ids) this.expansion.thinned.push(id);
       const trips = { what: "vehicles", count: ids.length, reason: UNSORTED, example: id };
@@ -214,11 +209,7 @@ export class Demand {
     let kept: Journey["attributes"];
     ids.forEach((id, i) => {
       const time = first + i * every;
-      const journey = this.#reader.read(element, routes, {
-        id,
-        depart: inSeconds(time),
-        sinceFirst: time - start,
-      });
+      const journey = this.#reader.read(element, routes, id, time, time - start);
       if (!journey) {
         return this.#drop(id, "they name coordinates or via junctions; let duarouter match them to edges");
       }
@@ -250,7 +241,8 @@ export class Demand {
     return ids;
   }
 
-  #record(element: Element, pace: Pace, departures: Departures, ids: string[]): void {
+  /** Keeps what is needed to expand the element in the same way when its file is read as plans. */
+  #recordExpansion(element: Element, pace: Pace, departures: Departures, ids: string[]): void {
     const { first, every, count, early, random } = departures;
     const [id, { thinned, copies, paces, cut }] = [required(element, "id"), this.expansion];
     if (isFlow(element)) {
@@ -264,48 +256,40 @@ export class Demand {
   }
 
   #drop(id: string, reason: string, count = 1, scale = 1): void {
-    this.left.push(id);
+    this.droppedIds.push(id);
     this.report.dropTrips("unsimulated", { what: "vehicles", count, reason, example: id }, scale);
   }
 
   #note(): void {
-    const held = this.journeys.some(({ bound }) => bound?.via.length);
+    const { report, definitions } = this;
     const { routed, spaced, rounded, unsorted } = this.#counts;
-    const note = (when: unknown, topic: string, text: string): void =>
-      void (when && this.report.note(topic, text));
+    const note = (topic: string, count: number, noun: string, text: string): void => {
+      if (count > 0) report.note(topic, `${counted(count, noun)} ${text}`);
+    };
     note(
-      routed,
       "routes",
-      `${counted(routed, "vehicle")} came with a route, of which the first and last edge are kept. ` +
-        "To certify those routes, give their file to --plans.",
+      routed,
+      "vehicle",
+      "came with a route, of which the first and last edge are kept. To certify those routes, give their file to --plans.",
     );
-    note(
-      spaced,
-      "flows",
-      `${counted(spaced, "vehicle")} of random flows depart evenly, at the flow's mean rate.`,
-    );
-    note(
-      unsorted,
-      "order",
-      `${counted(unsorted, "vehicle")} out of order by departure: kept, as by duarouter. Plain SUMO would pass over them.`,
-    );
-    note(held, "via", 'To score the trips that have via edges, free them with "via: ignore" under import.');
-    note(rounded, "rounding", `${counted(rounded, "departure")} rounded to 0.01 s.`);
-    note(
-      this.definitions.drewTypes,
-      "types",
-      "Vehicle types are dealt out in their distributions' proportions.",
-    );
-    note(
-      this.definitions.zones.dealt,
-      "zones",
-      "Trips are dealt out by weight to their zones' edges that their class can use.",
-    );
-    note(
-      this.#ignored.size,
-      "ignored",
-      `${this.options.micro ? "These" : "Vehicles drive their first and last edge whole, and these"} are ignored: ` +
-        `${[...this.#ignored].sort().join(", ")}.`,
-    );
+    note("flows", spaced, "vehicle", "of random flows depart evenly, at the flow's mean rate.");
+    const kept = "out of order by departure: kept, as by duarouter. Plain SUMO would pass over them.";
+    note("order", unsorted, "vehicle", kept);
+    if (this.journeys.some(({ bound }) => bound?.via.length))
+      report.note(
+        "via",
+        'To score the trips that have via edges, free them with "via: ignore" under import.',
+      );
+    note("rounding", rounded, "departure", "rounded to 0.01 s.");
+    if (definitions.drewTypes)
+      report.note("types", "Vehicle types are dealt out in their distributions' proportions.");
+    if (definitions.zones.dealt)
+      report.note("zones", "Trips are dealt out by weight to their zones' edges that their class can use.");
+    if (this.#ignored.size > 0) {
+      const these = this.options.micro
+        ? "These"
+        : "Vehicles drive their first and last edge whole, and these";
+      report.note("ignored", `${these} are ignored: ${[...this.#ignored].sort().join(", ")}.`);
+    }
   }
 }

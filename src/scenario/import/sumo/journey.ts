@@ -10,6 +10,7 @@ import {
 } from "../../../engines/sumo/files/elements.ts";
 import { edgeNamed, type ClassView, type Network } from "../../../engines/sumo/files/network.ts";
 import { STOPPING_PLACES, type Definitions, type VehicleType } from "./definitions.ts";
+import { inSeconds } from "./departures.ts";
 import type { Shares } from "./distributions.ts";
 import type { ZoneEdge } from "./zones.ts";
 
@@ -29,14 +30,14 @@ export interface Journey {
   attributes?: Record<string, string>;
   /** Only for a vehicle that is not free to choose its route. */
   bound?: Bound;
-  /** Only for a trip from or to a zone: deals its ends again. */
+  /** Only for a trip from or to a zone: picks its first and last edge again. */
   redeal?: () => Pick<Journey, "from" | "to">;
   withinZone?: boolean;
-  /** Whether it is of a matrix, so that its id is in no file. */
+  /** Whether it comes from a matrix, so that its id is in no file. */
   ofMatrix?: boolean;
 }
 
-export interface Bound {
+interface Bound {
   reason: string;
   /** Whether it drives as the scored vehicles do, so that its times may count towards the field. */
   measured: boolean;
@@ -50,6 +51,11 @@ interface Stop {
   edge: number;
   attributes: Record<string, string>;
 }
+
+const MAX_ROUTE_EDGES = 100_000;
+
+/** Attributes that name places which only duarouter can match to edges. */
+const NEEDS_MATCHING = /^(from|to|via)(XY|LonLat)$|^viaJunctions$/;
 
 /** Classes that keep to tracks or water, or go so slowly that cars' travel times do not hold for them. */
 const NOT_LIKE_CARS =
@@ -70,20 +76,23 @@ const STOP_KEYS = [
 /** Reads where the vehicles of `vehicle`, `trip` and `flow` elements go. */
 export class JourneyReader {
   constructor(
-    private readonly network: Network,
-    private readonly definitions: Definitions,
+    readonly network: Network,
+    readonly definitions: Definitions,
     private readonly viewOf: (vehicleClass: string) => ClassView,
   ) {}
 
   /**
-   * `undefined` if the trip's ends are coordinates. `sinceFirst` is the time from the flow's first departure
-   * to this one, in milliseconds.
+   * One vehicle of an element, or `undefined` if its ends are coordinates. It departs at `time`, which is
+   * `sinceFirst` after its flow's first departure. Both are in milliseconds.
    */
   read(
     element: Element,
     routes: Shares<Element> | undefined,
-    { id, depart, sinceFirst }: { id: string; depart: number; sinceFirst: number },
+    id: string,
+    time: number,
+    sinceFirst: number,
   ): Journey | undefined {
+    const depart = inSeconds(time);
     const route = routes?.next();
     const type = this.definitions.drawType(element, routes && routes.choices.length > 1 ? route : undefined);
     const edges = route && this.#routeEdges(route);
@@ -94,12 +103,7 @@ export class JourneyReader {
       ...(route ? childrenNamed(route, "stop").map((stop) => this.#stop(stop, routeShift)) : []),
       ...childrenNamed(element, "stop").map((stop) => this.#stop(stop, sinceFirst)),
     ];
-    if (
-      !edges &&
-      Object.keys(element.attributes).some((key) => /^(from|to|via)(XY|LonLat)$|^viaJunctions$/.test(key))
-    ) {
-      return undefined;
-    }
+    if (!edges && Object.keys(element.attributes).some((key) => NEEDS_MATCHING.test(key))) return undefined;
     const missing = (key: string): never => refuse(element, `has no route and no ${key}. Add one of them.`);
     const deal = (): Pick<Journey, "from" | "to"> => {
       if (edges) return { from: edges[0], to: edges[edges.length - 1] };
@@ -152,13 +156,8 @@ export class JourneyReader {
     if (zone === undefined || text(element, key) !== undefined) return undefined;
     if (!zones.has(zone) && this.network.junctions.has(zone)) return undefined;
     const { open } = this.viewOf(vehicleClass);
-    return zones.deal(
-      element,
-      zone,
-      key === "from" ? "tazSource" : "tazSink",
-      { vehicleClass, open },
-      source,
-    );
+    const end = key === "from" ? "tazSource" : "tazSink";
+    return zones.deal(element, zone, end, { vehicleClass, open }, source);
   }
 
   #end(element: Element, key: "from" | "to"): End | undefined {
@@ -182,5 +181,3 @@ export class JourneyReader {
     return { edge, attributes };
   }
 }
-
-const MAX_ROUTE_EDGES = 100_000;

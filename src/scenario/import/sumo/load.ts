@@ -5,15 +5,15 @@ import type { Network } from "../../../engines/sumo/files/network.ts";
 import { attributesFile, closingClasses, NATIVE } from "../../../engines/sumo/native/files.ts";
 import { contentOf } from "../../../hash/digest.ts";
 import type { Imported, LoadContext } from "../importer.ts";
-import { IMPORT_DEFAULTS } from "../keys.ts";
+import { IMPORT_DEFAULTS, type SumoKeys } from "../keys.ts";
 import type { Fate, ImportReport } from "../report.ts";
 import { Access } from "./access.ts";
 import { backgroundFile } from "./background.ts";
 import { Closures } from "./closures.ts";
-import { readConfig, type Config, type SumoKeys } from "./config.ts";
+import { readConfig, type Config } from "./config.ts";
 import { readUserNetwork } from "./confine.ts";
 import { Definitions } from "./definitions.ts";
-import { Demand, readDemandFiles } from "./demand.ts";
+import { readDemandFiles, SumoDemand } from "./demand.ts";
 import { graphOf } from "./graph.ts";
 import type { Journey } from "./journey.ts";
 import { Matrices } from "./matrices.ts";
@@ -27,10 +27,9 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
   const { sources, report, settings, resolve, whereKey } = context;
   const { model = "meso" } = settings;
   const micro = model === "micro";
-  const named = keys.config
+  const config: Config = keys.config
     ? await readConfig(sources, resolve(keys.config), keys, report, model)
-    : undefined;
-  const config: Config = named ?? { options: [] };
+    : { options: [] };
   const networkFile = keys.network ? resolve(keys.network) : config.network;
   if (!networkFile) {
     throw new InputError(
@@ -40,14 +39,9 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
   if (keys.period !== undefined && keys.demand === undefined) {
     throw new InputError(`${whereKey("period")}: a period is for a matrix, and there is none. Leave it out.`);
   }
-  const files = await readDemandFiles(
-    sources,
-    {
-      additional: keys.additional?.map(resolve) ?? config.additional,
-      routes: keys.routes?.map(resolve) ?? config.routes,
-    },
-    config,
-  );
+  const additional = keys.additional?.map(resolve) ?? config.additional ?? [];
+  const routes = keys.routes?.map(resolve) ?? config.routes ?? [];
+  const files = await readDemandFiles(sources, { additional, routes }, config);
   const scale = keys.scale ?? config.scale ?? 1;
   const matrices = new Matrices({ ...config, scale, period: keys.period ?? IMPORT_DEFAULTS.period }, report);
   for (const file of [keys.demand ?? []].flat()) await matrices.read(sources, resolve(file));
@@ -63,28 +57,16 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
   const definitions = new Definitions(network, closures.rerouters, report);
   for (const zone of zones) definitions.add(zone);
   const access = new Access(network);
-  const demand = new Demand(
-    network,
-    access,
-    definitions,
-    {
-      ...config,
-      scale,
-      ignoreVia: keys.via === "ignore",
-      micro,
-      // Without a configuration there is no run of SUMO to follow, and the files may be meant for a router.
-      keepUnsorted: !named,
-    },
-    report,
-  );
+  // Without a configuration there is no run of SUMO to follow, and the files may be meant for a router.
+  const options = { ...config, scale, micro, ignoreVia: keys.via === "ignore", keepUnsorted: !keys.config };
+  const demand = new SumoDemand(network, access, definitions, options, report);
   demand.read(files, matrices);
 
-  const { scored, background, left } = sortOut(demand.journeys, access, report);
+  const { scored, background, droppedIds } = classify(demand.journeys, access, report);
   if (scored.length === 0) {
-    const reasons = report.dropped.filter(({ what }) => /^(vehicles|persons)/.test(what));
     throw new InputError(
       `${whereKey("format")}: no vehicle is free to choose its route, so there is nothing to certify` +
-        `${reasons.map(({ count, what, reason }) => `; ${grouped(count)} ${what}: ${reason}`).join("")}. ` +
+        `${report.whyDropped(/^(vehicles|persons)/)}. ` +
         (background.length > 0
           ? 'Add trips that make no stops, or write "via: ignore" under import.'
           : "Add trips, flows or routes, or zones and a matrix, or raise the scale."),
@@ -94,14 +76,14 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
   const junctionControl = settings.junction_control ?? config.junctionControl ?? true;
   describe(network, kept.length, junctionControl, report);
   const steps = 1000 / (config.step ?? 1000);
-  report.note("model", modelNote(micro, named, (scored.length + background.length) * steps));
-  const ids = [...demand.left, ...left, ...background.map(({ id }) => id)];
+  const vehicleSteps = (scored.length + background.length) * steps;
+  report.note("model", modelNote(micro, keys.config !== undefined && !config.mesosim, vehicleSteps));
+  const ids = [...demand.droppedIds, ...droppedIds, ...background.map(({ id }) => id)];
   const unscored: Unscored = { begin: config.begin, end: config.end, step: config.step, ids };
   for (const [key, list] of Object.entries(demand.expansion)) {
     if (list.length > 0) Object.assign(unscored, { [key]: list });
   }
-  const blurred =
-    junctionControl || !config.options.some((option) => /^default\.speeddev=[0.]+$/.test(option));
+  const noisy = junctionControl || !config.options.some((option) => /^default\.speeddev=[0.]+$/.test(option));
   return {
     ...graph,
     native: {
@@ -116,7 +98,7 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
     defaults: {
       junction_control: junctionControl,
       // Signals and random driver speeds make two vehicles of one interval differ more.
-      ...(blurred && { resolution_share: 0.1 }),
+      ...(noisy && { resolution_share: 0.1 }),
       // A run of Bologna's 8,622 agents takes up to 20 s, and several times that in a gridlock. They get 5,000 s.
       ...(micro && {
         replay_deadline_s: Math.ceil(steps * (600 + demand.journeys.length / 2 + kept.length / 5)),
@@ -134,16 +116,16 @@ export async function loadSumo(keys: SumoKeys, context: LoadContext): Promise<Im
 }
 
 /** Each journey is scored, runs in the background, or is left out. */
-function sortOut(
+function classify(
   journeys: readonly Journey[],
   access: Access,
   report: ImportReport,
-): { scored: Journey[]; background: Journey[]; left: string[] } {
+): { scored: Journey[]; background: Journey[]; droppedIds: string[] } {
   const scored: Journey[] = [];
   const background: Journey[] = [];
-  const left: string[] = [];
-  const leave = (fate: Fate, journey: Journey, reason: string): void => {
-    left.push(journey.id);
+  const droppedIds: string[] = [];
+  const drop = (fate: Fate, journey: Journey, reason: string): void => {
+    droppedIds.push(journey.id);
     const example = journey.ofMatrix ? whereIs(journey) : journey.id;
     report.dropTrips(fate, { what: "vehicles", count: 1, reason, example });
   };
@@ -158,18 +140,15 @@ function sortOut(
       const reason = `they ${journey.bound!.reason}, so they run as background traffic`;
       report.dropTrips("background", { what: "vehicles' scores", count: 1, reason, example: journey.id });
     } else if (journey.withinZone && stranded.has(journey)) {
-      leave("unsimulated", journey, "they stay within a zone whose edges do not lead to each other");
+      drop("unsimulated", journey, "they stay within a zone whose edges do not lead to each other");
     } else if (journey.bound || stranded.has(journey)) {
-      leave(
-        "unroutable",
-        journey,
-        `the network has no way for class ${journey.type.vehicleClass} to make their trip`,
-      );
+      const reason = `the network has no way for class ${journey.type.vehicleClass} to make their trip`;
+      drop("unroutable", journey, reason);
     } else if (typeof journey.from === "string" && journey.from === journey.to) {
-      leave("unsimulated", journey, "they start and end at one junction");
+      drop("unsimulated", journey, "they start and end at one junction");
     } else scored.push(journey);
   }
-  return { scored, background, left };
+  return { scored, background, droppedIds };
 }
 
 /**
@@ -188,13 +167,11 @@ function strandedAmong(journeys: readonly Journey[], access: Access): Set<Journe
   return stranded;
 }
 
-/** `load` is the number of vehicles times the steps in a second. */
-function modelNote(micro: boolean, config: Config | undefined, load: number): string {
-  if (!micro) {
-    const differs = config && !config.mesosim;
-    return `Mesoscopic${differs ? ', though the configuration is microscopic. "model: micro" follows it' : ""}.`;
-  }
-  const seconds = Math.ceil(load * MICRO_SECONDS_A_VEHICLE);
+/** `vehicleSteps` is the number of vehicles times the steps in a second. */
+function modelNote(micro: boolean, configIsMicro: boolean, vehicleSteps: number): string {
+  if (!micro)
+    return `Mesoscopic${configIsMicro ? ', though the configuration is microscopic. "model: micro" follows it' : ""}.`;
+  const seconds = Math.ceil(vehicleSteps * MICRO_SECONDS_A_VEHICLE);
   return (
     `Microscopic: about ${grouped(seconds)} s of CPU a run, if trips last five minutes. By default a certificate takes ` +
     '12 runs, and solving 20 more. "model: meso" is about ten times as fast, but its traffic is not the same.'

@@ -1,6 +1,6 @@
 // Matrices on a SUMO network. Their trips are counted and timed as on any other, and then given edges of their zones.
 import { InputError } from "../../../base/errors.ts";
-import { getOrInsert } from "../../../base/maps.ts";
+import { groupsOf } from "../../../base/maps.ts";
 import { quoted } from "../../../base/text.ts";
 import {
   amount,
@@ -12,7 +12,6 @@ import {
   whereIs,
   type Element,
 } from "../../../engines/sumo/files/elements.ts";
-import type { Network } from "../../../engines/sumo/files/network.ts";
 import type { Sources } from "../../../formats/sources.ts";
 import { looksLikeXml } from "../../../formats/xml-reader.ts";
 import { readDemand, windowOf } from "../demand.ts";
@@ -20,8 +19,7 @@ import type { Demand as Matrix } from "../importer.ts";
 import type { ImportReport } from "../report.ts";
 import { tripId, tripsOf } from "../trips.ts";
 import { dropElement, refuseInclude } from "./confine.ts";
-import type { Definitions } from "./definitions.ts";
-import { departsWithin, inSeconds, OUTSIDE_SPAN, type Span } from "./departures.ts";
+import { departsWithin, OUTSIDE_SPAN, type Span } from "./departures.ts";
 import type { Journey, JourneyReader } from "./journey.ts";
 
 export class Matrices {
@@ -56,11 +54,7 @@ export class Matrices {
   }
 
   /** Appends the matrices' trips to `journeys`. Their ids are new, and none of `reserved`. */
-  addTo(
-    journeys: Journey[],
-    reserved: readonly string[],
-    { network, definitions, reader }: { network: Network; definitions: Definitions; reader: JourneyReader },
-  ): void {
+  addTo(journeys: Journey[], reserved: readonly string[], reader: JourneyReader): void {
     if (this.#matrices.length === 0) return;
     const { options, report } = this;
     if (journeys.length > 0)
@@ -73,17 +67,15 @@ export class Matrices {
     };
     for (const matrix of this.#matrices) {
       const rows = filledRows(matrix);
-      const cells = this.#asTrips(matrix, rows, network, definitions);
+      const cells = this.#asTrips(matrix, rows, reader);
       const count = [...matrix.count];
-      rows.forEach((row, cell) => (count[row] *= definitions.scaleOf(cells[cell])));
+      rows.forEach((row, cell) => (count[row] *= reader.definitions.scaleOf(cells[cell])));
       const order = matrix.depart ? rows.keys() : byPeriodAndOrigin(matrix, rows);
       const trips = tripsOf({ ...matrix, count }, rows, order, options, journeys.length, report);
       // Edges are dealt cell by cell. In order of time, two cells could each get every other edge of their zone.
       const dealt = trips.cell.map((cell, trip) => {
         const time = trips.depart[trip] * 1000;
-        if (departsWithin(time, options)) {
-          return reader.read(cells[cell], undefined, { id: "", depart: inSeconds(time), sinceFirst: 0 });
-        }
+        if (departsWithin(time, options)) return reader.read(cells[cell], undefined, "", time, 0);
         return void report.drop("vehicles", OUTSIDE_SPAN, whereIs(cells[cell]));
       });
       for (const trip of trips.byTime) {
@@ -97,17 +89,18 @@ export class Matrices {
   }
 
   /** Each of `rows` as the `trip` that its vehicles make. */
-  #asTrips(matrix: Matrix, rows: number[], { junctions }: Network, definitions: Definitions): Element[] {
+  #asTrips(matrix: Matrix, rows: number[], { network, definitions }: JourneyReader): Element[] {
     // Zones and junctions are both often numbered, so a zone that is missing must not pass for a junction.
     const zonal = matrix.zonal || definitions.zones.any;
     if (!zonal)
       this.report.note("zones", `No zones are defined, so ${matrix.path} is read as between junctions.`);
     const undefinedTypes = new Set<string>();
     const trips = rows.map((row): Element => {
-      const [from, to, where] = [matrix.origin[row], matrix.dest[row], matrix.where(row)];
+      const [from, to, line] = [matrix.origin[row], matrix.dest[row], matrix.lines[row]];
       for (const id of [from, to]) {
-        if (zonal ? definitions.zones.has(id) : junctions.has(id)) continue;
-        throw new InputError(`${where}: ${quoted(id)} is an unknown zone.${definitions.zones.remedyFor(id)}`);
+        if (zonal ? definitions.zones.has(id) : network.junctions.has(id)) continue;
+        const remedy = definitions.zones.remedyFor(id);
+        throw new InputError(`${matrix.path}:${line}: ${quoted(id)} is an unknown zone.${remedy}`);
       }
       const named = matrix.type?.[row];
       const type = named && definitions.hasType(named) ? named : undefined;
@@ -115,7 +108,6 @@ export class Matrices {
       const attributes = zonal
         ? { type, fromTaz: from, toTaz: to }
         : { type, fromJunction: from, toJunction: to };
-      const line = Number(where.slice(where.lastIndexOf(":") + 1));
       return { name: "trip", attributes, children: [], file: matrix.path, line };
     });
     if (undefinedTypes.size > 0) {
@@ -135,29 +127,16 @@ function filledRows({ count }: Matrix): number[] {
 
 /** The places in `rows`, in an order that keeps each period, and each origin in it, within one trip of its total. */
 function byPeriodAndOrigin({ begin, end, type, origin }: Matrix, rows: number[]): number[] {
-  const periods = new Map<string, Map<string, number[]>>();
-  rows.forEach((row, cell) => {
-    const origins = getOrInsert(
-      periods,
-      `${begin?.[row]} ${end?.[row]} ${type?.[row]}`,
-      () => new Map<string, number[]>(),
-    );
-    getOrInsert(origins, origin[row], () => []).push(cell);
-  });
-  return [...periods.values()].flatMap((origins) => [...origins.values()].flat());
+  const periodOf = (cell: number): string => [begin, end, type].map((column) => column?.[rows[cell]]).join();
+  const byOrigin = (cells: number[]): number[] =>
+    [...groupsOf(cells, (cell) => origin[rows[cell]]).values()].flat();
+  return [...groupsOf(rows.keys(), periodOf).values()].flatMap(byOrigin);
 }
 
 /** A file of `tazRelation`s. The id of each `interval` is its vehicle type. */
 async function readRelations(path: string, bytes: Uint8Array, report: ImportReport): Promise<Matrix> {
-  const cells: Pick<Required<Matrix>, "origin" | "dest" | "count" | "begin" | "end" | "type"> = {
-    origin: [],
-    dest: [],
-    count: [],
-    begin: [],
-    end: [],
-    type: [],
-  };
-  const lines: number[] = [];
+  const matrix: Matrix = { path, origin: [], dest: [], count: [], lines: [], zonal: true };
+  const periods = { begin: [] as number[], end: [] as number[], type: [] as string[] };
   let interval: Element | undefined;
   const seconds = (key: string): number =>
     (milliseconds(interval!, key) ?? refuse(interval!, `has no ${key}. Add it.`)) / 1000;
@@ -165,13 +144,13 @@ async function readRelations(path: string, bytes: Uint8Array, report: ImportRepo
     if (!interval) refuse(relation, "is in no interval. Put it in one that has a begin and an end.");
     const [begin, end] = [seconds("begin"), seconds("end")];
     if (end <= begin) refuse(interval, "must end after it begins. Correct its times.");
-    cells.origin.push(required(relation, "from"));
-    cells.dest.push(required(relation, "to"));
-    cells.count.push(amount(relation, "count") ?? refuse(relation, "has no count. Add it."));
-    cells.begin.push(begin);
-    cells.end.push(end);
-    cells.type.push(text(interval, "id") ?? "");
-    lines.push(relation.line);
+    matrix.origin.push(required(relation, "from"));
+    matrix.dest.push(required(relation, "to"));
+    matrix.count.push(amount(relation, "count") ?? refuse(relation, "has no count. Add it."));
+    matrix.lines.push(relation.line);
+    periods.begin.push(begin);
+    periods.end.push(end);
+    periods.type.push(text(interval, "id") ?? "");
   };
   await readElements(path, [bytes], {
     opened(element) {
@@ -181,8 +160,8 @@ async function readRelations(path: string, bytes: Uint8Array, report: ImportRepo
       else if (/^(edgeRelation|vehicle|trip|flow|vType)$/.test(element.name)) dropElement(report, element);
     },
   });
-  if (lines.length === 0) {
+  if (matrix.lines.length === 0) {
     throw new InputError(`${path}:1: there is no tazRelation. List a file of trips or flows under routes.`);
   }
-  return { path, ...cells, zonal: true, where: (row) => `${path}:${lines[row]}` };
+  return { ...matrix, ...periods };
 }

@@ -1,19 +1,20 @@
 import { resolve } from "node:path";
 import { InputError } from "../../../base/errors.ts";
-import { bomEncoding } from "../../../formats/sources.ts";
+import { headText } from "../../../formats/sources.ts";
 import { blameUserXml, looksLikeXml, MalformedXml, readXml } from "../../../formats/xml-reader.ts";
 import type { RecogniseContext, Recognised } from "../importer.ts";
+import type { SumoKeys } from "../keys.ts";
 import { looksLikePtv } from "../ptv-matrix.ts";
 import { ImportReport } from "../report.ts";
 import { candidates, DEMAND, onlyOne } from "../roles.ts";
-import { readConfig, resolveVariables, type SumoKeys } from "./config.ts";
+import { readConfig, resolveVariables } from "./config.ts";
 
 type Kind = "config" | "network" | "routes" | "additional" | "zones" | "matrix";
 
 const XML_NAME = /\.(xml|sumocfg|sumo\.cfg)(\.gz)?$/i;
 
-/** A file is told by how it starts, so that a large one is parsed only once. */
-const GLANCE_BYTES = 1 << 18;
+/** A file's kind is told from this much of its start, so that a large one is parsed only once. */
+const HEAD_BYTES = 1 << 18;
 
 export async function recogniseSumo(
   files: readonly string[],
@@ -42,25 +43,18 @@ export async function recogniseSumo(
   /** Beside routes, a folder's matrix is passed over: the routes were most likely made from it. */
   const matrices = async (hasRoutes: boolean): Promise<string[]> => {
     if (hasRoutes || found("matrix").some(named)) return found("matrix").filter(named);
-    const tables = await candidates(
-      DEMAND,
-      others.filter((file) => !kinds.get(file)),
-      context,
-    );
+    const unknown = others.filter((file) => !kinds.get(file));
+    const tables = await candidates(DEMAND, unknown, context);
     const only = onlyOne(DEMAND, [...found("matrix"), ...tables]);
     return only ? [only] : [];
   };
 
   if (config) {
     const resolved = await resolveVariables(sources, config, process.env);
-    const {
-      junctionControl = true,
-      mesosim,
-      routes,
-      additional: own,
-    } = await readConfig(sources, config, resolved, new ImportReport());
+    const own = await readConfig(sources, config, resolved, new ImportReport());
+    const { junctionControl = true, mesosim, routes } = own;
     const added = resolved.routes ?? (routes ? [] : found("routes").filter(named));
-    const listed = resolved.additional ?? own ?? [];
+    const listed = resolved.additional ?? own.additional ?? [];
     const isNew = (file: string): boolean => !listed.some((other) => resolve(other) === resolve(file));
     const demand = await matrices(found("routes").length + (routes ?? added).length > 0);
     // A matrix needs zones that SUMO does not, so the configuration seldom lists them.
@@ -103,16 +97,10 @@ export async function recogniseSumo(
 /** The kind of a file whose name does not say that it is XML. In a folder, that is often a backup of one that does. */
 async function kindByContent(file: string, context: RecogniseContext): Promise<Kind | undefined> {
   const { sources, named } = context;
-  const head = await sources.bytes(file).then(
-    (bytes) => bytes.subarray(0, GLANCE_BYTES),
-    // One that the user named is refused when it is read in full.
-    () => new Uint8Array(),
-  );
-  if (!looksLikeXml(head)) {
-    return named(file) || looksLikePtv(new TextDecoder(bomEncoding(head)).decode(head))
-      ? "matrix"
-      : undefined;
-  }
+  // A file that cannot be read is refused later, if the user named it.
+  const bytes = await sources.bytes(file).catch(() => new Uint8Array());
+  if (!looksLikeXml(bytes))
+    return named(file) || looksLikePtv(headText(bytes, HEAD_BYTES)) ? "matrix" : undefined;
   const kind = await kindOf(file, context);
   return named(file) || kind === "matrix" || /\.taz(\.gz)?$/i.test(file) ? kind : undefined;
 }
@@ -122,12 +110,10 @@ async function kindOf(file: string, { sources, named }: RecogniseContext): Promi
   const names = new Set<string>();
   const bytes = await sources.bytes(file);
   try {
-    await readXml([bytes.subarray(0, GLANCE_BYTES)], {
-      open: (name) => names.add(name),
-    });
+    await readXml([bytes.subarray(0, HEAD_BYTES)], { open: (name) => names.add(name) });
   } catch (error) {
     // Only the start was read, so the XML may be cut off. A real fault is reported when the file is read in full.
-    if (!(error instanceof MalformedXml) || (named(file) && bytes.length <= GLANCE_BYTES))
+    if (!(error instanceof MalformedXml) || (named(file) && bytes.length <= HEAD_BYTES))
       blameUserXml(file, error);
   }
   const [root = ""] = names;

@@ -4,11 +4,13 @@ import { basename, join } from "node:path";
 import { readElements } from "../../../../src/engines/sumo/files/elements.ts";
 import { Sources } from "../../../../src/formats/sources.ts";
 import { collect, contentOf } from "../../../../src/hash/digest.ts";
+import { importers } from "../../../../src/scenario/import/registry.ts";
 import { ImportReport } from "../../../../src/scenario/import/report.ts";
-import { importSumo } from "../../../../src/scenario/import/sumo/importer.ts";
 import { readRoutes } from "../../../../src/scenario/import/sumo/plans.ts";
 import { withStore } from "../../../../src/store/store.ts";
 import { folder } from "../../../support/harness.ts";
+
+const importSumo = importers.find(({ format }) => format === "sumo");
 
 const edge = (id, from, to, length, permission = "") =>
   `<edge id="${id}" from="${from}" to="${to}" priority="1">\n` +
