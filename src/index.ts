@@ -40,9 +40,16 @@ export {
   type SimulateOptions,
 } from "./pipeline/by-hand.ts";
 export { list, type Listing } from "./results/list.ts";
-export { logs, type ActionLog } from "./results/show.ts";
 export type { BuildOptions } from "./pipeline/options.ts";
-export { show, showGraph, showPlans, showTable, type ShownObject } from "./results/show.ts";
+export {
+  logs,
+  show,
+  showGraph,
+  showPlans,
+  showTable,
+  type ActionLog,
+  type ShownObject,
+} from "./results/show.ts";
 export type { StudyRow, StudySummary } from "./results/study/summary.ts";
 export type { TableFormat } from "./results/study/table.ts";
 export type { Summary } from "./results/summary.ts";

@@ -1,4 +1,4 @@
-import yargs, { type FallbackCompletionFunction } from "yargs";
+import type { FallbackCompletionFunction } from "yargs";
 import { publishedStore } from "../results/refs.ts";
 import { builtinNames } from "../scenario/locate.ts";
 import { listRoots } from "../store/roots.ts";
@@ -45,10 +45,7 @@ export async function completer(
 function takesValue(command: Command | undefined, word: string): boolean {
   if (!word.startsWith("-") || word.includes("=") || word === "--json") return false;
   if (!command) return word === "--store";
-  // yargs has no typed way to ask which options are switches.
-  type Builder = (yargs: object) => { getOptions(): { boolean: string[] } };
-  const switches = (command.builder as unknown as Builder)(yargs()).getOptions().boolean;
-  return !switches.includes(word.replace(/^-+/, ""));
+  return command.options[word.replace(/^-+/, "")]?.type !== "boolean";
 }
 
 function resultNames(store: string | undefined): Promise<string[]> {

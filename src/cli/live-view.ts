@@ -42,7 +42,7 @@ export function liveLines(activity: Activity, now: number, stream: NodeJS.WriteS
   };
   const rows = [
     ...[...activity.downloads].map(([name, download]) => row(name, downloadText(download, now))),
-    ...[...activity.running.values()].map(({ label, since }) => row(label, duration((now - since) / 1000))),
+    ...[...activity.running.values()].map(({ label, since }) => row(label, elapsed((now - since) / 1000))),
   ];
   if (rows.length > MOST_ROWS)
     rows.splice(MOST_ROWS - 1, Infinity, `  and ${rows.length - MOST_ROWS + 1} more`);
@@ -53,7 +53,7 @@ export function liveLines(activity: Activity, now: number, stream: NodeJS.WriteS
   const parts = [
     `${ran + cached} of ${counted(total, "run")}`,
     ...(cached > 0 ? [`${cached} cached`] : []),
-    ...(left === undefined ? [] : [`about ${duration(Math.max(1, left))} left`]),
+    ...(left === undefined ? [] : [`about ${elapsed(Math.max(1, left))} left`]),
   ];
   return [...rows, `${bar((ran + cached) / total, stream.columns)}${parts.join(", ")}`];
 }
@@ -62,7 +62,7 @@ function downloadText({ received, total, since }: Download, now: number): string
   if (!total) return byteSize(received);
   const seconds = (now - since) / 1000;
   const left =
-    seconds >= 1 && received > 0 ? `, ${duration((seconds * (total - received)) / received)} left` : "";
+    seconds >= 1 && received > 0 ? `, ${elapsed((seconds * (total - received)) / received)} left` : "";
   return `${bar(received / total)}${byteSize(received)} of ${byteSize(total)}${left}`;
 }
 
@@ -73,7 +73,7 @@ function bar(share: number, columns = Infinity): string {
   return `${"█".repeat(full)}${"░".repeat(BAR_CELLS - full)} `;
 }
 
-function duration(seconds: number): string {
+function elapsed(seconds: number): string {
   const whole = Math.floor(Math.max(0, seconds));
   if (whole < 60) return `${whole} s`;
   if (whole < 3600) return `${Math.floor(whole / 60)} min ${whole % 60} s`;

@@ -28,16 +28,16 @@ await yargs(words)
   .demandCommand(1, "Name a command.")
   .recommendCommands()
   .strict()
-  .check((_args, declared) => complete !== undefined || checkWords(words, declared as unknown as Declared))
+  .check((_args, declared) => complete !== undefined || checkWords(declared as unknown as Declared))
   .completion("completion", "Print a completion script for bash, zsh or fish", complete)
   .version(packageVersion())
   .alias("h", "help")
   .wrap(Math.min(110, process.stdout.columns || 110))
-  .fail((message, error) => failUsage(words, message ?? error.message))
+  .fail((message, error) => failUsage(message ?? error.message))
   .parseAsync();
 
 /** What yargs knows of a command's options. */
-export interface Declared {
+interface Declared {
   string: string[];
   number: string[];
   array: string[];
@@ -48,7 +48,7 @@ export interface Declared {
  * Throws for slips that yargs lets through. It reads the words as typed: once parsed, an unset shell
  * variable is a 0 or a default, and `--iterations 5 --iterations 1` is 6.
  */
-export function checkWords(words: readonly string[], { string, number, array, alias }: Declared): true {
+function checkWords({ string, number, array, alias }: Declared): true {
   const valued = new Set([...string, ...number]);
   const given = new Set<string>();
   for (const [i, word] of words.entries()) {
@@ -68,7 +68,7 @@ export function checkWords(words: readonly string[], { string, number, array, al
 }
 
 /** Ends the process as for any bad input, with a line of JSON if that was asked for. */
-export function failUsage(words: readonly string[], message: string): never {
+function failUsage(message: string): never {
   process.stderr.write(
     `error: ${message}\nRun \`tabench --help\` or \`tabench COMMAND --help\` for usage.\n`,
   );

@@ -2,14 +2,16 @@
 import type { Transfer } from "../../audit/transfer.ts";
 import { byteSize, counted, oneLine } from "../../base/text.ts";
 import {
+  AUDIT_OPTIONS,
+  CACHE_OPTIONS,
   defineCommand,
+  LOCK,
+  OFFLINE,
   OUTPUT,
   REF,
   REQUIRED,
   RUN_OPTIONS,
   TEXT,
-  withCacheOptions,
-  withRunOptions,
 } from "../command.ts";
 
 const verifyCommand = defineCommand({
@@ -20,18 +22,15 @@ const verifyCommand = defineCommand({
     ["verify result.tar --replay", "Also run the engine again"],
     ["verify result.tar --key author.pub --attestation result.intoto.json", "Also check who signed it"],
   ],
-  options: (yargs) =>
-    withRunOptions(yargs)
-      .hide("toolchain")
-      .positional("target", {
-        type: "string",
-        describe: "A REF, a bundle, or with --key alone an attestation",
-      })
-      .options({
-        replay: { type: "boolean", describe: "Run the replays and the built-in solves again, with no cache" },
-        key: { ...TEXT, describe: "The public key (PEM) that must have signed it" },
-        attestation: { ...TEXT, describe: "The file that `attest` wrote" },
-      }),
+  positionals: {
+    target: { type: "string", describe: "A REF, a bundle, or with --key alone an attestation" },
+  },
+  options: {
+    replay: { type: "boolean", describe: "Run the replays and the built-in solves again, with no cache" },
+    key: { ...TEXT, describe: "The public key (PEM) that must have signed it" },
+    attestation: { ...TEXT, describe: "The file that `attest` wrote" },
+    ...AUDIT_OPTIONS,
+  },
   async run(args, terminal) {
     const { verify, verifyPublished } = await import("../../audit/verify.ts");
     const { auditText } = await import("../text/audit.ts");
@@ -57,18 +56,21 @@ const exportCommand = defineCommand({
     ["export sumo-duaiterate-ref -o result.tar", "A bundle that anyone can verify"],
     ["export city -o city.tar --with-pins", "With the engine too, for a replay with no network"],
   ],
-  options: (yargs) =>
-    yargs.positional("ref", REF).options({
-      output: { ...OUTPUT, demandOption: true, describe: "The tar to write" },
-      "with-pins": { type: "boolean", describe: "Add the pinned tools and data" },
-      offline: RUN_OPTIONS.offline,
-      lock: RUN_OPTIONS.lock,
-    }),
+  positionals: { ref: REF },
+  options: {
+    output: { ...OUTPUT, demandOption: true, describe: "The tar to write" },
+    "with-pins": { type: "boolean", describe: "Add the pinned tools and data" },
+    offline: OFFLINE,
+    lock: LOCK,
+  },
   async run(args, terminal) {
     const { exportBundle } = await import("../../audit/transfer.ts");
     const result = await exportBundle(args.ref, args.output, args);
     const { scenario, certificate, file } = result;
-    await terminal.print(result, () => `Wrote ${file}: ${scenario}, ${sizeText(result)}\n${certificate}`);
+    await terminal.print(
+      result,
+      () => `Wrote ${file}: ${oneLine(scenario)}, ${sizeText(result)}\n${certificate}`,
+    );
   },
 });
 
@@ -76,15 +78,15 @@ const importCommand = defineCommand({
   command: "import <file>",
   describe: "Audit a bundle, and add it to the store",
   examples: [["import result.tar", "Then `show`, `diff` and `report` know it; `build` never uses it"]],
-  options: (yargs) =>
-    yargs.positional("file", { ...REQUIRED, describe: "A tar, or an OCI layout folder" }).options({
-      verify: {
-        type: "boolean",
-        default: true,
-        describe: "Audit it first; --no-verify checks only its digests",
-      },
-      lock: RUN_OPTIONS.lock,
-    }),
+  positionals: { file: { ...REQUIRED, describe: "A tar, or an OCI layout folder" } },
+  options: {
+    verify: {
+      type: "boolean",
+      default: true,
+      describe: "Audit it first; --no-verify checks only its digests",
+    },
+    lock: LOCK,
+  },
   async run(args, terminal) {
     const { importBundle } = await import("../../audit/transfer.ts");
     const result = await importBundle(args.file, args);
@@ -107,10 +109,7 @@ const diffCommand = defineCommand({
   examples: [
     ["diff sumo-duaiterate-ref theirs.tar", "The first input that differs, and the change in each metric"],
   ],
-  options: (yargs) =>
-    yargs
-      .positional("a", { ...REQUIRED, describe: "A REF or a bundle" })
-      .positional("b", { ...REQUIRED, describe: "Another" }),
+  positionals: { a: { ...REQUIRED, describe: "A REF or a bundle" }, b: { ...REQUIRED, describe: "Another" } },
   async run(args, terminal) {
     const { diff } = await import("../../audit/diff/diff.ts");
     const difference = await diff(args.a, args.b, args);
@@ -123,16 +122,14 @@ const attestCommand = defineCommand({
   command: "attest <ref>",
   describe: "Audit a certificate, and sign its provenance",
   examples: [["attest city --key key.pem -o city.intoto.json", "SLSA provenance that cosign can check"]],
-  options: (yargs) =>
-    withRunOptions(yargs)
-      .hide("toolchain")
-      .positional("ref", { ...REQUIRED, describe: "A REF or a bundle" })
-      .options({
-        key: { ...TEXT, demandOption: true, describe: "Your private key (PEM)" },
-        output: { ...OUTPUT, demandOption: true, describe: "The envelope to write" },
-        replay: { type: "boolean", describe: "Run the engine again before signing" },
-        "builder-id": { ...TEXT, describe: "A URI for who built it" },
-      }),
+  positionals: { ref: { ...REQUIRED, describe: "A REF or a bundle" } },
+  options: {
+    key: { ...TEXT, demandOption: true, describe: "Your private key (PEM)" },
+    output: { ...OUTPUT, demandOption: true, describe: "The envelope to write" },
+    replay: { type: "boolean", describe: "Run the engine again before signing" },
+    "builder-id": { ...TEXT, describe: "A URI for who built it" },
+    ...AUDIT_OPTIONS,
+  },
   async run(args, terminal) {
     const { attest } = await import("../../audit/attest.ts");
     const result = await attest(args.ref, args.output, args);
@@ -144,11 +141,7 @@ const sbomCommand = defineCommand({
   command: "sbom",
   describe: "List the pins and runtime packages as CycloneDX",
   examples: [["sbom -o tabench.cdx.json", "A bill of materials for scanners and licence checks"]],
-  options: (yargs) =>
-    yargs.options({
-      output: { ...OUTPUT, describe: "A file to write, in place of stdout" },
-      lock: RUN_OPTIONS.lock,
-    }),
+  options: { output: { ...OUTPUT, describe: "A file to write, in place of stdout" }, lock: LOCK },
   async run({ output, lock }, terminal) {
     const bill = await (await import("../../audit/sbom.ts")).sbom({ lock });
     const text = JSON.stringify(bill, null, 2);
@@ -171,15 +164,15 @@ const gateCommand = defineCommand({
     ["gate --junit gate.xml", "Apply tabench-policy.yaml, as a CI job would"],
     ["gate --update", "Accept the present pins and results"],
   ],
-  options: (yargs) =>
-    withCacheOptions(withRunOptions(yargs))
-      .positional("target", { type: "string", array: true, describe: "More REFs or bundles to audit" })
-      .options({
-        policy: { ...TEXT, describe: "The policy [./tabench-policy.yaml, else tabench's own]" },
-        junit: { ...TEXT, describe: "Also write the checks to this file, as JUnit XML" },
-        check: { type: "boolean", describe: "Also build each scenario with no cache" },
-        update: { type: "boolean", describe: "Write the policy's file of expected pins and results" },
-      }),
+  positionals: { target: { type: "string", array: true, describe: "More REFs or bundles to audit" } },
+  options: {
+    policy: { ...TEXT, describe: "The policy [./tabench-policy.yaml, else tabench's own]" },
+    junit: { ...TEXT, describe: "Also write the checks to this file, as JUnit XML" },
+    check: { type: "boolean", describe: "Also build each scenario with no cache" },
+    update: { type: "boolean", describe: "Write the policy's file of expected pins and results" },
+    ...RUN_OPTIONS,
+    ...CACHE_OPTIONS,
+  },
   async run(args, terminal) {
     const { gate } = await import("../../audit/gate/gate.ts");
     const report = await gate({ ...args, verify: args.target });

@@ -8,15 +8,15 @@ import type { NewScenarioOptions } from "../../pipeline/new-scenario.ts";
 import type { BuildOptions } from "../../pipeline/options.ts";
 import { REQUEST_OPTIONS, type RequestOption } from "../../pipeline/request.ts";
 import {
+  CACHE_OPTIONS,
   defineCommand,
+  LOCK,
   NUMBER,
   REQUIRED,
   RUN_OPTIONS,
   TEXT,
   TEXTS,
   VERBOSE,
-  withCacheOptions,
-  withRunOptions,
 } from "../command.ts";
 
 const buildCommand = defineCommand({
@@ -30,18 +30,18 @@ const buildCommand = defineCommand({
     ["build study.yaml", "Compare several entrants on several scenarios"],
     ["build sweep/*.yaml --executor slurm", "Build many, with the engines on a cluster"],
   ],
-  options: (yargs) =>
-    withCacheOptions(withRunOptions(yargs))
-      .positional("scenario", { ...REQUIRED, array: true, describe: "A name from `tabench list`, or a file" })
-      .options({
-        ...Object.fromEntries(REQUEST_OPTIONS.map((option) => [option.flag, flagOf(option)])),
-        verbose: VERBOSE,
-        check: { type: "boolean", describe: "Build again with no cache, and compare" },
-        "dry-run": {
-          type: "boolean",
-          describe: "Check the scenario and any plans, and print its hash; run nothing",
-        },
-      }),
+  positionals: { scenario: { ...REQUIRED, array: true, describe: "A name from `tabench list`, or a file" } },
+  options: {
+    ...Object.fromEntries(REQUEST_OPTIONS.map((option) => [option.flag, flagOf(option)])),
+    verbose: VERBOSE,
+    check: { type: "boolean", describe: "Build again with no cache, and compare" },
+    "dry-run": {
+      type: "boolean",
+      describe: "Check the scenario and any plans, and print its hash; run nothing",
+    },
+    ...RUN_OPTIONS,
+    ...CACHE_OPTIONS,
+  },
   async run(args, terminal) {
     const { buildAll, dryRun } = await import("../../pipeline/build.ts");
     const sweep = args.scenario.length > 1;
@@ -118,51 +118,37 @@ const newCommand = defineCommand({
     ],
     ["new lima.yaml --from Lima/ --length-unit ft", "GMNS, with lengths in feet"],
   ],
-  options: (yargs) =>
-    yargs
-      .positional("file", { ...REQUIRED, describe: "The scenario file to write" })
-      // Options take one value each, so the paths after the first of `--from` arrive here.
-      .positional("more", { type: "string", array: true, describe: "Further paths of --from" })
-      .options({
-        from: { ...TEXTS, demandOption: true, describe: "TNTP, GMNS, SUMO or CSV files, or their folders" },
-        engine: {
-          ...TEXT,
-          choices: ENGINES.flatMap(({ name, aliases }) => [name, ...aliases]),
-          coerce: (name: unknown) => (typeof name === "string" ? canonicalEngineName(name) : name) as string,
-          describe: `The simulator [that of the model, or else ${ENGINES[0].name}]`,
-        },
-        model: {
-          ...TEXT,
-          choices: ["micro", "meso"] as const,
-          describe: "For a SUMO network [its configuration's, else meso]",
-        },
-        name: { ...TEXT, describe: "The scenario's name [the file's]" },
-        "time-unit": { ...TEXT, describe: "Of free-flow times: s, min, h or a number of seconds" },
-        "length-unit": { ...TEXT, choices: ["m", "km", "ft", "mi"] as const, describe: "Of link lengths" },
-        "speed-unit": {
-          ...TEXT,
-          choices: ["m/s", "km/h", "mph", "ft/min"] as const,
-          describe: "Of free speeds",
-        },
-        "default-speed": { ...NUMBER, describe: "For a table's links with no speed, in the unit of speed" },
-        "lane-capacity": {
-          ...NUMBER,
-          describe: "Use capacities only to count lanes, one for each this much",
-        },
-        scale: { ...NUMBER, describe: "The share of the demand to simulate [1]" },
-        "capacity-factor": {
-          ...NUMBER,
-          describe: "Scales the roads' flow and storage, to match --scale [1]",
-        },
-        period: { ...NUMBER, describe: "The seconds over which a matrix's trips leave [3600]" },
-        unroutable: {
-          ...TEXT,
-          choices: ["drop"] as const,
-          describe: "Leave out trips with no route, even if over 5%",
-        },
-        force: { type: "boolean", describe: "Replace the file if it exists" },
-        lock: RUN_OPTIONS.lock,
-      }),
+  positionals: {
+    file: { ...REQUIRED, describe: "The scenario file to write" },
+    // Options take one value each, so the paths after the first of `--from` arrive here.
+    more: { type: "string", array: true, describe: "Further paths of --from" },
+  },
+  options: {
+    from: { ...TEXTS, demandOption: true, describe: "TNTP, GMNS, SUMO or CSV files, or their folders" },
+    engine: {
+      ...TEXT,
+      choices: ENGINES.flatMap(({ name, aliases }) => [name, ...aliases]),
+      coerce: (name: unknown) => (typeof name === "string" ? canonicalEngineName(name) : name) as string,
+      describe: `The simulator [that of the model, or else ${ENGINES[0].name}]`,
+    },
+    model: {
+      ...TEXT,
+      choices: ["micro", "meso"],
+      describe: "For a SUMO network [its configuration's, else meso]",
+    },
+    name: { ...TEXT, describe: "The scenario's name [the file's]" },
+    "time-unit": { ...TEXT, describe: "Of free-flow times: s, min, h or a number of seconds" },
+    "length-unit": { ...TEXT, choices: ["m", "km", "ft", "mi"], describe: "Of link lengths" },
+    "speed-unit": { ...TEXT, choices: ["m/s", "km/h", "mph", "ft/min"], describe: "Of free speeds" },
+    "default-speed": { ...NUMBER, describe: "For a table's links with no speed, in the unit of speed" },
+    "lane-capacity": { ...NUMBER, describe: "Use capacities only to count lanes, one for each this much" },
+    scale: { ...NUMBER, describe: "The share of the demand to simulate [1]" },
+    "capacity-factor": { ...NUMBER, describe: "Scales the roads' flow and storage, to match --scale [1]" },
+    period: { ...NUMBER, describe: "The seconds over which a matrix's trips leave [3600]" },
+    unroutable: { ...TEXT, choices: ["drop"], describe: "Leave out trips with no route, even if over 5%" },
+    force: { type: "boolean", describe: "Replace the file if it exists" },
+    lock: LOCK,
+  },
   async run(args, terminal) {
     const { newScenario } = await import("../../pipeline/new-scenario.ts");
     const { importReportText } = await import("../text/import-report.ts");

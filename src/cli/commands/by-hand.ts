@@ -2,15 +2,7 @@
 import { basename } from "node:path";
 import { counted, grouped, percent } from "../../base/text.ts";
 import type { Inputs, Simulated } from "../../pipeline/by-hand.ts";
-import {
-  defineCommand,
-  NUMBER,
-  OUTPUT,
-  REQUIRED,
-  TEXT,
-  withCacheOptions,
-  withRunOptions,
-} from "../command.ts";
+import { CACHE_OPTIONS, defineCommand, NUMBER, OUTPUT, REQUIRED, RUN_OPTIONS, TEXT } from "../command.ts";
 import { fact, style } from "../style.ts";
 
 const SCENARIO = { ...REQUIRED, describe: "A name from `tabench list`, or a file" } as const;
@@ -22,8 +14,8 @@ const inputsCommand = defineCommand({
   command: "inputs <scenario>",
   describe: "Write a scenario's network and agents for your own solver",
   examples: [["inputs city.yaml -o inputs", "Tables, and the engine's own files"]],
-  options: (yargs) =>
-    withCacheOptions(withRunOptions(yargs)).positional("scenario", SCENARIO).options({ output: FOLDER }),
+  positionals: { scenario: SCENARIO },
+  options: { output: FOLDER, ...RUN_OPTIONS, ...CACHE_OPTIONS },
   async run(args, terminal) {
     const { inputs } = await import("../../pipeline/by-hand.ts");
     const result = await inputs(args.scenario, args);
@@ -38,14 +30,14 @@ const simulateCommand = defineCommand({
     ["simulate city.yaml --plans routes.csv -o day", "The field, trips, volumes and best responses"],
     ["simulate city.yaml --plans routes.csv --draw 1 -o day", "The same on an ordinary day"],
   ],
-  options: (yargs) =>
-    withCacheOptions(withRunOptions(yargs))
-      .positional("scenario", SCENARIO)
-      .options({
-        plans: { ...TEXT, demandOption: true, describe: "The routes to drive: SUMO, MATSim or CSV" },
-        draw: { ...NUMBER, describe: "Move the departures a little, as on the ordinary day of seed N" },
-        output: FOLDER,
-      }),
+  positionals: { scenario: SCENARIO },
+  options: {
+    plans: { ...TEXT, demandOption: true, describe: "The routes to drive: SUMO, MATSim or CSV" },
+    draw: { ...NUMBER, describe: "Move the departures a little, as on the ordinary day of seed N" },
+    output: FOLDER,
+    ...RUN_OPTIONS,
+    ...CACHE_OPTIONS,
+  },
   async run(args, terminal) {
     const { simulate } = await import("../../pipeline/by-hand.ts");
     const result = await simulate(args.scenario, args);

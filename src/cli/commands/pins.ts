@@ -4,7 +4,7 @@ import { groupsOf } from "../../base/maps.ts";
 import { byteSize, counted } from "../../base/text.ts";
 import { roleNames } from "../../engines/registry.ts";
 import type { PinStatus } from "../../upkeep/pins.ts";
-import { defineCommand, REQUIRED, RUN_OPTIONS, TEXT, TEXTS } from "../command.ts";
+import { defineCommand, LOCK, OFFLINE, REQUIRED, TEXT, TEXTS, TOOLCHAIN } from "../command.ts";
 import { columns, style } from "../style.ts";
 import type { Context, Terminal } from "../terminal.ts";
 
@@ -17,17 +17,15 @@ const fetchCommand = defineCommand({
     ["fetch sumo-duaiterate-ref", "After this, it builds with --offline"],
     ["fetch", "Every pin for this platform"],
   ],
-  options: (yargs) =>
-    yargs
-      .positional("scenarios", { type: "string", array: true, describe: "Built-in names or files" })
-      .options({ offline: RUN_OPTIONS.offline, toolchain: RUN_OPTIONS.toolchain, lock: RUN_OPTIONS.lock }),
+  positionals: { scenarios: { type: "string", array: true, describe: "Built-in names or files" } },
+  options: { offline: OFFLINE, toolchain: TOOLCHAIN, lock: LOCK },
   async run(args, terminal) {
     const { fetchPins } = await import("../../pipeline/prefetch.ts");
     const fetched = await fetchPins(args.scenarios, args);
     await terminal.print(fetched, () => {
       const { toolchains, files } = fetched;
       const rows = toolchains.map(({ role, pin, folder }) => [role, pin ?? "unpinned toolchain", folder]);
-      const size = files.reduce((sum, file) => sum + file.size, 0);
+      const size = sum(files.map((file) => file.size));
       if (files.length > 0) rows.push(["data", `${counted(files.length, "file")}, ${byteSize(size)}`]);
       return `Checked, and ready to use offline:\n${columns(rows, "  ")}`;
     });
@@ -83,7 +81,7 @@ const listed = defineCommand({
   command: "list",
   describe: "List the pins, and which are here (the default)",
   examples: [["pins list --all", "Every file on its own row"]],
-  options: (yargs) => yargs.option("lock", RUN_OPTIONS.lock).option("all", allOption),
+  options: { lock: LOCK, all: allOption },
   run: list,
 });
 
@@ -91,7 +89,7 @@ const check = defineCommand({
   command: "check",
   describe: "Check each pin's fields, and hash its copy in the store",
   examples: [["pins check", "Exit 1 if a pin is incomplete or its copy damaged"]],
-  options: (yargs) => yargs.option("lock", RUN_OPTIONS.lock),
+  options: { lock: LOCK },
   async run(args, terminal) {
     const result = await (await library()).checkPins(args);
     const ok = result.problems.length === 0;
@@ -115,36 +113,33 @@ const add = defineCommand({
       "Pin another JDK, in a lock of your own",
     ],
   ],
-  options: (yargs) =>
-    yargs
-      .positional("name", { ...REQUIRED, describe: "The pin's name" })
-      .positional("source", {
-        ...REQUIRED,
-        describe: "An http(s) URL, or pkg:pypi/NAME@VERSION?file_name=FILE.whl",
-      })
-      .positional("more", { type: "string", array: true, describe: "A toolchain's further archives" })
-      .options({
-        "pin-version": { ...TEXT, describe: "The version of what is pinned", demandOption: true },
-        licence: {
-          ...TEXT,
-          describe: "Its licence, as an SPDX expression",
-          alias: "license",
-          demandOption: true,
-        },
-        checksum: {
-          ...TEXTS,
-          describe:
-            "What the publisher states, as sha256:HEX or md5:HEX, once for each source. Default: trust what arrives",
-        },
-        role: { ...TEXT, describe: "Makes it the toolchain for this role", choices: roleNames() },
-        root: { ...TEXT, describe: "The folder inside the archive that is the toolchain", implies: "role" },
-        platform: {
-          ...TEXT,
-          describe: "Such as linux-x64, or any. Default: this machine's for a toolchain, else any",
-        },
-        offline: RUN_OPTIONS.offline,
-        lock: RUN_OPTIONS.lock,
-      }),
+  positionals: {
+    name: { ...REQUIRED, describe: "The pin's name" },
+    source: { ...REQUIRED, describe: "An http(s) URL, or pkg:pypi/NAME@VERSION?file_name=FILE.whl" },
+    more: { type: "string", array: true, describe: "A toolchain's further archives" },
+  },
+  options: {
+    "pin-version": { ...TEXT, describe: "The version of what is pinned", demandOption: true },
+    licence: {
+      ...TEXT,
+      describe: "Its licence, as an SPDX expression",
+      alias: "license",
+      demandOption: true,
+    },
+    checksum: {
+      ...TEXTS,
+      describe:
+        "What the publisher states, as sha256:HEX or md5:HEX, once for each source. Default: trust what arrives",
+    },
+    role: { ...TEXT, describe: "Makes it the toolchain for this role", choices: roleNames() },
+    root: { ...TEXT, describe: "The folder inside the archive that is the toolchain", implies: "role" },
+    platform: {
+      ...TEXT,
+      describe: "Such as linux-x64, or any. Default: this machine's for a toolchain, else any",
+    },
+    offline: OFFLINE,
+    lock: LOCK,
+  },
   async run(args, terminal) {
     const { pinVersion: version, more = [], checksum: stated = [] } = args;
     if (stated.length > 1 + more.length)
@@ -168,8 +163,8 @@ const strengthen = defineCommand({
   command: "strengthen <name>",
   describe: "Write the SHA-256 of what arrived into an MD5-only pin",
   examples: [["pins strengthen matsim", "No certificate's digest moves"]],
-  options: (yargs) =>
-    yargs.positional("name", { ...REQUIRED, describe: "The pin's name" }).option("lock", RUN_OPTIONS.lock),
+  positionals: { name: { ...REQUIRED, describe: "The pin's name" } },
+  options: { lock: LOCK },
   async run(args, terminal) {
     const pin = await (await library()).strengthenPin(args.name, args);
     await terminal.print(pin, () => `${pin.name} is now also pinned at sha256:${pin.sha256}.`);
@@ -183,11 +178,8 @@ const pinsCommand = defineCommand({
     ["pins", "What a build may use, and what is here"],
     ["pins check", "Check the lock and the stored files"],
   ],
-  options: (yargs) =>
-    yargs
-      .command([listed, add, check, strengthen])
-      .option("lock", RUN_OPTIONS.lock)
-      .option("all", { ...allOption, global: false }),
+  subcommands: [listed, add, check, strengthen],
+  options: { lock: LOCK, all: { ...allOption, global: false } },
   run: list,
 });
 

@@ -2,14 +2,13 @@
 import { InputError } from "../../base/errors.ts";
 import { byteSize, counted } from "../../base/text.ts";
 import { shortDigest } from "../../hash/digest.ts";
-import { defineCommand, NUMBER, OUTPUT, REF, RUN_OPTIONS, TEXT, VERBOSE } from "../command.ts";
+import { defineCommand, LOCK, NUMBER, OUTPUT, REF, TEXT, VERBOSE } from "../command.ts";
 import { style } from "../style.ts";
 
 const listCommand = defineCommand({
   command: "list",
   describe: "List the built-in scenarios and your results",
   examples: [["list", "See what can be built, and what has been"]],
-  options: (yargs) => yargs,
   async run(args, terminal) {
     const { list } = await import("../../results/list.ts");
     const listing = await list(args);
@@ -26,23 +25,23 @@ const showCommand = defineCommand({
     ["show city --plans > routes.csv", "The routes that it scored"],
     ["show study --table latex", "A study's table, for a paper"],
   ],
-  options: (yargs) =>
-    yargs.positional("ref", REF).options({
-      verbose: VERBOSE,
-      graph: { type: "boolean", describe: "List every object that it links to" },
-      plans: {
-        type: "boolean",
-        conflicts: "graph",
-        describe: "Print the scored plans, as CSV for `build --plans`",
-      },
-      table: {
-        ...TEXT,
-        choices: ["csv", "markdown", "latex"] as const,
-        conflicts: ["graph", "plans"],
-        describe: "Print a study's table",
-      },
-      seed: { ...NUMBER, implies: "plans", describe: "Which seed's plans" },
-    }),
+  positionals: { ref: REF },
+  options: {
+    verbose: VERBOSE,
+    graph: { type: "boolean", describe: "List every object that it links to" },
+    plans: {
+      type: "boolean",
+      conflicts: "graph",
+      describe: "Print the scored plans, as CSV for `build --plans`",
+    },
+    table: {
+      ...TEXT,
+      choices: ["csv", "markdown", "latex"],
+      conflicts: ["graph", "plans"],
+      describe: "Print a study's table",
+    },
+    seed: { ...NUMBER, implies: "plans", describe: "Which seed's plans" },
+  },
   async run(args, terminal) {
     const { ref, graph, plans, table: format } = args;
     const { show, showGraph, showPlans, showTable } = await import("../../results/show.ts");
@@ -70,7 +69,7 @@ const logCommand = defineCommand({
   command: "log <ref>",
   describe: "Print the engine's log of an action, or of a certificate's actions",
   examples: [["log sumo-duaiterate-ref", "What the engine printed in each run behind that certificate"]],
-  options: (yargs) => yargs.positional("ref", REF),
+  positionals: { ref: REF },
   async run(args, terminal) {
     const { logs } = await import("../../results/show.ts");
     for (const log of await logs(args.ref, args)) {
@@ -96,18 +95,18 @@ const reportCommand = defineCommand({
     ["report theirs.tar city -o both.html", "A bundle beside a result of yours"],
     ["report city --figures paper/figures", "Plots as SVG and tables as CSV"],
   ],
-  options: (yargs) =>
-    yargs
-      .positional("ref", {
-        type: "string",
-        array: true,
-        describe: "Scenario names, digests, unique prefixes or bundles [every result in the store]",
-      })
-      .options({
-        output: { ...OUTPUT, describe: "The HTML file to write" },
-        figures: { ...TEXT, describe: "A folder for every plot (SVG) and table (CSV)" },
-        lock: RUN_OPTIONS.lock,
-      }),
+  positionals: {
+    ref: {
+      type: "string",
+      array: true,
+      describe: "Scenario names, digests, unique prefixes or bundles [every result in the store]",
+    },
+  },
+  options: {
+    output: { ...OUTPUT, describe: "The HTML file to write" },
+    figures: { ...TEXT, describe: "A folder for every plot (SVG) and table (CSV)" },
+    lock: LOCK,
+  },
   async run(args, terminal) {
     const { ref, output, figures } = args;
     if (!output && !figures)

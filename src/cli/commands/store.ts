@@ -1,5 +1,5 @@
 // The commands that look after the store: gc and check.
-import { defineCommand, RUN_OPTIONS, TEXT, TEXTS, withCacheOptions, withRunOptions } from "../command.ts";
+import { AUDIT_OPTIONS, CACHE_OPTIONS, defineCommand, LOCK, TEXT, TEXTS } from "../command.ts";
 
 const gcCommand = defineCommand({
   command: "gc",
@@ -9,19 +9,18 @@ const gcCommand = defineCommand({
     ["gc --max-size 20GB", "Also evict cached steps, the least recently used first"],
     ["gc --remove city", "Give up every result of the scenario `city`"],
   ],
-  options: (yargs) =>
-    yargs.options({
-      "dry-run": { type: "boolean", describe: "Say what would go, and change nothing" },
-      "max-size": {
-        ...TEXT,
-        describe: "Evict cached steps, then downloads, until the store fits; 0 keeps only results",
-      },
-      remove: {
-        ...TEXTS,
-        describe: "A result to give up: its digest, or its scenario's name for all; once for each",
-      },
-      lock: RUN_OPTIONS.lock,
-    }),
+  options: {
+    "dry-run": { type: "boolean", describe: "Say what would go, and change nothing" },
+    "max-size": {
+      ...TEXT,
+      describe: "Evict cached steps, then downloads, until the store fits; 0 keeps only results",
+    },
+    remove: {
+      ...TEXTS,
+      describe: "A result to give up: its digest, or its scenario's name for all; once for each",
+    },
+    lock: LOCK,
+  },
   async run(args, terminal) {
     const { gc } = await import("../../upkeep/gc.ts");
     const report = await gc(args);
@@ -36,10 +35,11 @@ const checkCommand = defineCommand({
     ["check", "Hash everything; exit 1 if anything is damaged"],
     ["check --repair", "Restore it from pins, caches, a replay or a rebuild"],
   ],
-  options: (yargs) =>
-    withCacheOptions(withRunOptions(yargs))
-      .hide("toolchain")
-      .option("repair", { type: "boolean", describe: "Mend what can be; may download pins and run engines" }),
+  options: {
+    repair: { type: "boolean", describe: "Mend what can be; may download pins and run engines" },
+    ...AUDIT_OPTIONS,
+    ...CACHE_OPTIONS,
+  },
   async run(args, terminal) {
     const { checkStore } = await import("../../upkeep/check.ts");
     const report = await checkStore(args);

@@ -1,7 +1,7 @@
 import { roleNames, ROLES } from "../../engines/registry.ts";
 import { shortDigest } from "../../hash/digest.ts";
 import type { InstalledToolchain } from "../../upkeep/toolchains.ts";
-import { defineCommand, REQUIRED, RUN_OPTIONS } from "../command.ts";
+import { defineCommand, LOCK, REQUIRED } from "../command.ts";
 import { columns, style } from "../style.ts";
 import type { Context, Terminal } from "../terminal.ts";
 
@@ -28,11 +28,13 @@ const add = defineCommand({
   command: "add <name> <dir>",
   describe: `Copy in a local toolchain (${roleNames().join(", ")}), for --toolchain NAME`,
   examples: [["toolchain add jdk21 ~/jdk-21", "Take in a JDK by its home folder"]],
-  options: (yargs) =>
-    yargs.positional("name", { ...REQUIRED, describe: "What to call it" }).positional("dir", {
+  positionals: {
+    name: { ...REQUIRED, describe: "What to call it" },
+    dir: {
       ...REQUIRED,
       describe: `A folder with one of ${ROLES.flatMap(({ markers }) => markers).join(", ")}`,
-    }),
+    },
+  },
   async run(args, terminal) {
     const { name, dir } = args;
     const added = await (await library()).addToolchain(name, dir, args);
@@ -49,10 +51,8 @@ const check = defineCommand({
   command: "check [names..]",
   describe: "Hash every file of the unpacked toolchains against their trees",
   examples: [["toolchain check", "Exit 1 if any was edited or damaged"]],
-  options: (yargs) =>
-    yargs
-      .positional("names", { type: "string", array: true, describe: "Default: all" })
-      .option("lock", RUN_OPTIONS.lock),
+  positionals: { names: { type: "string", array: true, describe: "Default: all" } },
+  options: { lock: LOCK },
   async run(args, terminal) {
     const toolchains = await (await library()).checkToolchains(args.names, args);
     const ok = toolchains.every(({ damage }) => damage === null);
@@ -70,10 +70,8 @@ const remove = defineCommand({
   command: "remove <name>",
   describe: "Delete an unpacked toolchain",
   examples: [["toolchain remove jdk21", "Free its space; the folder that it came from is untouched"]],
-  options: (yargs) =>
-    yargs
-      .positional("name", { ...REQUIRED, describe: "Its name or its tree, as listed" })
-      .option("lock", RUN_OPTIONS.lock),
+  positionals: { name: { ...REQUIRED, describe: "Its name or its tree, as listed" } },
+  options: { lock: LOCK },
   async run(args, terminal) {
     const removed = await (await library()).removeToolchain(args.name, args);
     await terminal.print(removed, () => `Removed ${removed.name ?? removed.tree}.`);
@@ -84,7 +82,7 @@ const listed = defineCommand({
   command: "list",
   describe: "List the unpacked toolchains (the default)",
   examples: [["toolchain list --json", "With each one's full digest and folder"]],
-  options: (yargs) => yargs.option("lock", RUN_OPTIONS.lock),
+  options: { lock: LOCK },
   run: list,
 });
 
@@ -95,6 +93,7 @@ export const toolchainCommand = defineCommand({
     ["toolchain add jdk21 ~/jdk-21", "Take in a local JDK"],
     ["build matsim-ref --toolchain jdk21", "Build with it in place of the pinned one"],
   ],
-  options: (yargs) => yargs.command([listed, add, check, remove]).option("lock", RUN_OPTIONS.lock),
+  subcommands: [listed, add, check, remove],
+  options: { lock: LOCK },
   run: list,
 });

@@ -2,7 +2,7 @@ import type { Attested } from "../../audit/attest.ts";
 import type { GateCheck } from "../../audit/gate/checks.ts";
 import type { GateReport } from "../../audit/gate/gate.ts";
 import type { Audit } from "../../audit/verify.ts";
-import { counted } from "../../base/text.ts";
+import { counted, oneLine } from "../../base/text.ts";
 import { explainMarks, type Mark } from "../../results/marks.ts";
 import { fact, style } from "../style.ts";
 import { headline } from "./browse.ts";
@@ -15,6 +15,7 @@ function verdictOf({ status, replayed }: Audit): string {
   }[status];
 }
 
+/** Names come from the record under audit, so `oneLine` keeps them from adding lines to the verdict. */
 export function auditText(audit: Audit): string {
   return [
     `${style("bold", oneLine(audit.scenario))}: ${verdictOf(audit)}`,
@@ -47,11 +48,6 @@ function notes(marks: Mark[]): string[] {
 
 function bullets(label: string, sentences: string[]): string[] {
   return sentences.length > 0 ? [fact(label, ...sentences.map((sentence) => `- ${oneLine(sentence)}`))] : [];
-}
-
-/** A name comes from the record under audit, and must not be able to add lines of its own to the verdict. */
-function oneLine(text: string): string {
-  return text.replace(/\s+/g, " ");
 }
 
 export function gateText({ status, policy, checks, updated }: GateReport): string {

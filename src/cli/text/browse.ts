@@ -34,11 +34,11 @@ export function headline({ metrics, outdated, trips }: Pick<ListedResult, "metri
   const gap = metrics.rg_d1 ?? metrics.rg_d1_mean;
   if (typeof gap === "number") {
     const excess = typeof metrics.excess_s === "number" ? `, excess ${duration(metrics.excess_s)}` : "";
-    return `gap ${percent(gap)}${excess}${metrics.sub_floor ? " (<= floor)" : ""}${asideOn({ outdated, trips }, "certified")}`;
+    return `gap ${percent(gap)}${excess}${metrics.sub_floor ? " (<= floor)" : ""}${qualifierText({ outdated, trips }, "certified")}`;
   }
   return typeof metrics.heldout_nrmse === "number"
     ? `held-out NRMSE ${metrics.heldout_nrmse.toFixed(3)}`
-    : asideOn({ outdated, trips }, "censored").trimStart();
+    : qualifierText({ outdated, trips }, "censored").trimStart();
 }
 
 export function objectText({ digest, size, node }: ShownObject): string {
@@ -73,7 +73,7 @@ export function differenceText({ a, b, same, stage, changes, metrics }: Differen
     letter,
     oneLine(side.scenario),
     shortDigest(side.certificate),
-    shownStatus(side) + asideOn(side, side.status),
+    shownStatus(side) + qualifierText(side, side.status),
   ]);
   return [
     columns(sides),
@@ -93,8 +93,8 @@ function metricRow({ metric, from, to, change }: MetricChange): string[] {
   return [metric, shown(from), "->", shown(to), step];
 }
 
-/** What must stand beside a result's score, to follow it. */
-export function asideOn({ outdated, trips }: Qualifiers, status: string): string {
+/** A parenthesis that must follow a score wherever it is shown. It is empty if there is nothing to say. */
+function qualifierText({ outdated, trips }: Qualifiers, status: string): string {
   if (outdated) return " (one exact replay: build it again)";
   return someUnscored(trips) ? ` (${tripsText(trips, status)})` : "";
 }

@@ -1,4 +1,4 @@
-import { byteSize, counted } from "../../base/text.ts";
+import { byteSize, counted, oneLine } from "../../base/text.ts";
 import { isDigest, shortDigest } from "../../hash/digest.ts";
 import { UNUSED_DAYS } from "../../store/gc/plan.ts";
 import type { CheckReport, Damage } from "../../upkeep/check.ts";
@@ -23,7 +23,7 @@ export function gcText(report: GcReport): string {
   ];
   const lines = [
     ...report.removed.map(
-      ({ scenario, certificate }) => `${removed} ${scenario} ${shortDigest(certificate)}.`,
+      ({ scenario, certificate }) => `${removed} ${oneLine(scenario)} ${shortDigest(certificate)}.`,
     ),
     `${gone} ${byteSize(freed.bytes)}: ${parts.join(", ")}.`,
     `${stays} ${byteSize(kept.total)} in ${report.store}`,
