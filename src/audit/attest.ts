@@ -2,10 +2,10 @@ import { InputError } from "../base/errors.ts";
 import { utf8, type Digest } from "../hash/digest.ts";
 import { canonicalJson } from "../hash/json.ts";
 import type { Mark } from "../results/marks.ts";
+import { checkOutput, writeOutput } from "../store/output.ts";
 import { withStore } from "../store/store.ts";
 import { withAuditContext } from "./context.ts";
 import { withEvidence } from "./evidence.ts";
-import { checkOutput, writeOutput } from "../store/output.ts";
 import { signerFor, statementOf } from "./provenance.ts";
 import { audit, requireComplete, type VerifyOptions } from "./verify.ts";
 

@@ -80,7 +80,7 @@ export interface Remade {
   rescored: boolean;
   /** How many the built-in solver or estimator took, if it was run again. */
   simulations?: number;
-  /** Sentences. */
+  /** What the audit does and does not establish, as sentences for the user. */
   proved: string[];
   notProved: string[];
 }

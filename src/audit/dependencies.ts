@@ -51,7 +51,7 @@ export class AuditDependencies {
     return (digest ? undefined : await this.#imported(pin)) ?? this.#fetcher.bytes(pin, digest);
   }
 
-  /** A weak pin that came in a bundle, and so was never unpacked. */
+  /** Finds an MD5-only pin that was imported from a bundle. It was never unpacked, so its SHA-256 is not on record. */
   async #imported(pin: Pin): Promise<Content | undefined> {
     const { filesIn } = await import("../store/inventory.ts");
     const marks = await filesIn(this.working, "downloads");

@@ -54,7 +54,7 @@ export interface Evidence extends CertificateIn {
   head: Head;
   reached: Reached[];
   origin: Origin;
-  /** If that is where it lies. */
+  /** The bundle that it was read from, if any. */
   bundle?: Bundle;
 }
 
@@ -82,29 +82,19 @@ export async function withEvidence<T>(
 }
 
 export function withBundled<T>(path: string, use: (evidence: Evidence) => Promise<T>): Promise<T> {
-  return withBundle(path, async (bundle) => {
-    const reached = await bundleClosure(bundle);
-    return use({
-      ...(await evidenceOf(bundle, bundle.certificate, reached)),
-      origin: { origin: "imported" },
-      bundle,
-    });
-  });
+  return withBundle(path, async (bundle) =>
+    use(await evidenceIn(bundle, bundle.certificate, { origin: "imported" }, bundle)),
+  );
 }
 
+/** `bundle` is the source again, if that is a bundle, whose manifest must then list exactly the graph. */
 export async function evidenceIn(
   source: ObjectSource,
   certificate: Digest,
   origin: Origin = { origin: "built" },
+  bundle?: Bundle,
 ): Promise<Evidence> {
-  return { ...(await evidenceOf(source, certificate, await closure(source, certificate))), origin };
-}
-
-async function evidenceOf(
-  source: ObjectSource,
-  certificate: Digest,
-  reached: Reached[],
-): Promise<Omit<Evidence, "origin">> {
+  const reached = await (bundle ? bundleClosure(bundle) : closure(source, certificate));
   // An engine's output is streamed. Any other blob is held in memory, and came from a user's file.
   for (const { node } of reached) {
     for (const { digest, to } of node && node.kind !== "run" ? linksOf(node) : []) {
@@ -113,7 +103,14 @@ async function evidenceOf(
       }
     }
   }
-  return { source, certificate, head: await getNode(source, certificate, headSchema), reached };
+  return {
+    source,
+    certificate,
+    head: await getNode(source, certificate, headSchema),
+    reached,
+    origin,
+    bundle,
+  };
 }
 
 /** A study's cells. Each keeps the whole study's `reached`, so one action has one run for them all. */

@@ -28,7 +28,7 @@ const METHODS = {
 /** Makes the certificate again from its own record, with no engine and no cache. It must come out the same. */
 export async function remakeFromRecord(context: AuditContext): Promise<Remade & { objects: ObjectSource }> {
   const { signal } = context.options;
-  // The auditor's own slips come out here, or they would be blamed on the record.
+  // A bad --jobs or TABENCH_MIRROR is refused before the `try`, where it would be blamed on the record.
   const jobs = new Jobs(jobsOf(context.options));
   mirrors();
   try {

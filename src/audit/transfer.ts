@@ -2,16 +2,16 @@ import pLimit from "p-limit";
 import { sum } from "../base/arithmetic.ts";
 import { allDone } from "../base/async.ts";
 import { allSupplied } from "../fetch/missing.ts";
-import type { Chunks, Content, Digest } from "../hash/digest.ts";
+import { tapped, type Content, type Digest } from "../hash/digest.ts";
 import type { RunOptions } from "../pipeline/options.ts";
 import type { Mark } from "../results/marks.ts";
 import { layOut, pinsIn } from "../store/bundle/layout.ts";
 import { tarChunks } from "../store/bundle/tar.ts";
+import { checkOutput, writeOutput } from "../store/output.ts";
 import { addRoot, readRoot, type Root } from "../store/roots.ts";
 import { withStore, type StoreOptions } from "../store/store.ts";
 import { usedPins, withAuditContext } from "./context.ts";
 import { checkBytes, marksAfter, withBundled, withEvidence } from "./evidence.ts";
-import { checkOutput, writeOutput } from "../store/output.ts";
 
 /** The version file, the index and the manifest, which come first. */
 const LAYOUT_FILES = 3;
@@ -42,7 +42,10 @@ export function exportBundle(ref: string, file: string, options: ExportOptions =
       checkOutput(file, "bundle");
       async function write(pins: Content[]): Promise<Transfer> {
         const files = await layOut(source, certificate, pins);
-        await writeOutput(file, stoppable(tarChunks(files), options.signal));
+        await writeOutput(
+          file,
+          tapped(tarChunks(files), () => options.signal?.throwIfAborted()),
+        );
         const sizes = [...files.values()].slice(LAYOUT_FILES).map(({ size }) => size);
         return { scenario: head.name, certificate, file, objects: sizes.length, bytes: sum(sizes) };
       }
@@ -85,25 +88,18 @@ export function importBundle(
         [...bundle!.listed.keys()].map((digest) =>
           writers(async () => {
             const content = await source.open(digest);
-            if (!(await working.has(digest)))
-              await working.write(working.pathOf("objects", digest), stoppable(content.chunks(), signal));
+            const chunks = tapped(content.chunks(), () => signal?.throwIfAborted());
+            if (!(await working.has(digest))) await working.write(working.pathOf("objects", digest), chunks);
             return content.size;
           }),
         ),
       );
-      // Marked as a download is, so that gc keeps it and an audit can find one that has only an MD5.
+      // A carried pin counts as a download, so that gc keeps it and an audit can find one that has only an MD5.
       for (const pin of pinsIn(bundle)) await working.record("downloads", pin, pin);
       const known = readRoot(working, certificate);
-      const root: Root =
-        known?.origin === "built"
-          ? known
-          : {
-              name: head.name,
-              certificate,
-              origin: "imported",
-              audited: verified || !!known?.audited,
-              notes: null,
-            };
+      const audited = verified || !!known?.audited;
+      const imported: Root = { name: head.name, certificate, origin: "imported", audited, notes: null };
+      const root = known?.origin === "built" ? known : imported;
       if (root !== known) await addRoot(working, root);
       const marks = await marksAfter({ ...evidence, origin: root }, !!root.audited);
       return {
@@ -117,11 +113,4 @@ export function importBundle(
       };
     }),
   );
-}
-
-async function* stoppable(chunks: Chunks, signal: AbortSignal | undefined): AsyncGenerator<Uint8Array, void> {
-  for await (const chunk of chunks) {
-    signal?.throwIfAborted();
-    yield chunk;
-  }
 }

@@ -9,6 +9,7 @@ import { qualifiersOf, type Qualifiers } from "../results/qualifiers.ts";
 import { publishedStore } from "../results/refs.ts";
 import { pinsIn } from "../store/bundle/layout.ts";
 import { checkClosure, DamagedObject } from "../store/objects.ts";
+import { isFileOfKind } from "../store/output.ts";
 import { listRoots, recordAudit } from "../store/roots.ts";
 import { withStore, type Store } from "../store/store.ts";
 import type { Metrics } from "../substrate/metrics.ts";
@@ -16,7 +17,6 @@ import { SUPPLY_DATA, unpinnedRoles, usedPins, withAuditContext, type AuditConte
 import { carriedPin, type UsedToolchain } from "./dependencies.ts";
 import { checkBytes, evidenceIn, marksAfter, withEvidence, type Evidence, type Head } from "./evidence.ts";
 import { borrowedName, publishedResult } from "./expectations.ts";
-import { isFileOfKind } from "../store/output.ts";
 import { remake, remakeFromRecord } from "./remake.ts";
 import { ReplayingRunner } from "./runners.ts";
 

@@ -50,6 +50,17 @@ export function digestOf(bytes: Uint8Array | string): Digest {
 
 export type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
+/** Passes the chunks on, and shows each to `see` first. */
+export async function* tapped(
+  chunks: Chunks,
+  see: (chunk: Uint8Array) => void,
+): AsyncGenerator<Uint8Array, void> {
+  for await (const chunk of chunks) {
+    see(chunk);
+    yield chunk;
+  }
+}
+
 /** Bytes with a known digest, which may be too large to hold in memory. */
 export interface Content {
   readonly digest: Digest;

@@ -1,18 +1,19 @@
 import { setMaxListeners } from "node:events";
 import { resolve } from "node:path";
 import pLimit from "p-limit";
+import type { Progress } from "../base/progress.ts";
 import { roleNames } from "../engines/registry.ts";
 import { Sources } from "../formats/sources.ts";
 import { labelled, marked, type Summary } from "../results/summary.ts";
 import { locateScenario } from "../scenario/locate.ts";
-import { despiteDamage } from "../store/retry.ts";
+import { retryOnDamage } from "../store/retry.ts";
 import { addRoot, readRoot } from "../store/roots.ts";
 import { withStore, type Store } from "../store/store.ts";
-import type { Builder, Listeners } from "./builder.ts";
+import type { Builder } from "./builder.ts";
 import { checkOptions, jobsOf, writesToCache, type BuildOptions } from "./options.ts";
 import { recallBuild, rememberBuild, repeatKey, type Finished } from "./repeat.ts";
 import { labelsOf, sourceOf, type BuildSource } from "./request.ts";
-import { naming, type EarlyCensor, type Needs } from "./task.ts";
+import { withPrefix, type EarlyCensor, type Needs } from "./task.ts";
 
 export type BuildResult = Summary & {
   /** The engine processes that this call started. In a sweep, a shared run counts for the scenario that started it. */
@@ -69,13 +70,8 @@ export function dryRun(scenario: string, options: BuildOptions = {}): Promise<Dr
     checkOptions(options);
     const { loadScenario } = await import("./builder.ts");
     const { Dependencies } = await import("../fetch/dependencies.ts");
-    const path = locateScenario(scenario);
-    const loaded = await loadScenario(
-      path,
-      options,
-      new Sources(),
-      new Dependencies(store, options, roleNames()),
-    );
+    const dependencies = new Dependencies(store, options, roleNames());
+    const loaded = await loadScenario(locateScenario(scenario), options, new Sources(), dependencies);
     const { name, hash, needs } = loaded.scenario;
     return {
       scenario: name,
@@ -94,12 +90,12 @@ export function dryRun(scenario: string, options: BuildOptions = {}): Promise<Dr
 type BuildOne = (scenario: string, named: boolean) => Promise<BuildResult>;
 
 function withBuilds<T>(given: BuildOptions, use: (buildOne: BuildOne) => Promise<T>): Promise<T> {
-  // Every scenario, download and thread listens for an abort. That is no leak, so they get a signal of our own.
+  // Every scenario, download and thread listens for an abort. Node would warn of a leak, so the limit is lifted on a signal of our own.
   const options = { ...given, signal: given.signal && AbortSignal.any([given.signal]) };
   if (options.signal) setMaxListeners(0, options.signal);
   return withStore(options, async (store) => {
     checkOptions(options);
-    // A repeat build never loads the code of the long way.
+    // A repeat build never loads the builder's code.
     let builder: Promise<Builder> | undefined;
     const open = (): Promise<Builder> =>
       (builder ??= import("./builder.ts").then(({ Builder }) => new Builder(store, options)));
@@ -115,7 +111,7 @@ function buildsIn(store: Store, options: BuildOptions, builder: () => Promise<Bu
   async function finish(
     source: BuildSource | undefined,
     path: string,
-    listeners: Listeners,
+    progress: Progress,
   ): Promise<Finished> {
     const key = source && (await repeatKey(store, source, options.lock));
     const known = key && !options.check && (await recallBuild(store, key));
@@ -126,7 +122,7 @@ function buildsIn(store: Store, options: BuildOptions, builder: () => Promise<Bu
       return known;
     }
     const sources = new Sources();
-    const finished = await (await builder()).build(path, sources, listeners);
+    const finished = await (await builder()).build(path, sources, progress);
     if (key && finished.holds === "always") await rememberBuild(store, key, sources, finished);
     return finished;
   }
@@ -135,24 +131,23 @@ function buildsIn(store: Store, options: BuildOptions, builder: () => Promise<Bu
     options.signal?.throwIfAborted();
     const path = locateScenario(scenario);
     let engineRuns = 0;
-    const listeners: Listeners = {
-      onRuns: (runs) => (engineRuns += runs),
-      progress: named ? naming(scenario, store.progress) : store.progress,
+    const report = named ? withPrefix(scenario, store.progress) : store.progress;
+    const progress: Progress = (event) => {
+      if (event.type === "start") engineRuns++;
+      report(event);
     };
-    const summary = await despiteDamage(store, async () => {
+    const summary = await retryOnDamage(store, async () => {
       const source = sourceOf(path, options);
-      const { summary, links } = await finish(source, path, listeners);
+      const { summary, links } = await finish(source, path, progress);
       const labels = await labelsOf(options);
       if (links) {
         // Building a result again does not take away the label that it was given.
         labels.label ??= readRoot(store, links.certificate)?.label;
-        const recorded = source ?? { path: resolve(path), partial: true as const };
+        const root = { name: summary.scenario, ...links, ...labels };
         await addRoot(store, {
-          name: summary.scenario,
+          ...root,
           origin: "built",
-          ...links,
-          ...labels,
-          source: recorded,
+          source: source ?? { path: resolve(path), partial: true },
         });
       }
       return marked(labelled(summary, labels), { origin: "built" });

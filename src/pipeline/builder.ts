@@ -1,4 +1,4 @@
-// The long way through a build: load, then solve and certify, each step from its own cache if it can be.
+// A build that `repeat.ts` cannot answer: load, then solve and certify, each step from its own cache if it can be.
 import { allDone } from "../base/async.ts";
 import { CheckError, FaultError } from "../base/errors.ts";
 import type { Progress } from "../base/progress.ts";
@@ -18,7 +18,7 @@ import type { Digest } from "../hash/digest.ts";
 import { summarise } from "../results/summary.ts";
 import { readDocument, type ScenarioDocument } from "../scenario/document.ts";
 import { locateScenario } from "../scenario/locate.ts";
-import { Store } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import {
   executorOf,
   jobsOf,
@@ -30,11 +30,6 @@ import {
 import type { Finished } from "./repeat.ts";
 import { refuseOtherOptions, requestOf } from "./request.ts";
 import type { Entry, Loaded, Needs, Task } from "./task.ts";
-
-export interface Listeners {
-  onRuns?: (started: number) => void;
-  progress?: Progress;
-}
 
 /** Builds the scenarios of one call, so that each action runs once and each toolchain is checked once. Close it after use. */
 export class Builder {
@@ -51,62 +46,39 @@ export class Builder {
     this.#dependencies = new Dependencies(store, options, roleNames());
   }
 
-  async build(path: string, sources: Sources, listeners: Listeners = {}): Promise<Finished> {
+  async build(path: string, sources: Sources, progress?: Progress): Promise<Finished> {
     const { store, options } = this;
     const dependencies = this.#dependencies;
     try {
       const { scenario, entry } = await loadScenario(path, options, sources, dependencies);
-      const pass = (mode: CacheMode): Promise<Certified & Pick<Finished, "actions">> =>
-        this.#inWorkspace(mode, listeners, (workspace) => entry.build(workspace, workspace));
-
-      const { certificate, notes, holds, actions } = await pass("use");
+      const workspace = this.workspace("use", progress);
+      const { certificate, notes, holds } = await entry.build(workspace, workspace);
       const summary = await summarise(store, certificate, notes);
       if (holds === "never") return { summary: { ...summary, certificate: null }, links: null, holds };
-      if (options.check) checkSame(scenario.name, certificate, await pass("compare"));
+      if (options.check) {
+        const uncached = this.workspace("compare", progress);
+        checkSame(scenario.name, certificate, await entry.build(uncached, uncached));
+      }
+      const actions = writesToCache(options) ? [...workspace.runner.used] : undefined;
       return { summary, links: { certificate, notes }, holds, actions };
     } catch (error) {
-      // They remember what they could not fetch, and the next scenario gets a try of its own.
+      // Dependencies remember a failed download, and the next scenario should try it again.
       this.#dependencies = new Dependencies(store, options, roleNames());
       throw error;
     }
   }
 
-  get jobs(): Jobs {
-    return this.#running.jobs;
-  }
-
-  runner(mode: CacheMode = "use", progress?: Progress): CachingRunner {
-    return new CachingRunner({ ...this.#running, progress }, this.cache, mode);
-  }
-
   workspace(mode: CacheMode, progress = this.store.progress): Workspace & { runner: CachingRunner } {
     const { store, jobs, signal, timeoutSeconds } = this.#running;
+    const runner = new CachingRunner({ ...this.#running, progress }, this.cache, mode);
     const memo = mode === "use" ? storeMemo(store, { afresh: writesToCache(this.options) }) : noMemo;
-    return {
-      objects: store,
-      runner: this.runner(mode, progress),
-      memo,
-      jobs,
-      progress,
-      signal,
-      timeoutSeconds,
-    };
+    return { objects: store, runner, memo, jobs, progress, signal, timeoutSeconds };
   }
 
-  /** Cluster jobs go first: they cost the lab while uploads finish. */
+  /** Cluster jobs are cancelled first, so that they do not hold nodes while uploads finish. */
   async close(): Promise<void> {
-    await allDone([this.#running.executor.close(), this.jobs.close()]).finally(() => this.cache.close());
-  }
-
-  async #inWorkspace(
-    mode: CacheMode,
-    { onRuns, progress }: Listeners,
-    work: (workspace: Workspace) => Promise<Certified>,
-  ): Promise<Certified & Pick<Finished, "actions">> {
-    const workspace = this.workspace(mode, progress);
-    const { runner } = workspace;
-    const certified = await work(workspace).finally(() => onRuns?.(runner.started));
-    return { ...certified, actions: writesToCache(this.options) ? [...runner.used] : undefined };
+    const { executor, jobs } = this.#running;
+    await allDone([executor.close(), jobs.close()]).finally(() => this.cache.close());
   }
 }
 
@@ -135,7 +107,7 @@ export async function loadScenario(
 }
 
 /** The toolchains and pinned files that building a scenario takes. */
-export async function pinsOf(scenario: string): Promise<Needs> {
+export async function needsOf(scenario: string): Promise<Needs> {
   const sources = new Sources();
   const document = await readDocument(sources, locateScenario(scenario));
   return (await taskOf(document)).needs(document, sources);

@@ -17,7 +17,7 @@ import {
   type Tables,
 } from "../solvers/tables.ts";
 import { OutputFolder } from "../store/output.ts";
-import { despiteDamage } from "../store/retry.ts";
+import { retryOnDamage } from "../store/retry.ts";
 import { withStore } from "../store/store.ts";
 import { drawnDay } from "../substrate/draws.ts";
 import { methodOf } from "../substrate/method.ts";
@@ -139,7 +139,7 @@ function withScenario<T extends { tables: Tables }>(
     store.hold();
     const builder = new Builder(store, options);
     const workspace = builder.workspace("use");
-    return despiteDamage(store, async () => {
+    return retryOnDamage(store, async () => {
       const { tables, ...rest } = await work({ instance, importedTrips, workspace, toolchains, folder });
       await folder.write(tables);
       const files = Object.keys(tables).map((file) => join(options.output, file));

@@ -123,7 +123,7 @@ export async function loadInstance(
   return { name: settings.name, hash, needs, instance, importedTrips, dropped: report.dropped };
 }
 
-/** The first seed's, as in a build. */
+/** The censor of the first seed whose plans fail G2, which is the one that a build would report. */
 function demandCensor(instance: Instance, submissions: readonly Submission[]): Censor | null {
   for (const submission of new Set(submissions)) {
     const demand = checkDemand(instance, inOrderOfAgents(instance, submission));
@@ -169,7 +169,7 @@ const submissionSchema = z
  * The user's plans: one submission for each seed that the instance runs. Where scores come from draws, one set of
  * plans may stand for every seed, since each seed still gives it another day.
  */
-export async function readSubmissions(
+async function readSubmissions(
   plans: NonNullable<BuildRequest["plans"]>,
   { instance, importedTrips }: PlansTarget,
   sources: Sources,

@@ -51,7 +51,7 @@ export function writesToCache(options: BuildOptions): boolean {
 
 /** Bad options are refused even when the result is cached and they would go unused. */
 export function checkOptions(options: BuildOptions): void {
-  checkLabel(options);
+  checkLabel(options.label);
   jobsOf(options);
   timeoutOf(options);
   if (executorOf(options) === "slurm") sbatchArguments(options);

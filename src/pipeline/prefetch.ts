@@ -3,7 +3,7 @@ import { Dependencies, type DependencyOptions } from "../fetch/dependencies.ts";
 import { forThisPlatform, isToolchainPin, readLock } from "../fetch/lock.ts";
 import { allSupplied } from "../fetch/missing.ts";
 import type { Digest } from "../hash/digest.ts";
-import { despiteDamage } from "../store/retry.ts";
+import { retryOnDamage } from "../store/retry.ts";
 import { withStore, type Store, type StoreOptions } from "../store/store.ts";
 import { allNeeds, type Needs } from "./task.ts";
 
@@ -16,7 +16,7 @@ export interface Fetched {
 
 /** Gets and checks all that the scenarios need to build offline. With none named, every pin for this platform. */
 export function fetchPins(scenarios: readonly string[] = [], options: FetchOptions = {}): Promise<Fetched> {
-  return withStore(options, (store) => despiteDamage(store, () => supplyAll(store, scenarios, options)));
+  return withStore(options, (store) => retryOnDamage(store, () => supplyAll(store, scenarios, options)));
 }
 
 async function supplyAll(
@@ -38,7 +38,7 @@ async function supplyAll(
 }
 
 async function needsOf(scenario: string): Promise<Needs> {
-  return (await import("./builder.ts")).pinsOf(scenario);
+  return (await import("./builder.ts")).needsOf(scenario);
 }
 
 async function everything(lock: string | undefined): Promise<Needs> {

@@ -1,4 +1,4 @@
-// The short way through a repeat build: if no file that a build read has changed, neither has its result.
+// The cache of whole builds: if no file that a build read has changed, neither has its result.
 // It loads no parser and no schema, so its time does not grow with the scenario.
 import { realpath } from "node:fs/promises";
 import { allDone } from "../base/async.ts";

@@ -137,7 +137,7 @@ export function sourceOf(path: string, options: Omit<BuildSource, "path">): Buil
 
 const MAX_LABEL_LENGTH = 100;
 
-export function checkLabel({ label }: BuildRequest, subject = "--label"): void {
+export function checkLabel(label: string | undefined, subject = "--label"): void {
   if (label === undefined) return;
   if (
     typeof label === "string" &&

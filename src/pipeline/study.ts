@@ -23,7 +23,7 @@ import { readVariants, refuseTooManyCells, type Variant } from "../scenario/stud
 import { DamagedObject, putNode } from "../store/objects.ts";
 import { studyKeys, type StudyKeys } from "./request-schema.ts";
 import { checkLabel, commandOf, labelsOf, REQUEST_OPTIONS, requestOf, type BuildRequest } from "./request.ts";
-import { allNeeds, naming, type Built, type EarlyCensor, type Loaded, type Task } from "./task.ts";
+import { allNeeds, withPrefix, type Built, type EarlyCensor, type Loaded, type Task } from "./task.ts";
 
 interface Entrant {
   label: string;
@@ -34,7 +34,7 @@ interface Entrant {
   where: string;
 }
 
-/** One scenario under one combination of values. It holds no bulk, so a study can keep all of these. */
+/** One scenario under one combination of values. It holds no network or agents, so a study can keep all of these. */
 interface Instance extends Pick<Cell, "scenario" | "varied">, Pick<Loaded, "hash" | "needs"> {
   entrants: Entrant[];
   load: () => Promise<Loaded>;
@@ -150,7 +150,7 @@ function entrantsOf(keys: StudyKeys, document: ScenarioDocument): Promise<Entran
           throw new InputError(
             "its command names no file that exists, to call it by. A path is relative to the study's file. Give it a label if it needs no file.",
           );
-        checkLabel({ label: named }, "a label");
+        checkLabel(named, "a label");
         const request = { ...defaults, ...own };
         return { label: named, request, task: given[0].task!, only: written.only, where };
       } catch (error) {
@@ -160,7 +160,7 @@ function entrantsOf(keys: StudyKeys, document: ScenarioDocument): Promise<Entran
   );
 }
 
-/** `names` are the scenario's own, and what the study calls it. */
+/** Whether an entrant runs on a variant. `only` may give the scenario's own name, or the study's word for it. */
 function enters({ task, only }: Entrant, { document }: Variant, names: string[]): boolean {
   return task === document.task && (only?.some((name) => names.includes(name)) ?? true);
 }
@@ -179,7 +179,7 @@ function refuseRepeats(instance: Instance, earlier: readonly Instance[], where: 
   );
 }
 
-/** What would be left out of the table without a word is a mistake. */
+/** Refuses an entrant or a scenario with no cell, which would otherwise be missing from the table without a word. */
 function refuseIdle(
   everyone: readonly Entrant[],
   instances: readonly Instance[],
@@ -258,7 +258,7 @@ function workspaceOf(name: string, workspace: Workspace, commandFolder: string):
   return {
     ...workspace,
     commandFolder,
-    progress: naming(name, progress),
+    progress: withPrefix(name, progress),
     runner: {
       run: (step) => runner.run({ ...step, label: `${name}: ${step.label}` }),
       replay: (step, options) => runner.replay({ ...step, label: `${name}: ${step.label}` }, options),

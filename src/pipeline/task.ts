@@ -56,7 +56,7 @@ export function allNeeds(needs: readonly Needs[]): Needs {
 }
 
 /** Progress that says which of several builds it belongs to. */
-export function naming(name: string, progress: Progress): Progress {
+export function withPrefix(name: string, progress: Progress): Progress {
   return (event) => {
     if ("label" in event) progress({ ...event, label: `${name}: ${event.label}` });
     else if ("message" in event) progress({ ...event, message: `${name}: ${event.message}` });

@@ -6,7 +6,7 @@ import { ifThere, namesIn } from "./files.ts";
 /** An object's file name in its shard: the rest of its digest, and a mark if it is set aside. */
 export const OBJECT_NAME = /^([0-9a-f]{62})(\.gc-[0-9a-f]{16})?$/;
 
-/** Each lost round takes another rename by a gc, and a gc renames an object at most twice. */
+/** How often to look for an object. A look fails only if a gc renames it meanwhile, which each does at most twice. */
 export const MAX_LOOKS = 16;
 
 /** Gives the file's new path, or `undefined` if someone else moved it first. It needs no room on the disk. */

@@ -52,8 +52,8 @@ export class Graph {
     return { digests: [...digests], broken };
   }
 
-  /** A test of whether `holds` is true of a target and all beneath it. It remembers, so it too is linear. */
-  throughout(holds: (digest: Digest) => boolean): (target: Target) => Promise<boolean> {
+  /** A test of whether `holds` is true of a target and all beneath it. It caches its answers, so all calls together take linear time. */
+  subgraphTest(holds: (digest: Digest) => boolean): (target: Target) => Promise<boolean> {
     const known = new Map<Digest, boolean>();
     const test = async ({ digest, to }: Target): Promise<boolean> => {
       if (!holds(digest)) return false;

@@ -17,7 +17,7 @@ export interface StoredFile {
   isFile: boolean;
 }
 
-/** A file beside the graph that leads into it. */
+/** A cache entry, a log or a download's mark: a file that is no object, but refers to one. */
 export interface Entry extends StoredFile {
   area: Exclude<Area, "objects">;
   /** The object that it stands for; `undefined` if its text is damaged. */
@@ -38,7 +38,7 @@ export async function filesIn(store: Store, area: Area, signal?: AbortSignal): P
   for (const shard of namesIn(`${store.folder}/${area}`)) {
     const folder = `${store.folder}/${area}/${shard}`;
     if (!/^[0-9a-f]{2}$/.test(shard)) continue;
-    await breathe(signal);
+    await checkAbort(signal);
     for (const name of namesIn(folder)) {
       const [, rest, aside] = OBJECT_NAME.exec(name) ?? [];
       const path = `${folder}/${name}`;
@@ -77,11 +77,11 @@ export function sizeOf(path: string): number {
   return namesIn(path).reduce((size, name) => size + sizeOf(`${path}/${name}`), 0);
 }
 
-let breathed = 0;
+let lastYield = 0;
 
-/** Long loops of synchronous calls must let Ctrl-C in. */
-export async function breathe(signal: AbortSignal | undefined): Promise<void> {
-  if (performance.now() - breathed > 50) breathed = await setImmediate(performance.now());
+/** Throws if aborted. It yields to the event loop now and then, or a loop of synchronous calls would never hear Ctrl-C. */
+export async function checkAbort(signal: AbortSignal | undefined): Promise<void> {
+  if (performance.now() - lastYield > 50) lastYield = await setImmediate(performance.now());
   signal?.throwIfAborted();
 }
 

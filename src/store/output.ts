@@ -14,11 +14,11 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { errorCode, InputError, tolerantly } from "../base/errors.ts";
-import { digestOf, Hasher, utf8, type Chunks, type Digest } from "../hash/digest.ts";
+import { digestOf, Hasher, tapped, utf8, type Chunks, type Digest } from "../hash/digest.ts";
 import { randomName, readSmall, writeChunks } from "./files.ts";
 
 /** What stands near the start of each kind of file that we write. */
-const MARKS = {
+const SIGNATURES = {
   bundle: "oci-layout",
   attestation: '"payloadType"',
   "bill of materials": '"bomFormat"',
@@ -26,7 +26,7 @@ const MARKS = {
   "JUnit report": "<testsuites",
 };
 
-type FileKind = keyof typeof MARKS;
+type FileKind = keyof typeof SIGNATURES;
 
 export function isFileOfKind(path: string, kind: FileKind): boolean {
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
@@ -37,7 +37,7 @@ export function isFileOfKind(path: string, kind: FileKind): boolean {
   } finally {
     closeSync(file);
   }
-  return start.includes(MARKS[kind]);
+  return start.includes(SIGNATURES[kind]);
 }
 
 /** Call it before long work. With a `kind`, a slip cannot replace a scenario, a key or any other sort of file. */
@@ -80,7 +80,7 @@ export async function writeOutput(path: string, chunks: Chunks): Promise<void> {
   }
 }
 
-/** Holds the digest of each file that we wrote in its folder. A table has no room for a mark of its own. */
+/** Holds the digest of each file that we wrote in its folder. A CSV file has no room for a signature. */
 const WRITTEN = ".tabench-files.json";
 
 /** A folder for files with fixed names. A file there is replaced only if it is as we left it. */
@@ -129,7 +129,10 @@ export class OutputFolder {
     }
     for (const [name, chunks] of Object.entries(files)) {
       const hasher = new Hasher();
-      await writeOutput(join(this.folder, name), hashed(chunks, hasher));
+      await writeOutput(
+        join(this.folder, name),
+        tapped(chunks, (chunk) => hasher.update(chunk)),
+      );
       written[name] = hasher.digest();
       await writeOutput(join(this.folder, WRITTEN), [utf8(JSON.stringify(written))]);
     }
@@ -144,11 +147,4 @@ export class OutputFolder {
 function identityOf(path: string): string | undefined {
   const info = tolerantly(() => statSync(path, { bigint: true }));
   return info && `${info.dev}:${info.ino}`;
-}
-
-async function* hashed(chunks: Chunks, hasher: Hasher): AsyncGenerator<Uint8Array> {
-  for await (const chunk of chunks) {
-    hasher.update(chunk);
-    yield chunk;
-  }
 }

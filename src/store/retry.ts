@@ -10,7 +10,7 @@ const TRIES = 3;
  * Does `work` again if an object was lost or damaged under it. Every cache checks its hits, so the next try
  * keeps what is sound and makes the rest again.
  */
-export async function despiteDamage<T>(store: Store, work: () => Promise<T>): Promise<T> {
+export async function retryOnDamage<T>(store: Store, work: () => Promise<T>): Promise<T> {
   for (let tries = 1; ; tries++) {
     try {
       return await work();

@@ -109,17 +109,12 @@ function parseRoot(certificate: Digest, text: string): Root {
     ...tolerantly(() => parseJson(utf8(text)) as Root),
   };
   const known = origin === "built" || origin === "imported";
-  const labels = { ...(typeof label === "string" && { label }), ...(typeof file === "string" && { file }) };
-  const audit = audited === undefined ? {} : { audited: audited === true };
-  if (typeof name === "string" && known && (notes === null || isDigest(notes)))
-    return {
-      name,
-      certificate,
-      origin,
-      ...audit,
-      notes,
-      ...labels,
-      ...(source === undefined ? {} : { source }),
-    };
-  return { name: "", certificate, origin: "imported", audited: false, notes: null };
+  if (typeof name !== "string" || !known || !(notes === null || isDigest(notes)))
+    return { name: "", certificate, origin: "imported", audited: false, notes: null };
+  const root: Root = { name, certificate, origin, notes };
+  if (audited !== undefined) root.audited = audited === true;
+  if (typeof label === "string") root.label = label;
+  if (typeof file === "string") root.file = file;
+  if (source !== undefined) root.source = source;
+  return root;
 }

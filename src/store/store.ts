@@ -34,7 +34,7 @@ export interface StoreOptions {
 }
 
 /** `actions` leads from an action to its run; `memos` from a pure step's key to its result. */
-export type Index = "actions" | "memos";
+type Index = "actions" | "memos";
 
 /** Files named by a digest. `logs` has one for an action; `downloads` marks an object as fetched for a pin. */
 export type Area = "objects" | "logs" | "downloads" | Index;
@@ -122,7 +122,7 @@ export class Store implements Objects {
     return (await damageIn(checkObject(this, digest))) === undefined;
   }
 
-  /** The node filed under `key`, if it and all that it links to are sound. Damage is a miss that says so. */
+  /** The node filed under `key`, if it and all that it links to are sound. Damage is a miss, with a warning. */
   async lookUp(index: Index, key: Digest): Promise<Digest | undefined> {
     const path = this.pathOf(index, key);
     const digest = readSmall(path);

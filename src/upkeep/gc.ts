@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { sum } from "../base/arithmetic.ts";
 import { InputError, tolerantly } from "../base/errors.ts";
 import { didYouMean } from "../base/suggest.ts";
 import { quoted } from "../base/text.ts";
@@ -8,7 +9,7 @@ import { pinnedObjects } from "../fetch/pinned.ts";
 import { ToolchainFolder } from "../fetch/toolchain-folder.ts";
 import { hexOf, type Digest } from "../hash/digest.ts";
 import { unlinked } from "../store/files.ts";
-import { plan, Rooted, totalOf, type Kept } from "../store/gc/plan.ts";
+import { plan, RootedObjects, totalOf, type Kept } from "../store/gc/plan.ts";
 import { sweep } from "../store/gc/sweep.ts";
 import { Graph } from "../store/graph.ts";
 import { isEmpty, sizeOf } from "../store/inventory.ts";
@@ -57,13 +58,13 @@ export function gc(options: GcOptions = {}): Promise<GcReport> {
     const scratch = [join(store.folder, "tmp"), join(toolchainFolder.path, "tmp")];
     const leftovers = scratch
       .flatMap((folder) => tolerantly(() => listScratch(folder).abandoned) ?? [])
-      .map((path) => ({ size: tolerantly(() => sizeOf(path)) ?? 0 }));
+      .map((path) => tolerantly(() => sizeOf(path)) ?? 0);
     if (!dryRun) {
       scratch.forEach(sweepScratch);
       for (const { certificate } of remove) unlinked(rootPath(store, certificate));
     }
     const graph = new Graph(store);
-    const rooted = new Rooted(store, graph, signal);
+    const rooted = new RootedObjects(store, graph, signal);
     const planned = await plan(store, graph, rooted, { remove, pins, maxSize, signal });
     const { entries, objects } = dryRun ? planned : await sweep(store, graph, rooted, planned, signal);
 
@@ -73,7 +74,7 @@ export function gc(options: GcOptions = {}): Promise<GcReport> {
       dry_run: dryRun,
       removed: remove.map(({ name, certificate }) => ({ scenario: name, certificate })),
       freed: {
-        bytes: [...entries, ...objects, ...leftovers].reduce((sum, { size }) => sum + size, 0),
+        bytes: sum([...entries, ...objects].map(({ size }) => size)) + sum(leftovers),
         objects: objects.length,
         entries: entries.length,
         leftovers: leftovers.length,

@@ -46,19 +46,19 @@ export async function repair(
 ): Promise<void> {
   store.hold();
   if (found.formatDamaged) await store.write(join(store.folder, "format"), [utf8(`${STORE_FORMAT}\n`)]);
-  const mender = new Mender(store, survey, options);
+  const repairer = new Repairer(store, survey, options);
   try {
-    await mender.dependencies(found);
+    await repairer.repairDependencies(found);
     for (const root of await listRoots(store)) {
-      if (root.name === "" || !(await mender.isWhole(root))) await mender.result(root);
+      if (root.name === "" || !(await repairer.isWhole(root))) await repairer.repairResult(root);
     }
   } finally {
-    await mender.close();
+    await repairer.close();
   }
   await dropDamaged(store, survey, await survey.findings());
 }
 
-class Mender {
+class Repairer {
   readonly #toolchainFolder: ToolchainFolder;
   readonly #caches: SharedCaches;
 
@@ -79,7 +79,7 @@ class Mender {
     return (await this.survey.damageUnder(root)).size === 0;
   }
 
-  async dependencies(found: Findings): Promise<void> {
+  async repairDependencies(found: Findings): Promise<void> {
     const fetcher = new PinFetcher(this.store, this.#toolchainFolder, this.options);
     const { pins } = await readLock(this.options.lock);
     for (const [digest, pin] of await pinnedObjects(pins, this.#toolchainFolder)) {
@@ -96,12 +96,12 @@ class Mender {
     }
   }
 
-  async result(root: Root): Promise<void> {
+  async repairResult(root: Root): Promise<void> {
     const { store, survey, options } = this;
     const title = root.name ? quoted(root.name) : shortDigest(root.certificate);
-    const labelled = root.name !== "";
+    const rootIsSound = root.name !== "";
     let remade: Awaited<ReturnType<typeof replay>> | undefined;
-    if (!(await this.#copyInto(root)) || !labelled) {
+    if (!(await this.#copyInto(root)) || !rootIsSound) {
       remade = await this.#attempt(`replay ${title}`, () =>
         replay(store, root.certificate, survey.graph, options),
       );
@@ -109,15 +109,15 @@ class Mender {
         await this.#attempt(`build ${title} again`, () => rebuild(store, root, options));
       }
     }
-    if (labelled && (await this.isWhole(root))) return addRoot(store, root, { keepTime: true });
+    if (rootIsSound && (await this.isWhole(root))) return addRoot(store, root, { keepTime: true });
     if (!(await this.isWhole({ ...root, notes: null }))) return;
 
     // The certificate is whole, so its notes can be worked out again, except for the solver's gap by iteration. If the
     // root's own file was lost, the result counts as imported and unchecked until it is built or audited again.
     const { name } = (await getAnyNode(store, root.certificate)) as { name?: unknown };
-    const relabelled = { ...root, name: root.name || String(name), notes: remade?.notes ?? null };
-    await this.#copyInto(relabelled, remade?.objects);
-    await addRoot(store, relabelled, { keepTime: true });
+    const restored = { ...root, name: root.name || String(name), notes: remade?.notes ?? null };
+    await this.#copyInto(restored, remade?.objects);
+    await addRoot(store, restored, { keepTime: true });
     store.warn(`${title} is whole, but its solver's own account is lost`);
   }
 
@@ -161,7 +161,7 @@ class Mender {
 
 /** What no result needs is only a cache, and a miss makes it again. */
 async function dropDamaged(store: Store, survey: Survey, left: Findings): Promise<void> {
-  const whole = survey.graph.throughout((digest) => !left.objects.has(digest));
+  const whole = survey.graph.subgraphTest((digest) => !left.objects.has(digest));
   const wrong = new Set(left.entries.map(({ path }) => path));
   for (const entry of await entriesIn(store)) {
     const [target] = targetOf(entry);
@@ -175,7 +175,7 @@ async function dropDamaged(store: Store, survey: Survey, left: Findings): Promis
   }
 }
 
-/** A build may replace a damaged object at any moment, so what was taken is judged after it is taken. */
+/** A build may replace a damaged object at any moment, so the file is set aside first, and deleted only if it is still damaged. */
 async function discard(digest: Digest, path: string, home: string): Promise<void> {
   const aside = setAside(path, home, randomName());
   const size = aside && statSync(aside, { throwIfNoEntry: false })?.size;
@@ -206,13 +206,11 @@ async function replay(
   }
   const builder = new Builder(store, options);
   const evidence = { source: store, certificate, head, reached, origin: { origin: null } };
-  return withAuditContext(store, evidence, options, (context) =>
-    remake(context, builder.runner(), {
-      jobs: builder.jobs,
-      replay: false,
-      objects: new MemoryObjects(store),
-    }),
-  ).finally(() => builder.close());
+  const { runner, jobs } = builder.workspace("use");
+  const how = { jobs, replay: false, objects: new MemoryObjects(store) };
+  return withAuditContext(store, evidence, options, (context) => remake(context, runner, how)).finally(() =>
+    builder.close(),
+  );
 }
 
 const sourceSchema: z.ZodType<BuildSource> = z.object({

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
+import { sum } from "../base/arithmetic.ts";
 import { InputError } from "../base/errors.ts";
 import { getOrInsert } from "../base/maps.ts";
 import type { Digest } from "../hash/digest.ts";
 import { asNodes, Graph } from "../store/graph.ts";
-import { breathe, entriesIn, filesIn, isEmpty, targetOf, type Entry } from "../store/inventory.ts";
+import { checkAbort, entriesIn, filesIn, isEmpty, targetOf, type Entry } from "../store/inventory.ts";
 import { checkObject, damageIn, getAnyNode } from "../store/objects.ts";
 import { keptBy, listRoots, rootPath, type Root } from "../store/roots.ts";
 import type { Store } from "../store/store.ts";
@@ -77,7 +78,7 @@ export class Survey {
     return {
       checked: {
         objects: files.length,
-        bytes: files.reduce((sum, { size }) => sum + size, 0),
+        bytes: sum(files.map(({ size }) => size)),
         entries: entries.length,
         results: roots.length,
         toolchains: this.#toolchains.length,
@@ -107,7 +108,7 @@ export class Survey {
 
   async #problemWith(digest: Digest): Promise<string | undefined> {
     if (this.#sound.has(digest)) return undefined;
-    await breathe(this.options.signal);
+    await checkAbort(this.options.signal);
     const damage = await damageIn(checkObject(this.store, digest));
     if (!damage) this.#sound.add(digest);
     return damage?.problem;

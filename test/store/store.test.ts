@@ -7,7 +7,7 @@ import { FaultError } from "../../src/base/errors.ts";
 import { digestOf } from "../../src/hash/digest.ts";
 import { passingChunks } from "../../src/store/files.ts";
 import { readObject } from "../../src/store/objects.ts";
-import { despiteDamage } from "../../src/store/retry.ts";
+import { retryOnDamage } from "../../src/store/retry.ts";
 import { addRoot, listRoots, rootPath } from "../../src/store/roots.ts";
 import { Store } from "../../src/store/store.ts";
 import { folder } from "../support/harness.ts";
@@ -58,7 +58,7 @@ test("wrong bytes that choke a parser before their end are damage, and the work 
   inStore(folder(), async (store) => {
     const text = "a".repeat(3 << 20);
     let tries = 0;
-    await despiteDamage(store, async () => {
+    await retryOnDamage(store, async () => {
       const digest = await blob(store, text);
       if (++tries === 1) overwrite(store.pathOf("objects", digest), text.replace("a", "b"));
       for await (const chunk of (await store.open(digest)).chunks())
@@ -66,7 +66,7 @@ test("wrong bytes that choke a parser before their end are damage, and the work 
     });
     assert.equal(tries, 2);
     const fail = () => (tries++, Promise.reject(new FaultError("no damage")));
-    await assert.rejects(despiteDamage(store, fail), /no damage/);
+    await assert.rejects(retryOnDamage(store, fail), /no damage/);
     assert.equal(tries, 3);
   }));
 

@@ -11,6 +11,7 @@ import { explainMarks, type Mark } from "../../results/marks.ts";
 import { qualifiersOf } from "../../results/qualifiers.ts";
 import { unscoredTrips } from "../../results/study/summary.ts";
 import { OUTDATED } from "../../results/summary-base.ts";
+import { checkOutput, writeOutput } from "../../store/output.ts";
 import { withStore } from "../../store/store.ts";
 import { unpinnedRoles, usedToolchains } from "../context.ts";
 import { cellEvidence, evidenceIn, withEvidence, type Evidence } from "../evidence.ts";
@@ -22,7 +23,6 @@ import {
   type Expectations,
   type ExpectedResult,
 } from "../expectations.ts";
-import { checkOutput, writeOutput } from "../../store/output.ts";
 import { audit } from "../verify.ts";
 import {
   compareResult,

@@ -4,7 +4,7 @@ import { CheckError } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
 import { shortDigest, type Digest } from "../../hash/digest.ts";
 import { asNodes, type Graph, type Target } from "../graph.ts";
-import { breathe, entriesIn, filesIn, targetOf, type Entry, type StoredFile } from "../inventory.ts";
+import { checkAbort, entriesIn, filesIn, targetOf, type Entry, type StoredFile } from "../inventory.ts";
 import { DamagedObject } from "../objects.ts";
 import { keptBy, listRoots, rootPath, type Root } from "../roots.ts";
 import { leased } from "../scratch.ts";
@@ -41,7 +41,7 @@ export interface Plan {
   stranded: StoredFile[];
 }
 
-export async function plan(store: Store, graph: Graph, rooted: Rooted, policy: Policy): Promise<Plan> {
+export async function plan(store: Store, graph: Graph, rooted: RootedObjects, policy: Policy): Promise<Plan> {
   const { remove, pins, maxSize = Infinity, signal } = policy;
   // An entry is written after its objects, so this order sees the objects of every entry that it sees.
   const entries = (await entriesIn(store, signal)).filter(({ isFile }) => isFile);
@@ -76,13 +76,15 @@ export async function plan(store: Store, graph: Graph, rooted: Rooted, policy: P
   }
 
   const givenUp = new Set((await graph.reach(asNodes(remove.flatMap(keptBy)))).digests);
-  const whole = graph.throughout((digest) => live.has(digest) || (files.has(digest) && !givenUp.has(digest)));
+  const whole = graph.subgraphTest(
+    (digest) => live.has(digest) || (files.has(digest) && !givenUp.has(digest)),
+  );
   const oldest = Date.now() - UNUSED_DAYS * 24 * 3600 * 1000;
   const walked = new Set<Digest>();
   const ofResults: Entry[] = [];
   const recent: Entry[] = [];
   for (const entry of entries) {
-    await breathe(signal);
+    await checkAbort(signal);
     const [target] = targetOf(entry);
     if (entry.area === "downloads" || !target || !(await whole(target))) continue;
     if (held.has(target.digest))
@@ -122,7 +124,7 @@ function newestFirst(a: StoredFile, b: StoredFile): number {
 }
 
 /** All that the roots lead to. It only grows, and reading the roots again walks only what is new. */
-export class Rooted {
+export class RootedObjects {
   readonly digests = new Set<Digest>();
   readonly #walked = new Set<Digest>();
 
@@ -136,7 +138,7 @@ export class Rooted {
   async read(except: ReadonlySet<Digest> = new Set()): Promise<number> {
     const roots = (await listRoots(this.store)).filter(({ certificate }) => !except.has(certificate));
     for (const root of roots) {
-      await breathe(this.signal);
+      await checkAbort(this.signal);
       const starts = asNodes(keptBy(root));
       let { digests, broken } = await this.graph.reach(starts, this.#walked);
       if (broken.length > 0) {

@@ -16,16 +16,16 @@ import type { Digest } from "../../hash/digest.ts";
 import { putBack, setAside } from "../aside.ts";
 import { randomName, unlinked } from "../files.ts";
 import type { Graph } from "../graph.ts";
-import { breathe, entriesIn, targetOf, type StoredFile } from "../inventory.ts";
+import { checkAbort, entriesIn, targetOf, type StoredFile } from "../inventory.ts";
 import { leased } from "../scratch.ts";
 import type { Store } from "../store.ts";
-import type { Plan, Rooted } from "./plan.ts";
+import type { Plan, RootedObjects } from "./plan.ts";
 
 /** Carries out a plan, and gives the files that it deleted. */
 export async function sweep(
   store: Store,
   graph: Graph,
-  rooted: Rooted,
+  rooted: RootedObjects,
   plan: Plan,
   signal?: AbortSignal,
 ): Promise<{ entries: StoredFile[]; objects: StoredFile[] }> {
@@ -34,7 +34,7 @@ export async function sweep(
   for (const file of plan.stranded) putBack(file.path, homeOf(file));
   // Entries go first, so that none is left leading to nothing. Losing one only costs time.
   for (const entry of plan.entries) {
-    await breathe(signal);
+    await checkAbort(signal);
     if (unlinked(entry.path)) deleted.entries.push(entry);
   }
 
@@ -54,7 +54,7 @@ export async function sweep(
     let settled = 0;
     try {
       for (const file of round) {
-        await breathe(signal);
+        await checkAbort(signal);
         try {
           const path = setAside(file.path, homeOf(file), id);
           if (path) aside.push({ ...file, path });
@@ -65,7 +65,7 @@ export async function sweep(
       }
       const isNeeded = await needed();
       for (; settled < aside.length; settled++) {
-        await breathe(signal);
+        await checkAbort(signal);
         const file = aside[settled];
         if (isNeeded(file.key)) putBack(file.path, homeOf(file));
         else if (unlinked(file.path)) deleted.objects.push(file);
