@@ -9,3 +9,13 @@ export type ProgressEvent =
   | { type: "warning"; message: string };
 
 export type Progress = (event: ProgressEvent) => void;
+
+/** Passes events on, and counts the engine processes that they say have started. */
+export function countRuns(next: Progress | undefined): { progress: Progress; runs: () => number } {
+  let runs = 0;
+  const progress: Progress = (event) => {
+    if (event.type === "start") runs++;
+    next?.(event);
+  };
+  return { progress, runs: () => runs };
+}

@@ -1,7 +1,8 @@
 import { setMaxListeners } from "node:events";
 import { resolve } from "node:path";
 import pLimit from "p-limit";
-import type { Progress } from "../base/progress.ts";
+import { allDone } from "../base/async.ts";
+import { countRuns, type Progress } from "../base/progress.ts";
 import { roleNames } from "../engines/registry.ts";
 import { Sources } from "../formats/sources.ts";
 import { labelled, marked, type Summary } from "../results/summary.ts";
@@ -59,8 +60,12 @@ export function buildAll(
         (error: unknown) => ({ scenario, error }),
       ),
     );
-    for (const result of pending) await onResult?.(await result);
-    return Promise.all(pending);
+    async function tellInOrder(): Promise<void> {
+      for (const result of pending) await onResult?.(await result);
+    }
+    // Even if `onResult` throws, the store must stay open until every build has ended.
+    const [results] = await allDone([Promise.all(pending), tellInOrder()]);
+    return results;
   });
 }
 
@@ -130,12 +135,7 @@ function buildsIn(store: Store, options: BuildOptions, builder: () => Promise<Bu
   return async (scenario, named) => {
     options.signal?.throwIfAborted();
     const path = locateScenario(scenario);
-    let engineRuns = 0;
-    const report = named ? withPrefix(scenario, store.progress) : store.progress;
-    const progress: Progress = (event) => {
-      if (event.type === "start") engineRuns++;
-      report(event);
-    };
+    const { progress, runs } = countRuns(named ? withPrefix(scenario, store.progress) : store.progress);
     const summary = await retryOnDamage(store, async () => {
       const source = sourceOf(path, options);
       const { summary, links } = await finish(source, path, progress);
@@ -152,7 +152,7 @@ function buildsIn(store: Store, options: BuildOptions, builder: () => Promise<Bu
       }
       return marked(labelled(summary, labels), { origin: "built" });
     });
-    const result: BuildResult = { ...summary, engine_runs: engineRuns };
+    const result: BuildResult = { ...summary, engine_runs: runs() };
     if (options.maxGap !== undefined && summary.method === "equilibrium") {
       const gap = summary.metrics.rg_d1_bound ?? summary.gap;
       result.max_gap_met = gap !== null && gap <= options.maxGap;

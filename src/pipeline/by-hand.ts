@@ -1,6 +1,7 @@
 // `inputs` and `simulate`: what a solver is given and what it gets back, as files, for work outside a build.
 import { join } from "node:path";
 import { InputError } from "../base/errors.ts";
+import { countRuns } from "../base/progress.ts";
 import { openTrials } from "../certify/equilibrium/trial.ts";
 import type { Workspace } from "../certify/workspace.ts";
 import { engineNamed, roleNames } from "../engines/registry.ts";
@@ -138,12 +139,14 @@ function withScenario<T extends { tables: Tables }>(
 
     store.hold();
     const builder = new Builder(store, options);
-    const workspace = builder.workspace("use");
+    const { progress, runs } = countRuns(store.progress);
     return retryOnDamage(store, async () => {
+      // A runner remembers its runs, damaged or not, so each try has a new one.
+      const workspace = builder.workspace("use", progress);
       const { tables, ...rest } = await work({ instance, importedTrips, workspace, toolchains, folder });
       await folder.write(tables);
       const files = Object.keys(tables).map((file) => join(options.output, file));
-      return { scenario: name, instance_hash: hash, files, ...rest, engine_runs: workspace.runner.started };
+      return { scenario: name, instance_hash: hash, files, ...rest, engine_runs: runs() };
     }).finally(() => builder.close());
   });
 }

@@ -1,6 +1,7 @@
 // The commands that take scenarios: build and new.
 import type { Options } from "yargs";
 import { gravest } from "../../base/errors.ts";
+import { countRuns } from "../../base/progress.ts";
 import { counted } from "../../base/text.ts";
 import { canonicalEngineName, ENGINES } from "../../engines/registry.ts";
 import type { BuildResult, DryRun } from "../../pipeline/build.ts";
@@ -45,15 +46,9 @@ const buildCommand = defineCommand({
   async run(args, terminal) {
     const { buildAll, dryRun } = await import("../../pipeline/build.ts");
     const sweep = args.scenario.length > 1;
-    let engineRuns = 0;
-    const options: BuildOptions = {
-      ...args,
-      // Counted here, because a scenario that fails has no result to hold its runs.
-      onProgress(event) {
-        if (event.type === "start") engineRuns++;
-        args.onProgress?.(event);
-      },
-    };
+    // Runs are counted here, because a scenario that fails has no result to hold its own.
+    const { progress, runs } = countRuns(args.onProgress);
+    const options: BuildOptions = { ...args, onProgress: progress };
     const codes: number[] = [];
     const failed = (scenario: string, error: unknown): void =>
       void codes.push(terminal.fail(error, { scenario, certificate: null }, sweep ? scenario : undefined));
@@ -80,7 +75,7 @@ const buildCommand = defineCommand({
         codes.push(exitCodeOf(result));
       });
       args.signal.throwIfAborted();
-      if (sweep) args.onProgress?.({ type: "note", message: tallyText(outcomes, engineRuns) });
+      if (sweep) progress({ type: "note", message: tallyText(outcomes, runs()) });
     }
     return gravest(codes);
   },
