@@ -3,9 +3,9 @@ import { meanNrmse, windowSeconds, type CountSettings } from "../substrate/count
 import { multiply, solveBoundedRidge, type SparseMatrix } from "./bounded-ridge.ts";
 import type { Session } from "./session.ts";
 
-/** Counts are nearly linear in demand until roads jam. This is that line, from the routes alone. */
+/** Counts are nearly linear in demand until roads jam. This model predicts them from the routes, with no simulation. */
 export class LinearModel {
-  /** Each sensor's rows weigh as many training days as it has. */
+  /** A sensor's squared error is weighted by the share of the training days that have a count for it. */
   readonly #weights: Float64Array;
   readonly #weighted: SparseMatrix;
 
@@ -86,7 +86,7 @@ export function withinBounds(flows: Float64Array, settings: CountSettings): Floa
   return flows.map((flow) => Math.min(od_bound_end ?? Infinity, Math.max(od_bound_start, flow)));
 }
 
-/** od2trips would round a fraction up or down at random. */
+/** Rounds the flows here, because od2trips would round each fraction up or down at random. */
 export function wholeFlows(flows: Float64Array, settings: CountSettings): Float64Array {
   return withinBounds(flows.map(Math.round), settings);
 }

@@ -42,7 +42,7 @@ export async function estimateByProgram(
   });
 }
 
-/** It is the same whatever is held out, so the task hash and the held-out digest are left out too. */
+/** The message must not depend on what is held out, so it has neither the task's hash nor the held-out digest. */
 async function taskMessage(session: Session): Promise<object> {
   const { task, observed, budget } = session;
   const { od_bound_start, od_bound_end, seed, ...times } = task.settings;

@@ -10,9 +10,9 @@ import {
 } from "../substrate/counts/task.ts";
 
 /** A demand vector and how its simulation fits the training days. */
-export interface TriedFlows {
+interface TriedFlows {
   flows: Float64Array;
-  /** At the training sensors alone: which others exist is held out too. */
+  /** The counts are of the training sensors alone, because even the names of the others are held out. */
   counts: Float64Array;
   nrmse: number;
 }

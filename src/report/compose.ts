@@ -35,10 +35,8 @@ export async function compose({ results, leftOut }: Results): Promise<Composed> 
   if (results.length === 1 && leftOut.length === 0) {
     const [result] = results;
     const name = result.summary.scenario;
-    return {
-      html: page(name, await article(result, new Exhibits(stems[0], figures), markup`<h1>${name}</h1>`)),
-      figures,
-    };
+    const body = await article(result, new Exhibits(stems[0], figures), markup`<h1>${name}</h1>`);
+    return { html: page(name, body), figures };
   }
 
   const entries = results.map((result) => ({
@@ -58,11 +56,8 @@ export async function compose({ results, leftOut }: Results): Promise<Composed> 
   const folded: Markup[] = [];
   for (const [i, { result, standing, anchor }] of entries.entries()) {
     const name = result.summary.scenario;
-    const body = await article(
-      result,
-      new Exhibits(stems[i], figures),
-      markup`<h2 class="title">${name}</h2>`,
-    );
+    const heading = markup`<h2 class="title">${name}</h2>`;
+    const body = await article(result, new Exhibits(stems[i], figures), heading);
     folded.push(
       markup`<details class="result" id="${anchor}"><summary><span><b>${name}</b> <span class="quiet">${[standing?.entrant ?? "Study", ...result.summary.marks].join(" · ")}</span></span><span>${standing?.shown}</span></summary>${body}</details>\n`,
     );
@@ -96,14 +91,9 @@ interface Parts extends Pick<View, "about" | "verdict"> {
 async function partsOf(result: Result, exhibits: Exhibits): Promise<Parts> {
   const { summary } = result;
   if (summary.method === "study") {
-    const { rows } = summary;
-    const lead = markup`<p class="quiet">${tableNotes({ rows }).join(" ")}</p>`;
-    return {
-      about: ["A study"],
-      verdict: `${sizeText(summary)}.`,
-      lead,
-      body: studySections(rows, exhibits),
-    };
+    const lead = markup`<p class="quiet">${tableNotes(summary).join(" ")}</p>`;
+    const body = studySections(summary.rows, exhibits);
+    return { about: ["A study"], verdict: `${sizeText(summary)}.`, lead, body };
   }
   const [view, figures] =
     summary.method === "counts"

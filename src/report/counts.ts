@@ -5,7 +5,20 @@ import { nrmseText, worstFirst } from "../results/counts/view.ts";
 import { GOOD_GEH } from "../substrate/counts/task.ts";
 import { section, type Exhibits } from "./exhibits.ts";
 import { COLOUR, type Markup, type Part } from "./markup.ts";
-import { axisX, axisY, fromZero, gridX, nameRoom, plot, PLOT_HEIGHT, rowNames, wholeTicks } from "./plot.ts";
+import {
+  ABOVE,
+  axisX,
+  axisY,
+  DASHED,
+  fromZero,
+  gridX,
+  nameRoom,
+  plot,
+  PLOT_HEIGHT,
+  rowNames,
+  wholeTicks,
+  zeroLine,
+} from "./plot.ts";
 
 const PLOTTED_SENSORS = 30;
 
@@ -62,8 +75,6 @@ function gehFigure(sensors: SensorSummary[], exhibits: Exhibits): Markup {
 }
 
 const NRMSE_AXIS = "NRMSE (error ÷ mean count)";
-const DASHED = { stroke: COLOUR.muted, strokeDasharray: "3 3" };
-const ABOVE = { frameAnchor: "top", lineAnchor: "bottom", dy: -7, fill: COLOUR.muted } as const;
 
 /** Filled and hollow, so the two series differ in more than colour. */
 const TRAINING = { r: 3.5, fill: COLOUR.accent };
@@ -125,7 +136,7 @@ function daysPlot(days: CountSummary["days"], mean: number): Markup {
       Plot.barX(rows, { x: "nrmse", y: "row", fill: COLOUR.accent }),
       Plot.ruleX([mean], { ...DASHED, stroke: COLOUR.ink }),
       Plot.text([`mean ${nrmseText(mean)}`], { ...ABOVE, x: mean }),
-      Plot.ruleX([0], { stroke: COLOUR.faint }),
+      zeroLine("x"),
     ],
   });
 }
@@ -144,7 +155,7 @@ function gehPlot(sensors: SensorSummary[]): Markup {
       axisX("GEH (of hourly flows)"),
       rowNames(),
       Plot.ruleX([GOOD_GEH], DASHED),
-      Plot.ruleX([0], { stroke: COLOUR.faint }),
+      zeroLine("x"),
       readingDots(readings, { x: "geh", y: "link" }),
     ],
   });
@@ -162,7 +173,7 @@ function progressPlot(progress: CountSummary["progress"]): Markup {
     marks: [
       axisY(`Training ${NRMSE_AXIS}`),
       axisX("Simulation", { ticks: wholeTicks(1, progress.length), tickFormat: String }),
-      Plot.ruleY([0], { stroke: COLOUR.faint }),
+      zeroLine("y"),
       Plot.line(best, { ...at, curve: "step-after", stroke: COLOUR.accent, strokeWidth: 1.75 }),
       Plot.dot(progress, { ...at, r: 2.75, fill: COLOUR.muted }),
     ],

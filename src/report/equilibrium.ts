@@ -5,8 +5,9 @@ import { instanceSchema, loadNetwork } from "../certify/equilibrium/instance-nod
 import { certificateSchema, notesSchema, type Curve } from "../certify/equilibrium/nodes.ts";
 import { NATIVE } from "../engines/sumo/native/files.ts";
 import { parseJson } from "../hash/json.ts";
-import type { EquilibriumSummary, SeedSummary } from "../results/equilibrium/summary.ts";
-import { intervalOf, ofDay, ofSeed, type Interval } from "../results/equilibrium/view.ts";
+import type { EquilibriumSummary } from "../results/equilibrium/summary.ts";
+import { ofDay, ofSeed } from "../results/equilibrium/view.ts";
+import { intervalOf } from "../results/summary-base.ts";
 import { pick } from "../results/view.ts";
 import { solverFor } from "../solvers/registry.ts";
 import { readObject } from "../store/objects.ts";
@@ -16,7 +17,20 @@ import { section, type Exhibits } from "./exhibits.ts";
 import { delayExhibits } from "./map/exhibits.ts";
 import { sumoShapes } from "./map/geometry.ts";
 import { clock, COLOUR, markup, type Markup, type Part } from "./markup.ts";
-import { axisX, axisY, fromZero, gridX, nameRoom, plot, PLOT_HEIGHT, rowNames, wholeTicks } from "./plot.ts";
+import {
+  ABOVE,
+  axisX,
+  axisY,
+  DASHED,
+  fromZero,
+  gridX,
+  nameRoom,
+  plot,
+  PLOT_HEIGHT,
+  rowNames,
+  wholeTicks,
+  zeroLine,
+} from "./plot.ts";
 import type { Result } from "./result.ts";
 
 export async function equilibriumFigures(
@@ -28,7 +42,7 @@ export async function equilibriumFigures(
     .map((figure) => figure(summary, exhibits))
     .filter(Boolean);
   // With an odd number of figures, the first has a row to itself, and need not match another's height.
-  const first = gapFigure(summary, exhibits, { low: breakdowns.length % 2 === 0 });
+  const first = gapFigure(summary, exhibits, { short: breakdowns.length % 2 === 0 });
   return [
     section(summary.censor ? "What was measured" : "The gap", first, ...breakdowns),
     section(`The network${ofDay(summary)}`, await delayMap(result, exhibits)),
@@ -50,28 +64,32 @@ async function delayMap(
   const { dt, n_intervals: intervals } = summary.settings;
   // Copied, because a view of floats must start on a multiple of four bytes.
   const seconds = new Float32Array(new Uint8Array(await readObject(source, times)).buffer);
-  return delayExhibits(
-    exhibits,
-    { ...network, shapes },
-    { seconds, freeFlow: network.edges.fftt, intervals, dt },
-  );
+  const measured = { seconds, freeFlow: network.edges.fftt, intervals, dt };
+  return delayExhibits(exhibits, { ...network, shapes }, measured);
 }
 
 /** A summary lists only the pairs with most to gain, and the page's CSV has them all. */
-export async function withAllPairs({
-  source,
-  notes,
-  summary,
-}: Result<EquilibriumSummary>): Promise<EquilibriumSummary> {
+export async function withAllPairs(result: Result<EquilibriumSummary>): Promise<EquilibriumSummary> {
+  const { source, notes, summary } = result;
   const blob = notes && (await getNode(source, notes, notesSchema)).blobs.analysis;
   if (!blob || !summary.analysis) return summary;
-  return {
-    ...summary,
-    analysis: { ...summary.analysis, ...(parseJson(await readObject(source, blob)) as Analysis) },
-  };
+  const { by_od } = parseJson(await readObject(source, blob)) as Analysis;
+  return { ...summary, analysis: { ...summary.analysis, by_od } };
 }
 
-function gapFigure(summary: EquilibriumSummary, exhibits: Exhibits, shape: { low: boolean }): Part {
+const GAP_AXIS = "Gap (% of travel time)";
+const TIME_STEPS = [1, 5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200];
+
+/** Keeps a label legible where it crosses a line. */
+const HALO = { fill: "currentColor", stroke: COLOUR.paper, strokeWidth: 4 };
+
+interface GapBar {
+  plans: string;
+  rg_d1: number;
+  own: boolean;
+}
+
+function gapFigure(summary: EquilibriumSummary, exhibits: Exhibits, { short }: { short: boolean }): Part {
   const { gap, control, metrics } = summary;
   if (gap === null) return null;
   const solver = control.converged_rg_d1;
@@ -82,7 +100,20 @@ function gapFigure(summary: EquilibriumSummary, exhibits: Exhibits, shape: { low
     { plans: "Control", rg_d1: control.control_rg_d1, own: false },
   ].filter((bar): bar is GapBar => bar.rg_d1 !== null);
   const floor = metrics.floor_gap ?? null;
-  return exhibits.figure(gapPlot(bars, floor, shape), {
+  const at = { x: "rg_d1", y: "plans" };
+  const text = (bar: GapBar): string => percent(bar.rg_d1);
+  const picture = plotWithGapsOnX("The gap of these plans, against the floor and the control", floor, {
+    height: short ? 90 + 40 * bars.length : PLOT_HEIGHT,
+    marginLeft: 96,
+    x: { domain: fromZero([...bars.map(({ rg_d1 }) => rg_d1), floor ?? 0], 1.22) },
+    y: { domain: bars.map(({ plans }) => plans), padding: short ? 0.5 : 0.62 },
+    marks: [
+      rowNames(),
+      Plot.barX(bars, { ...at, fill: ({ own }: GapBar) => (own ? COLOUR.accent : COLOUR.faint) }),
+      Plot.text(bars, { ...at, text, dx: 6, textAnchor: "start", ...HALO }),
+    ],
+  });
+  return exhibits.figure(picture, {
     name: "gap",
     title: floor === null ? "Against the control" : "Against the floor and the control",
     caption: [
@@ -93,26 +124,39 @@ function gapFigure(summary: EquilibriumSummary, exhibits: Exhibits, shape: { low
   });
 }
 
-function seedsFigure(summary: EquilibriumSummary, exhibits: Exhibits): Part {
-  const { seeds, metrics, censor } = summary;
+function seedsFigure({ seeds, gap, metrics, censor, version }: EquilibriumSummary, exhibits: Exhibits): Part {
   if (seeds.length < 2) return null;
-  const interval = intervalOf(summary);
-  const caption = censor
-    ? "One censored seed censors the row."
-    : interval
-      ? `The interval is a ${summary.version === 1 ? "percentile bootstrap" : "t interval"} of the mean.`
-      : "The sets of plans do not all differ, so there is no interval.";
   const data = seeds.map(({ seed, metrics, censor }) => ({
     seed,
     rg_d1: metrics.rg_d1 ?? null,
     censored_by: censor?.gate ?? null,
   }));
-  return exhibits.figure(seedsPlot(seeds, metrics.floor_gap ?? null, interval), {
-    name: "seeds",
-    title: "By seed",
-    caption,
-    data,
+  const rows = data.map(({ rg_d1, censored_by }, row) => ({ row, rg_d1, gate: censored_by }));
+  const [scored, censored] = [rows.filter(({ gate }) => !gate), rows.filter(({ gate }) => gate)];
+  const interval = intervalOf(metrics, "rg_d1");
+  const mean = interval ? [{ ...interval, gap, row: seeds.length }] : [];
+  const names = [...seeds.map(({ seed }) => `Seed ${seed}`), ...mean.map(() => "Mean, 95%")];
+  const floor = metrics.floor_gap ?? null;
+  const text = ({ gate }: { gate: string }): string => `censored (${gate})`;
+  const picture = plotWithGapsOnX("The gap on each seed, with the mean and its 95% interval", floor, {
+    height: Math.max(PLOT_HEIGHT, 74 + 20 * names.length),
+    ...nameRoom(names),
+    x: { domain: fromZero([...scored.map(({ rg_d1 }) => rg_d1 ?? 0), floor ?? 0, interval?.hi ?? 0], 1.15) },
+    y: { type: "point", domain: [...names.keys()], padding: 0.6 },
+    marks: [
+      rowNames((row) => names[row]),
+      Plot.dot(scored, { x: "rg_d1", y: "row", r: 3.5, fill: COLOUR.muted }),
+      Plot.text(censored, { y: "row", text, frameAnchor: "left", dx: 6, fill: COLOUR.alert }),
+      Plot.ruleY(mean, { y: "row", x1: "lo", x2: "hi", stroke: COLOUR.accent, strokeWidth: 2 }),
+      Plot.dot(mean, { x: "gap", y: "row", r: 4.5, fill: COLOUR.accent }),
+    ],
   });
+  const caption = censor
+    ? "One censored seed censors the row."
+    : interval
+      ? `The interval is a ${version === 1 ? "percentile bootstrap" : "t interval"} of the mean.`
+      : "The sets of plans do not all differ, so there is no interval.";
+  return exhibits.figure(picture, { name: "seeds", title: "By seed", caption, data });
 }
 
 function iterationFigure(summary: EquilibriumSummary, exhibits: Exhibits): Part {
@@ -121,7 +165,7 @@ function iterationFigure(summary: EquilibriumSummary, exhibits: Exhibits): Part 
   const [best] = curve.filter(({ rg_d1 }) => rg_d1 !== null).sort((a, b) => a.rg_d1! - b.rg_d1!);
   if (!best)
     return markup`<p class="quiet">None of the solver’s ${counted(curve.length, "iteration")}${ofSeed(summary)} passed the gates.</p>`;
-  // Version 1's solvers kept their lowest gap. Now a solver may hand in any plans, even ones that it never simulated.
+  // Version 1's solvers kept their lowest gap. A later one may hand in any plans, even ones that it never simulated.
   const kept = summary.version === 1 ? best.iteration : null;
   const caption = [
     "The solver’s own account, which no audit checks. ",
@@ -131,7 +175,8 @@ function iterationFigure(summary: EquilibriumSummary, exhibits: Exhibits): Part 
     curve.some(({ rg_d1 }) => rg_d1 === null) && "A cross marks an iteration that failed a gate.",
   ];
   const data = pick(curve, "iteration", "rg_d1", "censored_by");
-  return exhibits.figure(iterationPlot(curve, metrics.floor_gap ?? null, { kept, joined: true }), {
+  const picture = iterationPlot(curve, metrics.floor_gap ?? null, { kept, joined: true });
+  return exhibits.figure(picture, {
     name: "iterations",
     title: `By iteration${ofSeed(summary)}`,
     caption,
@@ -151,229 +196,110 @@ function scoredStatesFigure(summary: EquilibriumSummary, exhibits: Exhibits): Pa
     .flatMap(([iteration, rg_d1]) => (rg_d1 === null ? [] : { iteration, rg_d1 }))
     .sort((a, b) => a.iteration - b.iteration);
   if (data.length < 2) return null;
-  const curve: Curve = data.map((point) => ({ ...point, censored_by: null }));
+  const title = `By iteration${seeds.length > 1 ? ", mean of seeds" : ""}`;
   const caption =
     "The published profile scores only these iterations, so no line joins them. The ring marks these plans. The standard profile scores every iteration.";
-  return exhibits.figure(
-    iterationPlot(curve, metrics.floor_gap ?? null, { kept: plans.iterations, joined: false }),
-    {
-      name: "iterations",
-      title: `By iteration${seeds.length > 1 ? ", mean of seeds" : ""}`,
-      caption,
-      data,
-    },
-  );
-}
-
-function departureFigure(summary: EquilibriumSummary, exhibits: Exhibits): Part {
-  const { analysis, settings, metrics } = summary;
-  if (!analysis) return null;
-  return exhibits.figure(departurePlot(analysis.by_departure, settings.dt, metrics.floor_gap ?? null), {
-    name: "departures",
-    title: `By departure time${ofDay(summary)}`,
-    caption: `Each bar is the gap among those who leave in one ${grouped(settings.dt)}\u00a0s interval.`,
-    data: pick(analysis.by_departure, "start_s", "agents", "rg_d1"),
-  });
-}
-
-const GAP_AXIS = "Gap (% of travel time)";
-const TIME_STEPS = [1, 5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200];
-
-/** Keeps a label legible where it crosses a line. */
-const HALO = { fill: "currentColor", stroke: COLOUR.paper, strokeWidth: 4 };
-
-const tickFormat = (share: number): string => significant(share * 100, 6);
-
-interface GapBar {
-  plans: string;
-  rg_d1: number;
-  own: boolean;
-}
-
-function gapPlot(bars: GapBar[], floor: number | null, { low }: { low: boolean }): Markup {
-  const height = low ? 90 + 40 * bars.length : PLOT_HEIGHT;
-  const ends = bars.map(({ rg_d1 }) => rg_d1);
-  const at = { x: "rg_d1", y: "plans" };
-  return plot("The gap of these plans, against the floor and the control", {
-    height,
-    marginLeft: 96,
-    x: { domain: fromZero([...ends, floor ?? 0], 1.22) },
-    y: {
-      domain: bars.map(({ plans }) => plans),
-      padding: low ? 0.5 : 0.62,
-    },
-    marks: [
-      floorBand("x", floor),
-      gridX(),
-      axisX(GAP_AXIS, { tickFormat }),
-      rowNames(),
-      floorLine("x", floor),
-      Plot.barX(bars, { ...at, fill: ({ own }: GapBar) => (own ? COLOUR.accent : COLOUR.faint) }),
-      Plot.text(bars, {
-        ...at,
-        text: (bar: GapBar) => percent(bar.rg_d1),
-        dx: 6,
-        textAnchor: "start",
-        ...HALO,
-      }),
-      Plot.ruleX([0], { stroke: COLOUR.faint }),
-    ],
-  });
-}
-
-function seedsPlot(seeds: SeedSummary[], floor: number | null, interval: Interval | null): Markup {
-  const rows = seeds.map(({ metrics, censor }, row) => ({ row, gap: metrics.rg_d1, gate: censor?.gate }));
-  const mean = interval ? [{ ...interval, row: seeds.length }] : [];
-  const scored = rows.filter(({ gate }) => !gate);
-  const names = [...seeds.map(({ seed }) => `Seed ${seed}`), ...mean.map(() => "Mean, 95%")];
-  return plot("The gap on each seed, with the mean and its 95% interval", {
-    height: Math.max(PLOT_HEIGHT, 74 + 20 * names.length),
-    ...nameRoom(names),
-    x: { domain: fromZero([...scored.map(({ gap }) => gap ?? 0), floor ?? 0, interval?.hi ?? 0], 1.15) },
-    y: { type: "point", domain: [...names.keys()], padding: 0.6 },
-    marks: [
-      floorBand("x", floor),
-      gridX(),
-      axisX(GAP_AXIS, { tickFormat }),
-      rowNames((row) => names[row]),
-      floorLine("x", floor),
-      Plot.dot(scored, { x: "gap", y: "row", r: 3.5, fill: COLOUR.muted }),
-      Plot.text(
-        rows.filter(({ gate }) => gate),
-        {
-          y: "row",
-          text: ({ gate }: { gate: string }) => `censored (${gate})`,
-          frameAnchor: "left",
-          dx: 6,
-          fill: COLOUR.alert,
-        },
-      ),
-      Plot.ruleY(mean, { y: "row", x1: "lo", x2: "hi", stroke: COLOUR.accent, strokeWidth: 2 }),
-      Plot.dot(mean, { x: "mean", y: "row", r: 4.5, fill: COLOUR.accent }),
-      Plot.ruleX([0], { stroke: COLOUR.faint }),
-    ],
-  });
+  const picture = iterationPlot(data, metrics.floor_gap ?? null, { kept: plans.iterations, joined: false });
+  return exhibits.figure(picture, { name: "iterations", title, caption, data });
 }
 
 function iterationPlot(
-  curve: Curve,
-  floorGap: number | null,
+  curve: Pick<Curve[number], "iteration" | "rg_d1">[],
+  floor: number | null,
   { kept, joined }: { kept: number | null; joined: boolean },
 ): Markup {
   const scored = curve.filter(({ rg_d1 }) => rg_d1 !== null);
-  const { domain, floor, marks } = gapScale(
-    scored.map(({ rg_d1 }) => rg_d1!),
-    floorGap,
-  );
   const censored = curve.filter(({ rg_d1 }) => rg_d1 === null);
   const ringed = scored.filter(({ iteration }) => iteration === kept);
   const [first, last] = [curve[0].iteration, curve.at(-1)!.iteration];
   const ticks = joined ? wholeTicks(first, last) : curve.map(({ iteration }) => iteration);
   const at = { x: "iteration", y: "rg_d1" };
-  const top = { x: "iteration", frameAnchor: "top", stroke: COLOUR.alert } as const;
-  return plot("The gap by iteration of the solver", {
-    marginRight: 38,
-    marginLeft: 52,
+  const beside = { frameAnchor: "top-right", textAnchor: "start", lineAnchor: "middle", dx: 3 } as const;
+  return plotWithGapsOnY("The gap by iteration of the solver", scored, floor, {
     x: { domain: [first, last], inset: 12 },
     // The crosses get a row above the scale, where they cannot be read as gaps.
-    y: {
-      domain,
-      insetTop: censored.length > 0 ? 18 : 0,
-    },
+    y: { insetTop: censored.length > 0 ? 18 : 0 },
     marks: [
-      marks,
       axisX("Iteration", { ticks, tickFormat: String }),
-      floorLine("y", floor),
-      Plot.ruleY([0], { stroke: COLOUR.faint }),
       joined ? Plot.line(curve, { ...at, stroke: COLOUR.accent, strokeWidth: 1.75 }) : null,
       curve.length <= 60 ? Plot.dot(scored, { ...at, r: joined ? 2.25 : 3.5, fill: COLOUR.accent }) : null,
       Plot.dot(ringed, { ...at, r: joined ? 5.5 : 7, stroke: COLOUR.accent }),
-      Plot.dot(censored, { ...top, symbol: "times", r: 3.5 }),
-      Plot.text(censored.length > 0 ? ["failed"] : [], {
-        frameAnchor: "top-right",
-        textAnchor: "start",
-        lineAnchor: "middle",
-        dx: 3,
-        fill: COLOUR.alert,
+      Plot.dot(censored, {
+        x: "iteration",
+        frameAnchor: "top",
+        stroke: COLOUR.alert,
+        symbol: "times",
+        r: 3.5,
       }),
+      Plot.text(censored.length > 0 ? ["failed"] : [], { ...beside, fill: COLOUR.alert }),
     ],
   });
 }
 
-function departurePlot(slices: Analysis["by_departure"], dt: number, floorGap: number | null): Markup {
-  const { domain, floor, marks } = gapScale(
-    slices.map(({ rg_d1 }) => rg_d1),
-    floorGap,
-  );
+function departureFigure(summary: EquilibriumSummary, exhibits: Exhibits): Part {
+  if (!summary.analysis) return null;
+  const [slices, { dt }] = [summary.analysis.by_departure, summary.settings];
   const [first, last] = [slices[0].start_s, slices.at(-1)!.start_s + dt];
   const ticks = wholeTicks(first, last, TIME_STEPS);
   const step = ticks.every((time) => time % 60 === 0) ? 60 : 1;
   const inset = (last - first) / dt <= 70 ? 0.5 : 0;
-  return plot("The gap by time of departure", {
-    marginRight: 38,
-    marginLeft: 52,
+  const bar = { x1: "start_s", x2: ({ start_s }: { start_s: number }) => start_s + dt, y: "rg_d1" };
+  const picture = plotWithGapsOnY("The gap by time of departure", slices, summary.metrics.floor_gap ?? null, {
     x: { domain: [first, last] },
-    y: { domain },
     marks: [
-      marks,
       axisX(`Departure time (${step === 60 ? "h:mm" : "h:mm:ss"})`, {
         ticks,
         tickFormat: (time: number) => clock(time, step),
       }),
-      Plot.rectY(slices, {
-        x1: "start_s",
-        x2: ({ start_s }: { start_s: number }) => start_s + dt,
-        y: "rg_d1",
-        fill: COLOUR.accent,
-        insetLeft: inset,
-        insetRight: inset,
-      }),
-      floorLine("y", floor),
-      Plot.ruleY([0], { stroke: COLOUR.faint }),
+      Plot.rectY(slices, { ...bar, fill: COLOUR.accent, insetLeft: inset, insetRight: inset }),
     ],
+  });
+  return exhibits.figure(picture, {
+    name: "departures",
+    title: `By departure time${ofDay(summary)}`,
+    caption: `Each bar is the gap among those who leave in one ${grouped(dt)}\u00a0s interval.`,
+    data: pick(slices, "start_s", "agents", "rg_d1"),
   });
 }
 
-/** An upright scale of gaps. A floor far above them all would flatten them, so it is named and not drawn. */
-function gapScale(
-  gaps: number[],
+const tickFormat = (share: number): string => significant(share * 100, 6);
+
+/** Adds the axis of gaps, and the floor as a shaded band with a dashed edge. */
+function plotWithGapsOnX(title: string, floor: number | null, options: Plot.PlotOptions): Markup {
+  const floors = floor === null ? [] : [floor];
+  const marks = [
+    Plot.rect(floors, { x1: 0, x2: floors, fill: COLOUR.wash }),
+    gridX(),
+    axisX(GAP_AXIS, { tickFormat }),
+    Plot.ruleX(floors, DASHED),
+    Plot.text(floors, { ...ABOVE, x: floors, text: (gap: number) => `floor ${percent(gap)}` }),
+    options.marks,
+    zeroLine("x"),
+  ];
+  return plot(title, { ...options, marks });
+}
+
+/** The same, upright. A floor far above all the gaps would flatten them, so it is named and not drawn. */
+function plotWithGapsOnY(
+  title: string,
+  points: readonly { rg_d1: number | null }[],
   floor: number | null,
-): { domain: [number, number]; floor: number | null; marks: Plot.Markish } {
-  const [, most] = fromZero(gaps, 1);
-  const drawn = floor !== null && floor > 5 * most ? null : floor;
-  const note = drawn === floor ? [] : [`all below the floor, ${percent(floor!)}`];
-  return {
-    domain: fromZero([...gaps, drawn ?? 0], 1.12),
-    floor: drawn,
-    marks: [
-      floorBand("y", drawn),
-      axisY(GAP_AXIS, { tickFormat }),
-      Plot.text(note, { frameAnchor: "top-right", dy: -27, fill: COLOUR.muted }),
-    ],
-  };
-}
-
-function floorBand(axis: "x" | "y", floor: number | null): Plot.Markish {
-  return floor === null ? null : Plot.rect([0], { [`${axis}1`]: 0, [`${axis}2`]: floor, fill: COLOUR.wash });
-}
-
-/** Its label lies outside the frame, where no mark can cover it. */
-function floorLine(axis: "x" | "y", floor: number | null): Plot.Markish {
-  if (floor === null) return null;
-  const line = { stroke: COLOUR.muted, strokeDasharray: "3 3" };
-  const label = { [axis]: floor, fill: COLOUR.muted };
-  return axis === "x"
-    ? [
-        Plot.ruleX([floor], line),
-        Plot.text([`floor ${percent(floor)}`], {
-          ...label,
-          frameAnchor: "top",
-          lineAnchor: "bottom",
-          dy: -7,
-        }),
-      ]
-    : [
-        Plot.ruleY([floor], line),
-        Plot.text(["floor"], { ...label, frameAnchor: "right", textAnchor: "start", dx: 5 }),
-      ];
+  options: Plot.PlotOptions,
+): Markup {
+  const gaps = points.flatMap(({ rg_d1 }) => rg_d1 ?? []);
+  const farAbove = floor !== null && floor > 5 * fromZero(gaps, 1)[1];
+  const floors = floor === null || farAbove ? [] : [floor];
+  const note = farAbove ? [`all below the floor, ${percent(floor)}`] : [];
+  const beside = { frameAnchor: "right", textAnchor: "start", dx: 5, fill: COLOUR.muted } as const;
+  const marks = [
+    Plot.rect(floors, { y1: 0, y2: floors, fill: COLOUR.wash }),
+    axisY(GAP_AXIS, { tickFormat }),
+    Plot.text(note, { frameAnchor: "top-right", dy: -27, fill: COLOUR.muted }),
+    options.marks,
+    Plot.ruleY(floors, DASHED),
+    Plot.text(floors, { ...beside, y: floors, text: () => "floor" }),
+    zeroLine("y"),
+  ];
+  const y = { ...options.y, domain: fromZero([...gaps, ...floors], 1.12) };
+  return plot(title, { ...options, marginRight: 38, marginLeft: 52, y, marks });
 }

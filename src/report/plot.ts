@@ -19,7 +19,7 @@ export function plot(title: string, options: Plot.PlotOptions): Markup {
   return svg({ width, height, title }, marks.map(serialise));
 }
 
-/** Through our own escaping, and to a hundredth of a pixel. */
+/** Writes the node with our own escaping, and cuts its coordinates to a hundredth of a pixel. */
 function serialise(node: Node): Markup {
   if (node.nodeType !== node.ELEMENT_NODE) return markup`${node.textContent}`;
   const { localName, attributes, childNodes } = node as Element;
@@ -39,7 +39,7 @@ export function axisX(label: string, options: Plot.AxisXOptions = {}): Plot.Mark
   return Plot.axisX({ ...AXIS, label, labelAnchor: "center", labelOffset: 40, ticks: 5, ...options });
 }
 
-/** With its grid. The label lies level, above the axis. */
+/** The axis comes with its grid. Its label is horizontal, and lies above it. */
 export function axisY(label: string, options: Plot.AxisYOptions = {}): Plot.Markish {
   const { ticks = 5 } = options;
   return [
@@ -52,10 +52,19 @@ export function gridX(): Plot.Markish {
   return Plot.gridX({ ticks: 5, stroke: COLOUR.rule, strokeOpacity: 1 });
 }
 
+/** The line at 0 on that axis. */
+export function zeroLine(axis: "x" | "y"): Plot.Markish {
+  return (axis === "x" ? Plot.ruleX : Plot.ruleY)([0], { stroke: COLOUR.faint });
+}
+
+export const DASHED = { stroke: COLOUR.muted, strokeDasharray: "3 3" };
+/** Sets a label just above the frame, where no mark can cover it. */
+export const ABOVE = { frameAnchor: "top", lineAnchor: "bottom", dy: -7, fill: COLOUR.muted } as const;
+
 /** What the marks keep of a plot's width, however long its rows' names are. */
 const LEAST_FRAME = 240;
 
-/** Room for these row names, whole. Long ones widen the plot. */
+/** The left margin that these row names need. Long ones widen the plot, and are never cut. */
 export function nameRoom(names: string[]): { marginLeft: number; width: number } {
   const marginLeft = 16 + largest(names.map(textWidth));
   return { marginLeft, width: Math.max(PLOT_WIDTH, marginLeft + LEAST_FRAME) };

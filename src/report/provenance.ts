@@ -77,7 +77,6 @@ const KINDS = new Map<string, [string, string]>([
   ["instance", ["Instance", "Network and demand"]],
   ["count-task", ["Task", "Pairs and settings"]],
   ["plans", ["Plans", "A route for each agent"]],
-
   ["run", ["Engine runs", "Commands and outputs"]],
   ["evaluation", ["Evaluation", "Gates and score"]],
   ["row", ["Row", "All seeds together"]],

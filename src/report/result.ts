@@ -67,7 +67,7 @@ export async function withResults<T>(
 }
 
 async function everyResult(store: Store, options: RunOptions): Promise<Results> {
-  // Not by time, which would change the page's bytes.
+  // An order by build time would give other bytes for the same certificates.
   const roots = (await listRoots(store)).sort(
     (a, b) => byCodePoint(a.name, b.name) || byCodePoint(a.certificate, b.certificate),
   );
@@ -108,14 +108,9 @@ async function load(
       : await (await import("../audit/remake.ts")).remakeNotes(objects, digest, options);
     const { objects: source, notes } = made;
     const checked = made.rescored || root.origin === "built";
-    return {
-      digest,
-      summary: marked(labelled(await summarise(source, digest, notes), root), { ...root, audited: checked }),
-      source,
-      notes,
-      checked,
-      graph: await closure(source, digest),
-    };
+    const summary = labelled(await summarise(source, digest, notes), root);
+    const graph = await closure(source, digest);
+    return { digest, summary: marked(summary, { ...root, audited: checked }), source, notes, checked, graph };
   } catch (error) {
     if (error instanceof CheckError) return error;
     throw error;

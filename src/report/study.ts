@@ -6,11 +6,12 @@ import { percent, significant } from "../base/text.ts";
 import { instanceName } from "../certify/study.ts";
 import { nrmseText } from "../results/counts/view.ts";
 import type { StudyRow } from "../results/study/summary.ts";
-import { gapOf, resultColumns, tableData } from "../results/study/table.ts";
+import { resultColumns, tableData } from "../results/study/table.ts";
+import { gapOf } from "../results/summary-base.ts";
 import type { Exhibits } from "./exhibits.ts";
 import { censorNote } from "./leaderboard.ts";
 import { COLOUR, digestButton, markup, shortened, type Markup, type Part } from "./markup.ts";
-import { axisX, axisY, fromZero, plot, textWidth, wholeTicks } from "./plot.ts";
+import { axisX, axisY, fromZero, plot, textWidth, wholeTicks, zeroLine } from "./plot.ts";
 
 export function studySections(rows: readonly StudyRow[], exhibits: Exhibits): Part {
   return [...groupsOf(rows, instanceName)].map(([name, cells], i) => {
@@ -22,18 +23,11 @@ export function studySections(rows: readonly StudyRow[], exhibits: Exhibits): Pa
         column === 0 && markup`<small>${row.made_by}</small>${censorNote(row)}`,
       ],
     }));
-    const table = exhibits.table(
-      { name: `table-${i + 1}`, title: "Results", data: tableData(cells) },
-      cells,
-      [
-        ...columns,
-        {
-          label: "Certificate",
-          style: "number extra",
-          show: ({ certificate }) => digestButton(certificate!),
-        },
-      ],
-    );
+    const exhibit = { name: `table-${i + 1}`, title: "Results", data: tableData(cells) };
+    const table = exhibits.table(exhibit, cells, [
+      ...columns,
+      { label: "Certificate", style: "number extra", show: ({ certificate }) => digestButton(certificate!) },
+    ]);
     const figure = convergenceFigure(cells, `convergence-${i + 1}`, exhibits);
     return markup`<section><h3>${name}</h3><div class="leaderboard">${table}</div>${figure}</section>\n`;
   });
@@ -49,9 +43,8 @@ interface Point {
 
 function convergenceFigure(cells: readonly StudyRow[], name: string, exhibits: Exhibits): Part {
   const counts = cells[0].method === "counts";
-  const series = cells.map((row): Point[] => {
-    const { label, curve, simulations, metrics } = row;
-    const value = counts ? (metrics.obs_nrmse ?? null) : gapOf(row);
+  const series = cells.map(({ label, curve, simulations, metrics }): Point[] => {
+    const value = counts ? (metrics.obs_nrmse ?? null) : gapOf(metrics);
     const score = { label, simulation: simulations ?? 0, value, certified: 1 };
     return [...curve.map((point) => ({ label, ...point, certified: 0 })), ...(value === null ? [] : [score])];
   });
@@ -71,7 +64,7 @@ function convergenceFigure(cells: readonly StudyRow[], name: string, exhibits: E
   });
 }
 
-/** Their counts have no common factor, so 35 entrants differ, and the marks tell them apart in grey print too. */
+/** Five colours and seven symbols cycle through 35 different pairs. The symbols also work in grey print. */
 const COLOURS = [COLOUR.accent, COLOUR.alert, COLOUR.ink, COLOUR.delay3, COLOUR.delay1];
 const SYMBOLS = ["circle", "square", "triangle", "diamond", "star", "cross", "wye"] as const;
 
@@ -146,7 +139,7 @@ function convergencePlot(series: Point[][], counts: boolean): Markup {
         ticks,
       }),
       axisX("Simulations", { ticks: wholeTicks(0, last), tickFormat: String }),
-      Plot.ruleY([0], { stroke: COLOUR.faint }),
+      zeroLine("y"),
       ...marks,
     ],
   });

@@ -55,14 +55,8 @@ async function resultOf(store: Store, root: Root): Promise<ListedResult> {
     const { status = "damaged", metrics = {} } = node as Partial<ListedResult>;
     const label = await makerOf(store, node);
     const marks = await marksIn(store, certificate, root);
-    return {
-      ...known,
-      label,
-      status: statusOf(status, root),
-      marks,
-      metrics,
-      ...(await qualifiersOf(store, certificate)),
-    };
+    const qualifiers = await qualifiersOf(store, certificate);
+    return { ...known, label, status: statusOf(status, root), marks, metrics, ...qualifiers };
   } catch (error) {
     if (!(error instanceof DamagedObject)) throw error;
     return { ...known, label: null, status: "damaged", marks: [], metrics: {}, outdated: false, trips: null };

@@ -26,10 +26,7 @@ export async function qualifiersOf(source: ObjectSource, certificate: Digest): P
 /** The marks of a stored certificate, without the work of its summary. */
 export async function marksIn(source: ObjectSource, certificate: Digest, origin: Origin): Promise<Mark[]> {
   async function named(digest: Digest): Promise<Named> {
-    const { name, instance_hash } = (await getAnyNode(source, digest)) as {
-      name?: unknown;
-      instance_hash?: unknown;
-    };
+    const { name, instance_hash }: Record<string, unknown> = { ...(await getAnyNode(source, digest)) };
     return { scenario: String(name), instance_hash: String(instance_hash) };
   }
   const study = studySchema.safeParse(await getAnyNode(source, certificate), { jitless: true }).data;

@@ -99,7 +99,7 @@ async function resolved(store: Store, root: Root): Promise<Resolved> {
   return { store, digest: root.certificate, root: await withSoundNotes(store, root), origin: root };
 }
 
-/** A cell has no root, and is as sound as the soundest study that has it. Nothing vouches for any other object. */
+/** A cell has no root, so it takes the origin of the most trusted study that has it. Any other object is unchecked. */
 async function originOfCell(store: Store, roots: readonly Root[], digest: Digest): Promise<Origin> {
   const studies: Root[] = [];
   for (const root of roots) {

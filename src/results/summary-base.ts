@@ -3,14 +3,12 @@ import type { Digest } from "../hash/digest.ts";
 import type { Metrics } from "../substrate/metrics.ts";
 import type { Mark } from "./marks.ts";
 
-export type Status = "certified" | "censored";
-
 /** What every kind of result has. */
 export interface SummaryBase {
   scenario: string;
   /** `--label`; or the name of the user's file; or that of the solver or estimator. Only the last is in a certificate. */
   label: string | null;
-  status: Status | "unchecked";
+  status: "certified" | "censored" | "unchecked";
   /** Where it came from, and whether its name is its own. `caveats` has a sentence for each. */
   marks: Mark[];
   certificate: Digest | null;
@@ -18,6 +16,17 @@ export interface SummaryBase {
   metrics: Metrics;
   /** What a reader must know, in sentences. */
   caveats: string[];
+}
+
+/** `rg_d1`, or on the stochastic track its mean. */
+export function gapOf(metrics: Metrics): number | null {
+  return metrics.rg_d1 ?? metrics.rg_d1_mean ?? null;
+}
+
+/** The 95% interval of the gap or of the excess, if it has one. */
+export function intervalOf(metrics: Metrics, score: "rg_d1" | "excess_s"): { lo: number; hi: number } | null {
+  const [lo, hi] = [metrics[`${score}_ci_lo`], metrics[`${score}_ci_hi`]];
+  return typeof lo === "number" && typeof hi === "number" ? { lo, hi } : null;
 }
 
 /** What to call a solver or an estimator. A certificate names every program of a user's "exec". */
@@ -28,7 +37,7 @@ export function makerName(name: string, kind: "solver" | "estimator"): string {
 export const OUTDATED =
   "This certificate is of version 1 of the standard method. It rests on one exact replay, which can be far from an ordinary day: build it again.";
 
-/** The labels are in certificates, and so are fixed. Their sentences are not. */
+/** A certificate holds only a caveat's label, so a label must never change, and a sentence may. */
 const SENTENCES = new Map(
   Object.entries({
     "unpinned toolchain":

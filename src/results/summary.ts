@@ -24,12 +24,12 @@ export function labelOf({ label, file }: Labels): string | undefined {
   return label ?? file;
 }
 
-/** Puts that in place of the name that its certificate gives. */
+/** The user's label replaces the name of the solver or estimator, which is all that a certificate has. */
 export function labelled<T extends { label: string | null }>(result: T, labels: Labels = {}): T {
   return { ...result, label: labelOf(labels) ?? result.label };
 }
 
-/** Adds what its certificate cannot say of itself. Nothing that is unchecked is ranked. */
+/** Adds the marks and their sentences to a summary, and takes the ranks from one that is unchecked. */
 export function marked(summary: Summary, origin: Origin): Summary {
   const marks = marksOf(origin, summary, summary.method === "study" ? summary.rows : []);
   const status = statusOf(summary.status, origin);

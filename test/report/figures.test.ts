@@ -59,21 +59,45 @@ test("a censored row gives its reason, on the page and in the CSV", async () => 
   for (const i of [1, 3]) assert.ok(shown[i].textContent.includes(rows[i].reason));
 });
 
-test("the plot of seeds has room for an interval that ends above every seed", async () => {
+/** The figures of a made-up result, each as a document. */
+async function plotsOf(changes) {
   const summary = {
     version: 2,
     gap: 0.04,
-    metrics: { rg_d1_ci_lo: 0.012, rg_d1_ci_hi: 0.068 },
-    seeds: [0, 0.05, 0.05, 0.05, 0.05].map((rg_d1, seed) => ({ seed, metrics: { rg_d1 } })),
+    metrics: {},
+    seeds: [],
     settings: { profile: "standard" },
     control: { control_rg_d1: null, converged_rg_d1: null },
     by_iteration: [],
+    ...changes,
   };
   const files = new Map();
   await equilibriumFigures({ summary, notes: null }, new Exhibits("town", files));
-  const { document } = parseHTML(files.get("town-seeds.svg"));
+  return (name) => parseHTML(files.get(`town-${name}.svg`)).document;
+}
+
+test("the plot of seeds has room for an interval that ends above every seed", async () => {
+  const seeds = [0, 0.05, 0.05, 0.05, 0.05].map((rg_d1, seed) => ({ seed, metrics: { rg_d1 } }));
+  const document = (await plotsOf({ seeds, metrics: { rg_d1_ci_lo: 0.012, rg_d1_ci_hi: 0.068 } }))("seeds");
   const end = Number(document.querySelector('[stroke-width="2"] line').getAttribute("x2"));
   assert.ok(end < Number(document.querySelector("svg").getAttribute("width")), `it ends at ${end}`);
+});
+
+test("the axis of gaps is linear with a floor or without, and a floor far above is only named", async () => {
+  const by_iteration = [0.04, 0.01].map((rg_d1, i) => ({ iteration: i + 1, rg_d1, censored_by: null }));
+  for (const [floor_gap, said] of [
+    [null, []],
+    [0.02, ["floor"]],
+    [0.5, ["all below the floor, 50.00%"]],
+  ]) {
+    const document = (await plotsOf({ by_iteration, metrics: { floor_gap } }))("iterations");
+    const texts = [...document.querySelectorAll("text")].map(({ textContent }) => textContent);
+    assert.deepEqual(texts.slice(0, 5), ["0", "1", "2", "3", "4"]);
+    assert.deepEqual(
+      texts.filter((text) => text.includes("floor")),
+      said,
+    );
+  }
 });
 
 describe("a count task", { skip: withoutSumo }, () => {

@@ -32,7 +32,7 @@ export interface Estimate {
   origin: VectorOrigin;
 }
 
-/** Simulates the vector once and scores it on every day. The certificate is a pure function of the claim. */
+/** Simulates the vector once and scores it on every day. The certificate depends on the estimate alone. */
 export async function certifyCounts(
   { objects, runner }: Pick<Workspace, "objects" | "runner">,
   { name, task, sumo, vector, origin }: Estimate,

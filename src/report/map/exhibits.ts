@@ -17,7 +17,7 @@ export function delayExhibits(exhibits: Exhibits, network: Network, times: Trave
 
   const caption = [
     `Each step is the mean over ${grouped(span)}\u00a0s. The map opens at the time of most delay. `,
-    !geometry.real && "The scenario has no coordinates, so the layout is schematic.",
+    !geometry.real && "The scenario has no usable coordinates, so the layout is schematic.",
   ];
   const controls = markup`<div class="scrubber" hidden><label>Time <input type="range" min="0" max="${frames.length - 1}" value="${worst}" autocomplete="off"></label><output></output></div>${jsonScript(data)}`;
   const map = exhibits.figure(

@@ -1,4 +1,5 @@
-import { dot } from "../../base/arithmetic.ts";
+import { dot, sum } from "../../base/arithmetic.ts";
+import { getOrInsert } from "../../base/maps.ts";
 import { list, readElements, text } from "../../engines/sumo/files/elements.ts";
 import type { Content } from "../../hash/digest.ts";
 import type { InstanceData } from "../../substrate/types.ts";
@@ -48,7 +49,7 @@ const tenth = (value: number): number => Math.round(value * 10) / 10;
 /** Fits the network to the map, north up. Each edge is set to the right of its direction of travel. */
 export function geometryOf({ edges, coordinates, shapes }: Network): Geometry {
   const index = new Map<string, number>();
-  const numbered = (id: string): number => index.get(id) ?? index.set(id, index.size).size - 1;
+  const numbered = (id: string): number => getOrInsert(index, id, () => index.size);
   const [tail, head] = [edges.tail.map(numbered), edges.head.map(numbered)];
   const given = coordinates && givenPositions(coordinates, index, tail, head);
   const { x, y } = given ?? layOut(index.size, tail, head);
@@ -223,11 +224,11 @@ function pivotMds(distances: Float64Array[]): Positions {
   const nodes = distances[0].length;
   const columns = distances.map((hops) => hops.map((value) => value * value));
   for (const column of columns) {
-    const mean = column.reduce((sum, value) => sum + value) / nodes;
+    const mean = sum(column) / nodes;
     for (let i = 0; i < nodes; i++) column[i] -= mean;
   }
   for (let i = 0; i < nodes; i++) {
-    const mean = columns.reduce((sum, column) => sum + column[i], 0) / columns.length;
+    const mean = columns.reduce((total, column) => total + column[i], 0) / columns.length;
     for (const column of columns) column[i] -= mean;
   }
   const gram = columns.map((a) => Float64Array.from(columns, (b) => dot(a, b)));

@@ -2,7 +2,7 @@ import { COLOUR, markup, shortened, svg, type Markup, type Part } from "../marku
 import { classPaths, DELAY_BREAKS, heading, type MapData, type Point } from "./frames.ts";
 import { MAP_WIDTH, type Geometry } from "./geometry.ts";
 
-/** By class. Width repeats what colour says, for readers and printers without it. */
+/** These are by class of delay. The width rises with the colour, so the map also reads without colour. */
 const STROKES = [COLOUR.idle, COLOUR.delay0, COLOUR.delay1, COLOUR.delay2, COLOUR.delay3, COLOUR.delay4];
 const WIDTHS = [1, 1.1, 1.7, 2.3, 2.9, 3.5];
 const LEGEND_HEIGHT = 82;

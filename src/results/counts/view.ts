@@ -9,7 +9,7 @@ import type { CountSummary, Reading, SensorSummary } from "./summary.ts";
 const LISTED = 40;
 const LISTED_PAIRS = 10;
 const DAYS_A_LINE = 4;
-/** The trips of the last second never depart, which is no news. */
+/** The trips of the last second never depart, so a backlog up to this share of the vehicles is not mentioned. */
 const NOTABLE_BACKLOG = 0.01;
 
 const CENSOR_MEANING =
@@ -27,7 +27,7 @@ export function countView(summary: CountSummary): View {
   const maker =
     origin.source === "submitted"
       ? "submitted estimate"
-      : (origin.estimator === "exec" ? "a user’s estimator" : `estimator ${origin.estimator}`) +
+      : (origin.estimator === "exec" ? makerName("exec", "estimator") : `estimator ${origin.estimator}`) +
         (origin.budget > 0 ? `, up to ${counted(origin.budget, "simulation")}` : "");
   const named =
     summary.label !== (origin.source === "estimator" ? makerName(origin.estimator, "estimator") : null);
@@ -79,7 +79,7 @@ function briefFacts({ metrics, days, training_days }: CountSummary): Fact[] {
 }
 
 function scoreFacts({ metrics, days, training_days, sensors }: CountSummary): Fact[] {
-  const metric = (name: keyof typeof metrics, format = (value: number) => nrmseText(value)): Text =>
+  const metric = (name: keyof typeof metrics, format: (value: number) => string = nrmseText): Text =>
     datum(`metrics.${name}`, metrics[name]!, format);
   const [seen, unseen] = (["obs_geh_under_5", "heldout_geh_under_5"] as const).map((name) =>
     metric(name, (share) => percent(share, 0)),
@@ -185,11 +185,11 @@ function demandFact({ metrics, origin, progress, omitted_pairs, vehicles }: Coun
 
 function estimateFact({ estimate }: CountSummary): Fact | null {
   if (!estimate) return null;
-  const largest = estimate.toSorted((a, b) => (b.flow ?? 0) - (a.flow ?? 0)).slice(0, LISTED_PAIRS);
+  const listed = estimate.toSorted((a, b) => (b.flow ?? 0) - (a.flow ?? 0)).slice(0, LISTED_PAIRS);
   return {
     label: "Estimate",
     only: "page",
-    rows: largest.map(({ fromTaz, toTaz, flow }) => [
+    rows: listed.map(({ fromTaz, toTaz, flow }) => [
       `${fromTaz} → ${toTaz}`,
       flow === null ? "not finite" : grouped(flow),
     ]),

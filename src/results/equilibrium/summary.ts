@@ -25,7 +25,7 @@ import { isOutdated } from "../../substrate/method.ts";
 import type { Metrics } from "../../substrate/metrics.ts";
 import type { Analysis, Censor, Settings } from "../../substrate/types.ts";
 import type { Qualifiers } from "../qualifiers.ts";
-import { explainCaveats, makerName, OUTDATED, type SummaryBase } from "../summary-base.ts";
+import { explainCaveats, gapOf, makerName, OUTDATED, type SummaryBase } from "../summary-base.ts";
 import { gatesOf, type GateResult } from "./gates.ts";
 
 export interface SeedSummary {
@@ -66,27 +66,18 @@ export async function summariseEquilibrium(
   digest: Digest,
   notesDigest: Digest | null,
 ): Promise<EquilibriumSummary> {
-  const { version, trips, name, status, instance_hash, metrics, plans, caveats, links } = await getNode(
-    source,
-    digest,
-    certificateSchema,
-  );
+  const certificate = await getNode(source, digest, certificateSchema);
+  const { version, trips, name, status, instance_hash, metrics, plans, caveats, links } = certificate;
   const { settings, n_edges, n_agents } = await getNode(source, links.instance, instanceSchema);
   const solver = solverName(settings, plans);
   const outdated = isOutdated(settings);
   const notes = notesDigest && (await getNode(source, notesDigest, notesSchema));
 
-  const seeds = (await evaluationsOf(source, links.scored)).map(
-    ({ seed, metrics, censor, canonical_hash, draws = [] }, i) => {
-      return {
-        seed,
-        metrics,
-        censor: censor && { ...bareCensor(censor), ...notes?.seeds[i].censor },
-        canonical_hash,
-        draws,
-      };
-    },
-  );
+  const evaluations = await evaluationsOf(source, links.scored);
+  const seeds = evaluations.map(({ seed, metrics, censor, canonical_hash, draws = [] }, i) => {
+    const explained = censor && { ...bareCensor(censor), ...notes?.seeds[i].censor };
+    return { seed, metrics, censor: explained, canonical_hash, draws };
+  });
   const censor = seeds.find((seed) => seed.censor)?.censor ?? null;
 
   const control = await getNode(source, links.control, controlSchema);
@@ -112,7 +103,7 @@ export async function summariseEquilibrium(
     instance_hash,
     metrics,
     control: { control_rg_d1, converged_rg_d1, separation, separates, label },
-    gap: metrics.rg_d1 ?? metrics.rg_d1_mean ?? null,
+    gap: gapOf(metrics),
     ranked: status === "certified" && metrics.rg_d1_ci_lo !== null,
     censor,
     gates: gatesOf(censor),

@@ -1,7 +1,7 @@
 import { counted, duration, grouped, percent } from "../../base/text.ts";
 import type { TripCounts } from "../../certify/equilibrium/nodes.ts";
 import type { MetricName } from "../../substrate/metrics.ts";
-import { makerName } from "../summary-base.ts";
+import { intervalOf, makerName } from "../summary-base.ts";
 import {
   datum,
   pick,
@@ -48,17 +48,6 @@ export function equilibriumView(summary: EquilibriumSummary): View {
     ],
     standing: standing(summary, engine),
   };
-}
-
-export interface Interval {
-  lo: number;
-  mean: number;
-  hi: number;
-}
-
-export function intervalOf({ gap: mean, metrics }: EquilibriumSummary): Interval | null {
-  const { rg_d1_ci_lo: lo, rg_d1_ci_hi: hi } = metrics;
-  return typeof lo === "number" && typeof hi === "number" && mean !== null ? { lo, mean, hi } : null;
 }
 
 /** With several seeds the breakdowns are of one, which their titles name. */
@@ -121,9 +110,8 @@ function verdict({ gap, metrics, censor, gates, seeds, control }: EquilibriumSum
   return text`${saving}, ${where}.${!!metrics.sub_floor && alike && " But plans that ignore congestion score much the same here."}`;
 }
 
-function briefGap(summary: EquilibriumSummary): Fact {
-  const { gap, metrics, control } = summary;
-  const interval = intervalOf(summary);
+function briefGap({ gap, metrics, control }: EquilibriumSummary): Fact {
+  const interval = intervalOf(metrics, "rg_d1");
   const days = metrics.n_draws && `${counted(metrics.n_draws, "simulated day")} (draws)`;
   const samples = [metrics.n_seeds && counted(metrics.n_seeds, "random seed"), days].filter(Boolean);
   const spread = interval ? `; 95% interval ${percent(interval.lo)} to ${percent(interval.hi)}` : "";
@@ -149,13 +137,12 @@ function briefControl({ control: { control_rg_d1: gap, separates, label } }: Equ
   return { label: "Compared", lines: [line] };
 }
 
-function gapFact(summary: EquilibriumSummary): Fact {
-  const { gap, metrics, analysis, by_iteration } = summary;
-  const interval = intervalOf(summary);
+function gapFact({ gap, metrics, analysis, by_iteration, version }: EquilibriumSummary): Fact {
+  const interval = intervalOf(metrics, "rg_d1");
   const spread =
     interval &&
     text`, 95% interval ${datum("metrics.rg_d1_ci_lo", interval.lo)} to ${datum("metrics.rg_d1_ci_hi", interval.hi)}`;
-  const blurred = by_iteration.filter(({ censored_by }) => censored_by === "resolution").length;
+  const tooCoarse = by_iteration.filter(({ censored_by }) => censored_by === "resolution").length;
   const samples = metrics.n_seeds
     ? counted(metrics.n_seeds, "seed")
     : metrics.n_draws && counted(metrics.n_draws, "draw");
@@ -173,10 +160,10 @@ function gapFact(summary: EquilibriumSummary): Fact {
         typeof least === "number" &&
         `The search for best routes was capped for ${counted(capped, "agent")}: the exact gap is from ${percent(least, 3)} to ${percent(gap!, 3)}.`,
       coverage < 1 &&
-        summary.version === 1 &&
+        version === 1 &&
         `${percent(coverage, 1)} of the hops on the best routes had a measured time. An empty road counts at free flow, which overstates the gap where it would have delays, as at signals.`,
-      blurred > 0 &&
-        `${counted(blurred, "iteration")} could not be kept, as time was cut too coarsely to score them. A shorter \`dt\` in the scenario may give a lower gap.`,
+      tooCoarse > 0 &&
+        `${counted(tooCoarse, "iteration")} could not be kept, as time was cut too coarsely to score them. A shorter \`dt\` in the scenario may give a lower gap.`,
     ],
   };
 }
@@ -244,7 +231,7 @@ function seedsFact({ seeds }: EquilibriumSummary): Fact {
 }
 
 function controlFact({ censor, version, control: { control_rg_d1: gap, label } }: EquilibriumSummary): Fact {
-  // Beside plans with no score, a large figure would be taken for theirs. From version 2, the ratio is not of gaps.
+  // Beside censored plans, the control's gap would be taken for theirs. Version 2 judges the control by its excess.
   const figure =
     !censor && version === 1 && (gap === null ? "no score" : datum("control.control_rg_d1", gap));
   return { label: "Control", figure, restated: true, lines: [label] };
@@ -270,15 +257,15 @@ function breakdownFacts(summary: EquilibriumSummary): View["facts"] {
     rg_d1 === null ? `(${censored_by})` : percent(rg_d1, 1),
   );
   // The published instances have one pair of places and two routes, so the terminal does not break them down.
-  const brief = settings.profile !== "standard";
+  const published = settings.profile === "published";
   const iterations: Fact = { label: "By iteration", lines: [gaps.join(" ")], only: "terminal" };
-  const facts = !brief && gaps.length > 0 ? [iterations] : [];
+  const facts = !published && gaps.length > 0 ? [iterations] : [];
   if (!analysis) return facts;
 
   const { by_od: pairs, n_od_pairs: total, most_to_gain: agents } = analysis;
   const gaining = pairs.filter(({ gain_s }) => gain_s > 0).length;
   const listed = Math.min(LISTED, gaining || LISTED);
-  const only = brief || gaining === 0 ? "page" : undefined;
+  const only = published || gaining === 0 ? "page" : undefined;
   const section = `Who could gain${ofDay(summary)}`;
   const worst = analysis.by_departure.reduce((a, b) => (b.rg_d1 > a.rg_d1 ? b : a));
   const highest = `Highest for those who leave from ${grouped(worst.start_s)} s: ${percent(worst.rg_d1, 1)}.`;
@@ -342,19 +329,14 @@ function breakdownFacts(summary: EquilibriumSummary): View["facts"] {
 
 function standing(summary: EquilibriumSummary, engine: string): Standing {
   const { gap, metrics, censor, ranked } = summary;
-  const { floor_gap = null, sub_floor = null } = metrics;
+  const { floor_gap = null, sub_floor = null, mean_trip_s = null } = metrics;
   const atFloor = Boolean(sub_floor);
-  const interval = intervalOf(summary);
-  const {
-    excess_s: excess,
-    excess_s_ci_lo: lo = null,
-    excess_s_ci_hi: hi = null,
-    mean_trip_s = null,
-  } = metrics;
+  const [gapEnds, excessEnds] = [intervalOf(metrics, "rg_d1"), intervalOf(metrics, "excess_s")];
   const byExcess = summary.version === 2;
-  const score = (byExcess ? excess : gap) ?? null;
+  const score = byExcess ? (metrics.excess_s ?? null) : gap;
   const format = byExcess ? duration : percent;
-  const ends = byExcess ? lo !== null && hi !== null && { lo, hi } : interval;
+  const ends = byExcess ? excessEnds : gapEnds;
+  const excess = { excess_s: score, excess_s_ci_lo: ends?.lo ?? null, excess_s_ci_hi: ends?.hi ?? null };
   const remarks = [
     censor && `fails ${censor.gate}`,
     atFloor && `measured ${percent(gap!)}, floor ${percent(floor_gap!)}`,
@@ -367,15 +349,15 @@ function standing(summary: EquilibriumSummary, engine: string): Standing {
     measure: byExcess ? "Excess" : "Gap",
     entrant: entrant(summary),
     score: ranked ? score : null,
-    margin: score !== null && hi !== null ? hi - score : undefined,
+    margin: score !== null && excessEnds ? excessEnds.hi - score : undefined,
     atFloor,
     shown: score === null ? "censored" : atFloor ? "≤ floor" : format(score),
     remark: remarks.filter(Boolean).join("; "),
     values: {
-      ...(byExcess && { excess_s: score, excess_s_ci_lo: lo, excess_s_ci_hi: hi, mean_trip_s }),
+      ...(byExcess && { ...excess, mean_trip_s }),
       rg_d1: gap,
-      ci_lo: interval?.lo ?? null,
-      ci_hi: interval?.hi ?? null,
+      ci_lo: gapEnds?.lo ?? null,
+      ci_hi: gapEnds?.hi ?? null,
       floor_gap,
       sub_floor,
     },

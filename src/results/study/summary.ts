@@ -79,9 +79,7 @@ export async function summariseStudy(
 }
 
 export function unscoredTrips(row: Cell & Pick<Qualifiers, "trips">): string[] {
-  const { trips } = row;
-  if (!someUnscored(trips)) return [];
-  return [`${instanceName(row)} has ${tripsText(trips, "certified")}.`];
+  return someUnscored(row.trips) ? [`${instanceName(row)} has ${tripsText(row.trips, "certified")}.`] : [];
 }
 
 /** A sentence for each instance on which no entrant clearly beats the negative control. */
@@ -136,30 +134,16 @@ const NO_RESULT: Result = {
   curve: [],
 };
 
-function resultOf(summary: LoneSummary): Omit<Result, "made_by"> {
+function resultOf(summary: LoneSummary): Result {
   const { status, method, instance_hash, metrics, censor, caveats } = summary;
   const certificate = censor?.gate === "deadline" ? null : summary.certificate;
-  const common = {
-    status,
-    certificate,
-    method,
-    instance_hash,
-    metrics,
-    censor,
-    caveats,
-    separates: null,
-    trips: null,
-  };
-  if (summary.method === "counts")
-    return {
-      ...common,
-      curve: summary.progress.map(({ simulation, nrmse }) => ({ simulation, value: nrmse })),
-    };
+  const common = { ...NO_RESULT, status, certificate, method, instance_hash, metrics, censor, caveats };
+  if (summary.method === "counts") {
+    const curve = summary.progress.map(({ simulation, nrmse }) => ({ simulation, value: nrmse }));
+    return { ...common, curve };
+  }
   const { trips, by_iteration, control } = summary;
-  return {
-    ...common,
-    separates: censor || control.control_rg_d1 === null ? null : control.separates,
-    trips,
-    curve: by_iteration.map(({ iteration, rg_d1 }) => ({ simulation: iteration, value: rg_d1 })),
-  };
+  const separates = censor || control.control_rg_d1 === null ? null : control.separates;
+  const curve = by_iteration.map(({ iteration, rg_d1 }) => ({ simulation: iteration, value: rg_d1 }));
+  return { ...common, separates, trips, curve };
 }

@@ -2,7 +2,9 @@
 import { InputError } from "../../base/errors.ts";
 import { byCodePoint, counted, duration, oneLine, percent } from "../../base/text.ts";
 import { csvText, type Cell } from "../../formats/table-writer.ts";
+import type { Metrics } from "../../substrate/metrics.ts";
 import { nrmseText } from "../counts/view.ts";
+import { gapOf, intervalOf } from "../summary-base.ts";
 import { censorCells } from "../view.ts";
 import type { StudyRow, StudySummary } from "./summary.ts";
 
@@ -27,10 +29,6 @@ function variedKeys(rows: readonly StudyRow[]): string[] {
   return [...new Set(rows.flatMap(({ varied }) => Object.keys(varied)))].sort(byCodePoint);
 }
 
-export function gapOf({ metrics }: StudyRow): number | null {
-  return metrics.rg_d1 ?? metrics.rg_d1_mean ?? null;
-}
-
 const NONE = "–";
 
 const MARKS: Column = { label: "Marks", show: ({ marks }) => marks.join(", ") };
@@ -39,22 +37,22 @@ const MARKS: Column = { label: "Marks", show: ({ marks }) => marks.join(", ") };
 export function resultColumns(rows: readonly StudyRow[]): Column[] {
   const score = (
     label: string,
-    value: (row: StudyRow) => number | null | undefined,
-    format: (value: number, row: StudyRow) => string,
+    value: (metrics: Metrics) => number | null | undefined,
+    format: (value: number, metrics: Metrics) => string,
   ): Column[] => {
-    const show = (row: StudyRow): string => {
-      const found = value(row);
-      return typeof found === "number" ? format(found, row) : NONE;
+    const show = ({ metrics }: StudyRow): string => {
+      const found = value(metrics);
+      return typeof found === "number" ? format(found, metrics) : NONE;
     };
     return rows.some((row) => show(row) !== NONE) ? [{ label, number: true, show }] : [];
   };
   return [
     { label: "Entrant", show: ({ label }) => oneLine(label) },
-    ...score("Excess", ({ metrics }) => metrics.excess_s, duration),
+    ...score("Excess", (metrics) => metrics.excess_s, duration),
     ...score("Gap (95% interval)", gapOf, gapText),
-    ...score("Mean trip", ({ metrics }) => metrics.mean_trip_s, duration),
-    ...score("Held-out NRMSE", ({ metrics }) => metrics.heldout_nrmse, nrmseText),
-    ...score("Training NRMSE", ({ metrics }) => metrics.obs_nrmse, nrmseText),
+    ...score("Mean trip", (metrics) => metrics.mean_trip_s, duration),
+    ...score("Held-out NRMSE", (metrics) => metrics.heldout_nrmse, nrmseText),
+    ...score("Training NRMSE", (metrics) => metrics.obs_nrmse, nrmseText),
     { label: "Simulations", number: true, show: ({ simulations }) => String(simulations ?? NONE) },
     { label: "Rank", number: true, show: rankText },
     ...(rows.some(({ marks }) => marks.length > 0) ? [MARKS] : []),
@@ -65,9 +63,9 @@ export function allColumns(rows: readonly StudyRow[]): Column[] {
   return [...instanceColumns(rows), ...resultColumns(rows)];
 }
 
-function gapText(gap: number, { metrics: { rg_d1_ci_lo: lo, rg_d1_ci_hi: hi } }: StudyRow): string {
-  const interval = typeof lo === "number" && typeof hi === "number";
-  return percent(gap) + (interval ? ` (${percent(lo).slice(0, -1)}–${percent(hi).slice(0, -1)})` : "");
+function gapText(gap: number, metrics: Metrics): string {
+  const ends = intervalOf(metrics, "rg_d1");
+  return percent(gap) + (ends ? ` (${percent(ends.lo).slice(0, -1)}–${percent(ends.hi).slice(0, -1)})` : "");
 }
 
 function rankText({ rank, close_to_best, censor }: StudyRow): string {
@@ -83,7 +81,7 @@ export function sizeText({ rows }: StudySummary): string {
 }
 
 /** What a reader of the table must know, in sentences. */
-export function tableNotes({ rows }: Pick<StudySummary, "rows">): string[] {
+export function tableNotes({ rows }: StudySummary): string[] {
   const notes = {
     "Lower is better, and ranks are within one instance. * marks the best.": true,
     "≈ marks a result that the draws cannot tell from the best.": rows.some((row) => row.close_to_best),
@@ -111,7 +109,7 @@ export function tableData(rows: readonly StudyRow[]): Record<string, Cell>[] {
       status,
       ...(equilibrium && {
         ...named("excess_s", "excess_s_ci_lo", "excess_s_ci_hi"),
-        rg_d1: gapOf(row),
+        rg_d1: gapOf(row.metrics),
         ...named("rg_d1_ci_lo", "rg_d1_ci_hi", "mean_trip_s"),
       }),
       ...(counts && named("heldout_nrmse", "obs_nrmse")),
