@@ -140,12 +140,18 @@ async function launch(
 /** Signals that a program brings on itself. Any other came from outside, and says nothing about the plans. */
 const CRASH_SIGNALS = new Set(["SIGSEGV", "SIGABRT", "SIGFPE"]);
 
-const MACHINE_FAULTS: [RegExp, string][] = [
-  [/No space left on device|Disk quota exceeded/, "the disk is full. Free some space and build again"],
-  [
-    /bad_alloc|Cannot allocate memory|OutOfMemoryError/,
-    "it ran out of memory. Lower --jobs, or use a machine with more",
-  ],
+/** These go before an engine's own diagnosis, which could take them for a fault of the files that it was reading. */
+const MACHINE_FAULTS = [
+  {
+    sign: /No space left on device|Disk quota exceeded/,
+    fault: "the disk is full",
+    remedy: "Free some space and build again",
+  },
+  {
+    sign: /bad_alloc|Cannot allocate memory|OutOfMemoryError|Could not reserve enough space|insufficient memory for/,
+    fault: "it ran out of memory",
+    remedy: "Lower --jobs, or use a smaller instance or a machine with more memory",
+  },
 ];
 
 /** Why a process failed, and whether its inputs or the set-up are to blame. */
@@ -160,11 +166,13 @@ function diagnose(
     const hint = exit.signal === "SIGKILL" ? ", perhaps for lack of memory" : "";
     return setup(`it was ended from outside by ${exit.signal}${hint}. Build again to resume`);
   }
+  const lines = `${log.stderr}\n${log.stdout}`.split("\n");
+  for (const { sign, fault, remedy } of MACHINE_FAULTS) {
+    const line = lines.find((line) => sign.test(line));
+    if (line) return setup(`${fault} (${line.trim()}). ${remedy}`);
+  }
   const own = step.diagnose?.(exitCode, log);
   if (own?.blame === "setup") return setup(own.cause);
-  for (const [pattern, cause] of MACHINE_FAULTS) {
-    if (pattern.test(log.stderr) || pattern.test(log.stdout)) return setup(cause);
-  }
   const lastLine = (log.stderr.trim() || log.stdout.trim()).split("\n").at(-1) || "it printed nothing";
   // The shell's codes for a program that is missing or cannot be run.
   if (exitCode === 126 || exitCode === 127) return setup(`it could not start (${lastLine})`);

@@ -100,6 +100,13 @@ for (const [what, step, message] of [
   ["the kernel's memory killer", shellStep("kill -KILL $$"), /lack of memory/],
   ["a failed allocation", shellStep("echo std::bad_alloc >&2; kill -ABRT $$"), /out of memory/],
   ["a full disk", shellStep("echo 'write: No space left on device' >&2; exit 1"), /disk is full/],
+  [
+    "a full disk that the engine takes for another fault",
+    shellStep("echo 'write: No space left on device' >&2; exit 1", {
+      diagnose: () => ({ blame: "setup", cause: "its files are refused" }),
+    }),
+    /disk is full \(write: No space left on device\)\. Free some space/,
+  ],
   ["a missing binary", shellStep("", { argv: ["/no/such/engine"] }), /could not start/],
 ]) {
   test(`${what} is an error, never a censor`, async () => {

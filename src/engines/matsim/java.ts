@@ -121,13 +121,8 @@ export async function matsimCommand(
 
 const OUT_OF_MEMORY = "Lower --jobs, or use a smaller instance or a machine with more memory";
 
-/** Faults of the machine or the toolchain, each with what to say of the line that shows it. */
+/** Faults of the host or the toolchain, each with what to say of the line that shows it. */
 const SETUP_FAULTS: [RegExp, (line: string) => string][] = [
-  [
-    /OutOfMemoryError|Could not reserve enough space|insufficient memory for the Java/,
-    (line) => `MATSim ran out of memory (${line}). ${OUT_OF_MEMORY}`,
-  ],
-  [/No space left on device|Disk quota exceeded/, (line) => `the disk is full (${line}). Free some space`],
   [
     /Fontconfig head is null|libfontmanager|libfreetype/,
     (line) =>

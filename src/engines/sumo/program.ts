@@ -68,6 +68,6 @@ function diagnose(exitCode: number, { stdout, stderr }: { stdout: string; stderr
   // A program that never got to its inputs, or that could not write, says nothing about them.
   const setup =
     errors.length === 0 ||
-    /bad_alloc|On processing option|Could not parse commandline|Could not (build|write) output/.test(stderr);
+    /On processing option|Could not parse commandline|Could not (build|write) output/.test(stderr);
   return { blame: setup ? "setup" : "inputs", cause };
 }
