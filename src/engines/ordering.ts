@@ -14,6 +14,8 @@ export function nodeLayout(instance: Instance, spacing: number): { x: number; y:
 export function departureOrder(instance: Instance): Int32Array {
   const { id, depart } = instance.data.agents;
   // A plain array's sort is linear on input that is nearly in order, as most demand is.
-  const order = Array.from(id.keys()).sort((a, b) => depart[a] - depart[b] || byCodePoint(id[a], id[b]));
-  return Int32Array.from(order);
+  const order = id
+    .map((_, agent) => agent)
+    .sort((a, b) => depart[a] - depart[b] || byCodePoint(id[a], id[b]));
+  return new Int32Array(order);
 }

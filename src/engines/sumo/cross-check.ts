@@ -5,7 +5,7 @@ import type { FrozenField, Routes, Trace } from "../../substrate/types.ts";
 import { intervalOf } from "../../substrate/visits.ts";
 import type { CrossCheck } from "../simulator.ts";
 import { NETWORK } from "./compile.ts";
-import { planLines, PLANS, type Context } from "./context.ts";
+import { planFile, PLANS, type Context } from "./context.ts";
 import { indexIn, numberIn, readOutput } from "./output.ts";
 
 const WEIGHTS = "weights.xml";
@@ -50,7 +50,7 @@ export async function crossCheck(
       speedArguments: ["--no-step-log"],
       inputs: {
         [NETWORK]: context.network,
-        [PLANS]: xmlFile(planLines(context, routes)),
+        [PLANS]: planFile(context, routes),
         [WEIGHTS]: xmlFile(weights),
         ...(published ? {} : { [VEHICLE_TYPE]: xmlFile([PROBE]) }),
       },

@@ -1,8 +1,7 @@
 import { FaultError } from "../../base/errors.ts";
 import { onSumoSurface } from "../../canon/sumo.ts";
-import type { RunDigest, Runner } from "../../exec/step.ts";
-import type { Toolchain, Toolchains } from "../../fetch/toolchain.ts";
-import type { Content } from "../../hash/digest.ts";
+import type { Runner } from "../../exec/step.ts";
+import type { Toolchains } from "../../fetch/toolchain.ts";
 import type { Instance } from "../../substrate/types.ts";
 import { departureOrder } from "../ordering.ts";
 import type { Simulator } from "../simulator.ts";
@@ -39,10 +38,17 @@ export async function openSimulator(
         "Use the version of tabench that made it.",
     );
   }
-  const around = native
-    ? await nativeSurroundings(instance)
-    : compiledSurroundings(instance, namesFor(instance));
-  const { context, setup } = await prepare(instance, toolchains.sumo, runner);
+  const names = namesFor(instance);
+  const around = native ? await nativeSurroundings(instance) : compiledSurroundings(instance, names);
+  const programs = await sumoPrograms(toolchains.sumo);
+  const setup = await checkVersion(instance.settings.engine_version, toolchains.sumo, programs, runner);
+  let network = native?.[NATIVE.network];
+  if (!network) {
+    const compiled = await runner.run(compileStep(instance, names, programs));
+    setup.push(compiled.run);
+    network = compiled.value;
+  }
+  const context: Context = { instance, programs, runner, names, network, order: departureOrder(instance) };
   return {
     context,
     surroundings: around,
@@ -62,21 +68,4 @@ export async function openSimulator(
       return checkLoneDrives(context, around, routes, trace, field.driving);
     },
   };
-}
-
-async function prepare(
-  instance: Instance,
-  toolchain: Toolchain,
-  runner: Runner,
-): Promise<{ context: Context; setup: RunDigest[] }> {
-  const programs = await sumoPrograms(toolchain);
-  const setup = await checkVersion(instance.settings.engine_version, toolchain, programs, runner);
-  const names = namesFor(instance);
-  let network: Content | undefined = instance.data.native?.[NATIVE.network];
-  if (!network) {
-    const compiled = await runner.run(compileStep(instance, names, programs));
-    setup.push(compiled.run);
-    network = compiled.value;
-  }
-  return { context: { instance, programs, runner, names, network, order: departureOrder(instance) }, setup };
 }

@@ -1,9 +1,8 @@
 import type { Step } from "../../../exec/step.ts";
-import { xmlFile } from "../../../formats/xml-writer.ts";
 import type { Content } from "../../../hash/digest.ts";
 import type { Routes, Trace } from "../../../substrate/types.ts";
 import { NETWORK } from "../compile.ts";
-import { planLines, PLANS, type Context } from "../context.ts";
+import { planFile, PLANS, type Context } from "../context.ts";
 import { replayArguments } from "../options.ts";
 import { indexIn, numberIn, readOutput } from "../output.ts";
 import { EDGE_DATA, edgeDataRequest, readEdgeData } from "./edge-data.ts";
@@ -22,7 +21,7 @@ export function publishedReplay(context: Context, routes: Routes): Step<Trace> {
     ],
     inputs: {
       [NETWORK]: context.network,
-      [PLANS]: xmlFile(planLines(context, routes)),
+      [PLANS]: planFile(context, routes),
       [EDGE_DATA]: edgeDataRequest(context.instance.settings.dt, DUMP),
     },
     outputs: [TRIP_INFO, DUMP],

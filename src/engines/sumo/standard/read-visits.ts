@@ -4,10 +4,10 @@ import { DelayLog } from "../../../substrate/delays.ts";
 import { END, type Vehicles } from "../../../substrate/roads.ts";
 import type { Routes, Trace } from "../../../substrate/types.ts";
 import { VisitLog } from "../../../substrate/visits.ts";
-import { routeText, type Context } from "../context.ts";
+import { routeTexts, type Context } from "../context.ts";
 import { MEASURED, UNMEASURED } from "../native/files.ts";
 import type { NativeRoads } from "../native/roads.ts";
-import { indexIn, numberIn, readOutput } from "../output.ts";
+import { DecimalList, indexIn, numberIn, readOutput } from "../output.ts";
 
 /**
  * Reads `vehroute-output`: when each vehicle got onto the network, and when it left each edge. With `native`, it
@@ -20,7 +20,8 @@ export async function readVisits(
   native?: NativeRoads,
 ): Promise<Trace> {
   const { instance, names } = context;
-  const depart = Float64Array.from(instance.data.agents.depart);
+  const planned = routeTexts(context, routes);
+  const depart = new Float64Array(instance.data.agents.depart);
   const never = (): Float64Array => new Float64Array(depart.length).fill(NaN);
   const [delay, arrival, experienced] = [never(), never(), never()];
   const stuckOn = new Int32Array(depart.length).fill(-1);
@@ -34,7 +35,7 @@ export async function readVisits(
     topSpeed: new Float64Array(count).fill(Infinity),
     ...(native?.motion && { motion: [] }),
   };
-  const exits = new ExitTimes();
+  const exits = new DecimalList();
   let vehicle = "";
   let agent = -1;
   let start = NaN;
@@ -44,6 +45,8 @@ export async function readVisits(
     let enter = start;
     for (let at = first; at < end; at++) {
       const exit = exits.next();
+      // SUMO writes -1 for an edge that was never left.
+      if (Number.isNaN(exit) && !exits.continuesWith("-1")) throw new Error("an exit time is missing");
       if (edges[at] >= 0) log.add(agent, edges[at], enter, exit);
       // Background traffic may turn onto an edge that the instance lacks, and no agent takes that turn.
       const known = edges[at] >= 0 && (at + 1 === end || edges[at + 1] >= 0);
@@ -88,8 +91,7 @@ export async function readVisits(
       const { edges = "", exitTimes = "" } = attributes;
       exits.reset(exitTimes);
       if (agent >= 0) {
-        if (edges !== routeText(context, routes, agent))
-          throw new Error(`vehicle "${vehicle}" left its route`);
+        if (edges !== planned[agent]) throw new Error(`vehicle "${vehicle}" left its route`);
         follow(instance.firstEdge[agent], instance.lastEdge[agent]);
         visit(routes.items, routes.start[agent], routes.start[agent + 1]);
       } else if (vehicle.startsWith(MEASURED)) {
@@ -104,36 +106,4 @@ export async function readVisits(
   return native && delays
     ? { ...trace, driving: { roads: native.roads, vehicles, tallies: delays.tallies } }
     : trace;
-}
-
-/** Steps through an `exitTimes` list with no string a number: a million agents have twenty million. */
-class ExitTimes {
-  #text = "";
-  #at = 0;
-
-  reset(text: string): void {
-    this.#text = text;
-    this.#at = 0;
-  }
-
-  /** NaN for the -1 of an edge that was never left. */
-  next(): number {
-    const text = this.#text;
-    if (text.startsWith("-1", this.#at)) return NaN;
-    const first = this.#at;
-    let digits = 0;
-    let scale = 0;
-    let at = first;
-    for (; at < text.length; at++) {
-      const digit = text.charCodeAt(at) - 48;
-      if (digit >= 0 && digit <= 9) {
-        digits = digits * 10 + digit;
-        scale *= 10;
-      } else if (text[at] === "." && scale === 0) scale = 1;
-      else break;
-    }
-    if (at === first || (at < text.length && text[at] !== " ")) throw new Error("an exit time is missing");
-    this.#at = at + 1;
-    return digits / (scale || 1);
-  }
 }

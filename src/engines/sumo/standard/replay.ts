@@ -1,9 +1,8 @@
 import { STDERR, type Step } from "../../../exec/step.ts";
-import { xmlFile } from "../../../formats/xml-writer.ts";
 import { collect } from "../../../hash/digest.ts";
 import type { Routes, Trace } from "../../../substrate/types.ts";
 import { NETWORK } from "../compile.ts";
-import { planLines, PLANS, type Context } from "../context.ts";
+import { planFile, PLANS, type Context } from "../context.ts";
 import { SIGNAL_RECORDER, SIGNAL_STATES } from "../native/signals.ts";
 import { replayArguments } from "../options.ts";
 import { readVisits } from "./read-visits.ts";
@@ -37,7 +36,7 @@ export function standardReplay(
     ],
     inputs: {
       [NETWORK]: context.network,
-      [PLANS]: xmlFile(planLines(context, routes, around)),
+      [PLANS]: planFile(context, routes, around),
       ...definitions,
       ...around.traffic,
     },
