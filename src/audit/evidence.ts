@@ -141,8 +141,9 @@ export async function marksAfter(
 }
 
 /** A folder of a scenario's files often has the scenario's name, so a bare word is a path only if it is a bundle. */
-export function isPath(target: string): boolean {
+export function isPath(target: string, folder = "."): boolean {
   if (target.includes("/") || /\.tar$/i.test(target)) return true;
   if (/^(sha256:)?[0-9a-f]{64}$/i.test(target)) return false;
-  return existsSync(join(target, "oci-layout")) || (existsSync(target) && statSync(target).isFile());
+  const path = join(folder, target);
+  return existsSync(join(path, "oci-layout")) || (existsSync(path) && statSync(path).isFile());
 }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { resolve as absolute } from "node:path";
+import { resolve as absolute, dirname } from "node:path";
 import * as z from "zod";
 import { InputError } from "../../base/errors.ts";
 import { packagePath } from "../../base/package.ts";
@@ -81,7 +81,7 @@ export async function readPolicy(option: string | undefined): Promise<Policy> {
     expected: policy.expected ? resolve(policy.expected) : PUBLISHED_EXPECTATIONS,
     rebuild,
     verify: policy.verify.map((target) =>
-      isPath(target) || isScenarioFile(target) ? resolve(target) : target,
+      isPath(target, dirname(path)) || isScenarioFile(target) ? resolve(target) : target,
     ),
   };
 }
