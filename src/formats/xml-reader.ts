@@ -9,7 +9,8 @@ export type Attributes = Readonly<Record<string, string | undefined>>;
 export interface XmlHandlers {
   open?(name: string, attributes: Attributes, line: number): void;
   close?(name: string): void;
-  text?(text: string): void;
+  /** An element's text may come in several pieces. */
+  text?: (text: string) => void;
 }
 
 /** The file is not XML, or is cut short. Whose fault that is depends on who wrote it, so callers rethrow. */
@@ -88,7 +89,10 @@ export async function readXml(chunks: Chunks, handlers: XmlHandlers): Promise<vo
     depth--;
     handlers.close?.(name);
   });
-  if (handlers.text) parser.on("text", (text) => handlers.text?.(text));
+  if (handlers.text) {
+    parser.on("text", handlers.text);
+    parser.on("cdata", handlers.text);
+  }
 
   let encoding = "";
   let decoder: TextDecoder | undefined;

@@ -67,6 +67,12 @@ export async function loadEquilibrium(
 
   const importedAgents = data.agents.id.length;
   addListedAgents(data.agents, keys, document);
+  if (data.native && data.agents.id.length > importedAgents) {
+    throw new InputError(
+      `${document.where(...listedAgentKeys(0, keys))}: a SUMO network takes its trips from its own files. ` +
+        "Write these as trips in a route file, and list it under import.",
+    );
+  }
   for (const part of ["turns", "centroids"] as const) {
     if (!keys[part] || !(data[part] || data.native)) continue;
     throw new InputError(

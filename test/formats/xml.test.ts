@@ -15,6 +15,12 @@ test("any text survives writing and reading, a byte at a time", async () => {
   assert.deepEqual(seen, [["edge", id]]);
 });
 
+test("a CDATA section is text", async () => {
+  let seen = "";
+  await readXml([Buffer.from("<route>a <![CDATA[b&c]]> d</route>")], { text: (text) => (seen += text) });
+  assert.equal(seen, "a b&c d");
+});
+
 const declaring = (encoding, text) => `<?xml version="1.0" encoding="${encoding}"?>\n<a id="${text}"/>`;
 
 test("a BOM or a declared encoding is obeyed, and a BOM comes first", async () => {

@@ -127,3 +127,10 @@ test("the public networks", { skip: withoutShared }, async () => {
   assert.equal(chicago.edges.fftt.filter((fftt) => fftt === 0.01).length, 774);
   assert.deepEqual(chicago.dropped, ["123414 trips: they start and end in the same zone"]);
 });
+
+test("beside decimal commas, a point that may mark thousands is refused", async () => {
+  const net = NET.replace("3700\t1.5\t1.5", "3.700\t1,5\t1,5");
+  await assert.rejects(imported(files(net), DROP), /t_net\.tntp:10: "3.700" is ambiguous/);
+  const trips = "<END OF METADATA>\nOrigin 1\n1 : 1.003; 2 : 10,4;\n";
+  await assert.rejects(imported(files(NET, trips), DROP), /t_trips\.tntp:3: "1.003" is ambiguous/);
+});

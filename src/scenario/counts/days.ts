@@ -99,7 +99,7 @@ async function readReadings(
   { dated, window }: { dated: boolean; window: CountSettings | undefined },
 ): Promise<Reading[]> {
   const content = await file.text();
-  if (/^\s*<(\?xml|!--|meandata|data)\b/.test(content)) {
+  if (/^\s*<(!--|(\?xml|meandata|data)\b)/.test(content)) {
     if (!dated) return readEdgeData(file);
     throw new InputError(
       `${file.label} is an edgeData file, which holds one day. Name it as "DAY: FILE" under training or heldout.`,

@@ -4,7 +4,7 @@ import type { Sources } from "../../formats/sources.ts";
 import { hasColumns, parseTable } from "../../formats/table.ts";
 import type { InstanceData } from "../../substrate/types.ts";
 import type { ImportReport } from "./report.ts";
-import { cellsOf, splitTntp, tntpNode, tntpNumber } from "./tntp-file.ts";
+import { cellsOf, splitTntp, tntpNode } from "./tntp-file.ts";
 
 export interface NodeRow {
   id: string;
@@ -54,7 +54,8 @@ export async function readNodes(sources: Sources, path: string, report: ImportRe
 }
 
 function tntpNodes(text: string, path: string): NodeRow[] {
-  return splitTntp(text).rows.flatMap(({ text, line }) => {
+  const { rows, number } = splitTntp(text, path);
+  return rows.flatMap(({ text, line }) => {
     const [id, x, y] = cellsOf(text);
     if (!/^\d/.test(id)) return [];
     if (y === undefined) {
@@ -62,7 +63,7 @@ function tntpNodes(text: string, path: string): NodeRow[] {
         `${path}:${line}: a node needs its number, X and Y. Complete it, or copy the file again.`,
       );
     }
-    return { id: tntpNode(id), x: tntpNumber(x, path, line), y: tntpNumber(y, path, line) };
+    return { id: tntpNode(id), x: number(x, line), y: number(y, line) };
   });
 }
 

@@ -3,7 +3,7 @@ import { InputError } from "../../base/errors.ts";
 import { counted, grouped, quoted } from "../../base/text.ts";
 import type { Demand } from "./importer.ts";
 import type { ImportReport } from "./report.ts";
-import { tntpNumber, type Line } from "./tntp-file.ts";
+import { numberReader, type Line } from "./tntp-file.ts";
 
 /** After the format's letter, M says that a vehicle type follows, and N that no period does. */
 const HEADER = /^[ \t]*\$([OV])([MNR]*)(?=[;\s]|$)/m;
@@ -13,7 +13,7 @@ export function looksLikePtv(text: string): boolean {
 }
 
 export function ptvDemand(text: string, path: string, report: ImportReport): Demand {
-  const [header, ...rest] = linesOf(text);
+  const [header, ...rest] = linesOf(text, path);
   const [, format, options] = HEADER.exec(header.text)!;
   let [at, read] = [header, 0];
   const refuse = (fault: string): never => {
@@ -40,7 +40,8 @@ export function ptvDemand(text: string, path: string, report: ImportReport): Dem
       for (const word of words) each(word, i++);
     }
   };
-  const number = (word: string): number => tntpNumber(word, path, at.line);
+  const readNumber = numberReader(path);
+  const number = (word: string): number => readNumber(word, at.line);
 
   if (options.includes("N"))
     refuse("this matrix has no period. Take the N out, and add a period and a factor");
@@ -95,11 +96,14 @@ export function ptvDemand(text: string, path: string, report: ImportReport): Dem
 }
 
 /** The lines from the header on, without comments, and without the zones' long names that Visum adds at the end. */
-function linesOf(text: string): Line[] {
+function linesOf(text: string, path: string): Line[] {
   const all = text.split(/\r\n?|\n/).map((raw, i) => ({ text: raw.trim(), line: i + 1 }));
   const lines = all
     .slice(all.findIndex(({ text }) => HEADER.test(text)))
     .filter(({ text }) => text !== "" && text[0] !== "*");
+  const second = lines.slice(1).find(({ text }) => HEADER.test(text));
+  if (second)
+    throw new InputError(`${path}:${second.line}: a second matrix starts here. Give each its own file.`);
   const names = lines.findIndex(({ text }) => /^\$NAMES\b/.test(text));
   return names < 0 ? lines : lines.slice(0, names);
 }

@@ -1,7 +1,7 @@
 // What the TNTP files have in common: a block of <TAGS>, comments after ~, and rows that end in ;.
 import { InputError } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
-import { cellNumber } from "../../formats/table-numbers.ts";
+import { cellNumber, decimalMarkOf } from "../../formats/table-numbers.ts";
 
 export interface Line {
   text: string;
@@ -13,10 +13,11 @@ export interface TntpFile {
   tags: Map<string, Line>;
   comments: Line[];
   rows: Line[];
+  number: NumberReader;
 }
 
-export function splitTntp(text: string): TntpFile {
-  const file: TntpFile = { tags: new Map(), comments: [], rows: [] };
+export function splitTntp(text: string, path: string): TntpFile {
+  const file: TntpFile = { tags: new Map(), comments: [], rows: [], number: numberReader(path) };
   const lines = text.split(/\r\n?|\n/);
   lines.forEach((raw, i) => {
     const line = i + 1;
@@ -49,22 +50,35 @@ export function isBlank(cell = ""): boolean {
   return cell === "" || /^nan$/i.test(cell);
 }
 
-export function tntpNumber(cell: string, path: string, line: number): number {
-  const value = cellNumber(cell, () => {
-    if (cell.includes(".")) return ".";
+type NumberReader = (cell: string, line: number) => number;
+
+/** Reads the numbers of one file. The point in `1.234` is a decimal one, but is refused beside decimal commas. */
+export function numberReader(path: string): NumberReader {
+  let doubtful: Line | undefined;
+  let commaLine: number | undefined;
+  return (cell, line) => {
+    const value = cellNumber(cell, () => {
+      doubtful ??= { text: cell, line };
+      if (cell.includes(".")) return ".";
+      throw new InputError(
+        `${path}:${line}: ${quoted(cell)} is ambiguous: its comma may be for thousands or for decimals. Write a decimal point.`,
+      );
+    });
+    if (Number.isNaN(value))
+      throw new InputError(`${path}:${line}: ${quoted(cell)} is not a number. Correct it.`);
+    if (cell.includes(",") && decimalMarkOf([[cell]]) === ",") commaLine ??= line;
+    if (!doubtful || !commaLine) return value;
     throw new InputError(
-      `${path}:${line}: ${quoted(cell)} is ambiguous: its comma may be for thousands or for decimals. Write a decimal point.`,
+      `${path}:${doubtful.line}: ${quoted(doubtful.text)} is ambiguous: line ${commaLine} has a decimal comma, so this point ` +
+        `may be for thousands. Write ${doubtful.text.replace(".", "")} or ${doubtful.text}0.`,
     );
-  });
-  if (Number.isNaN(value))
-    throw new InputError(`${path}:${line}: ${quoted(cell)} is not a number. Correct it.`);
-  return value;
+  };
 }
 
-export function tagNumber(file: TntpFile, name: string, path: string): number | undefined {
-  const tag = file.tags.get(name);
+export function tagNumber({ tags, number }: TntpFile, name: string): number | undefined {
+  const tag = tags.get(name);
   const cell = tag && /[^\s;,]+(,\d+)?/.exec(tag.text)?.[0];
-  return cell ? tntpNumber(cell, path, tag.line) : undefined;
+  return cell ? number(cell, tag.line) : undefined;
 }
 
 /** Node numbers are integers, so `01` and `1.0` are node 1. */

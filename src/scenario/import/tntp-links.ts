@@ -5,16 +5,7 @@ import { capacityMeaning } from "./capacity.ts";
 import { linkNamer, type Link, type Links } from "./links.ts";
 import { median } from "./plausible.ts";
 import type { ImportReport } from "./report.ts";
-import {
-  cellsOf,
-  fieldsOf,
-  isBlank,
-  splitTntp,
-  tagNumber,
-  tntpNode,
-  tntpNumber,
-  type TntpFile,
-} from "./tntp-file.ts";
+import { cellsOf, fieldsOf, isBlank, splitTntp, tagNumber, tntpNode, type TntpFile } from "./tntp-file.ts";
 import { unitOfHeading } from "./units.ts";
 
 interface TntpLinks extends Links {
@@ -32,7 +23,7 @@ export async function readTntpLinks(
   path: string,
   report: ImportReport,
 ): Promise<TntpLinks> {
-  const file = splitTntp(await sources.text(path));
+  const file = splitTntp(await sources.text(path), path);
   const first = file.rows.findIndex(({ text }) => /^[\s;,]*\d/.test(text));
   if (first < 0)
     throw new InputError(`${path}:1: there are no links. Each is a row of ${FIXED.join(", ")}, …`);
@@ -72,7 +63,7 @@ export async function readTntpLinks(
       );
     }
     const number = (column: number): number =>
-      isBlank(cells[column]) ? NaN : tntpNumber(cells[column], path, line);
+      isBlank(cells[column]) ? NaN : file.number(cells[column], line);
     if (isBlank(cells[tailAt]) || isBlank(cells[headAt]))
       throw new InputError(`${path}:${line}: this link lacks one of its nodes. Fill it in.`);
     const [tail, head] = [tntpNode(cells[tailAt]), tntpNode(cells[headAt])];
@@ -102,21 +93,21 @@ export async function readTntpLinks(
     },
     ...capacityMeaning(heading(/capacity *[([][^()[\]]{1,24}[)\]]/i) ?? "", false),
     where: (line) => `${path}:${line}`,
-    zones: tagNumber(file, "NUMBER OF ZONES", path) ?? 0,
-    firstThruNode: tagNumber(file, "FIRST THRU NODE", path) ?? 1,
+    zones: tagNumber(file, "NUMBER OF ZONES") ?? 0,
+    firstThruNode: tagNumber(file, "FIRST THRU NODE") ?? 1,
   };
 }
 
 /** The declared counts are the format's only guard against a cut file or a mistyped node. */
 function checkCounts(file: TntpFile, path: string, rows: number, links: Link[]): void {
-  const declared = tagNumber(file, "NUMBER OF LINKS", path) ?? rows;
+  const declared = tagNumber(file, "NUMBER OF LINKS") ?? rows;
   if (declared !== rows) {
     throw new InputError(
       `${path}:${file.rows.at(-1)!.line}: the file ends after ${counted(rows, "link")}, but <NUMBER OF LINKS> is ` +
         `${grouped(declared)}. ${rows < declared ? "Add the links that are missing, or correct" : "Correct"} that number.`,
     );
   }
-  const nodes = tagNumber(file, "NUMBER OF NODES", path) ?? Infinity;
+  const nodes = tagNumber(file, "NUMBER OF NODES") ?? Infinity;
   const used = new Set(links.flatMap(({ tail, head }) => [tail, head]));
   if (used.size <= nodes) return;
   const unknown = (node: string): boolean => !(Number(node) >= 1 && Number(node) <= nodes);

@@ -2,10 +2,10 @@ import { InputError } from "../../base/errors.ts";
 import { grouped, quoted } from "../../base/text.ts";
 import type { Demand } from "./importer.ts";
 import type { ImportReport } from "./report.ts";
-import { isBlank, splitTntp, tagNumber, tntpNode, tntpNumber } from "./tntp-file.ts";
+import { isBlank, splitTntp, tagNumber, tntpNode } from "./tntp-file.ts";
 
 export function tntpDemand(text: string, path: string, report: ImportReport): Demand {
-  const file = splitTntp(text);
+  const file = splitTntp(text, path);
   const demand: Demand = { path, origin: [], dest: [], count: [], lines: [], zonal: false };
   let origin: string | undefined;
   let total = 0;
@@ -21,7 +21,7 @@ export function tntpDemand(text: string, path: string, report: ImportReport): De
         report.drop("cells of demand", "their number of trips is blank", `${path}:${line}`);
         continue;
       }
-      const count = tntpNumber(match[2], path, line);
+      const count = file.number(match[2], line);
       total += count;
       if (count === 0) continue;
       demand.origin.push(origin);
@@ -35,7 +35,7 @@ export function tntpDemand(text: string, path: string, report: ImportReport): De
       );
     }
   }
-  const declared = tagNumber(file, "TOTAL OD FLOW", path) ?? total;
+  const declared = tagNumber(file, "TOTAL OD FLOW") ?? total;
   // Published totals are printed to six digits or more.
   if (Math.abs(total - declared) > Math.max(1e-5 * declared, 0.5)) {
     throw new InputError(

@@ -182,6 +182,11 @@ async function inputFiles(
       const absent = `names ${file}, which is not there. Put it beside the configuration, or correct the name.`;
       if (file) found.push((await sources.find(file, element.file)) ?? refuse(element, absent));
     }
+    if (name === FILE_OPTIONS.network && found.length > 1)
+      refuse(
+        element,
+        `names ${found.length} networks, and only one can be read. Merge them with netconvert.`,
+      );
     return found;
   };
   return {

@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { ENDS, imported, NETWORK, routes } from "./support.ts";
+import { folder } from "../../../support/harness.ts";
+import { instanceAt } from "../../support.ts";
+import { ENDS, imported, NETWORK, routes, sumocfg } from "./support.ts";
 
 const TRIP = `<trip id="t" depart="0" ${ENDS}/>`;
 
@@ -180,4 +183,24 @@ test("a bad file is refused with its line and a remedy", async () => {
     imported({ "d.rou.xml": routes(TRIP), "city.net.xml": stopped }),
     /xml:7: lane 0 of edge "road" has speed 0/,
   );
+});
+
+test("a configuration's second network is refused, and not passed over", async () => {
+  const files = {
+    "run.sumocfg": sumocfg({ "net-file": "city.net.xml,more.net.xml", "route-files": "d.rou.xml" }),
+    "more.net.xml": NETWORK,
+    "d.rou.xml": routes(TRIP),
+  };
+  await assert.rejects(imported(files), /run\.sumocfg:2: <net-file> names 2 networks.*netconvert/);
+});
+
+test("trips listed beside a SUMO import are refused at their line", async () => {
+  const at = folder({
+    "n.net.xml": NETWORK,
+    "d.rou.xml": routes(TRIP),
+    "s.yaml":
+      "import: { format: sumo, network: n.net.xml, routes: [d.rou.xml] }\n" +
+      "flows: [{ origin: A, dest: D, count: 2, every: 5 }]\n",
+  });
+  await assert.rejects(instanceAt(join(at, "s.yaml")), /s\.yaml:2: .*Write these as trips in a route file/);
 });

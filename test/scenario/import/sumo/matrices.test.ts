@@ -127,6 +127,12 @@ test("a bad matrix or zone is refused with its line and cause", async () => {
     [oFormat("west D 1"), /m\.od:4: "D" is an unknown zone/],
     [oFormat("A D 1"), /m\.od:4: "A" is an unknown zone. No file defines zones/, {}],
     [oFormat("west east 1 000"), /m\.od:4: .* is not an origin, a destination and a number/],
+    [
+      oFormat("west east 1.250", "east west 12,5"),
+      /m\.od:4: "1.250" is ambiguous: line 5 has a decimal comma/,
+    ],
+    [oFormat("west east 12,5", "east west 1.250"), /m\.od:5: "1.250" is ambiguous.*Write 1250 or 1\.2500/],
+    [oFormat("west east 1", "$NAMES", 'west "W"', oFormat("west east 2")), /m\.od:7: a second matrix starts/],
     [oFormat("west east -1"), /m\.od:4: the number of trips must be 0 or more/],
     ["$O\n0.00 1.00\nwest east 1\n", /m\.od:3: .* is not a factor/],
     ["$O\n7.00 7.75\n1\n", /m\.od:2: "7.75" is not hours and minutes/],
