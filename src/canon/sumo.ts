@@ -27,7 +27,7 @@ function joined(held: Buffer, chunk: Uint8Array): Buffer {
 }
 
 async function* withoutDatedComments(chunks: Chunks): AsyncGenerator<Uint8Array, void> {
-  // What cannot be judged yet: an open comment, or the first bytes of its mark.
+  // These bytes wait for the next chunk: a comment that is still open, or what may be the start of `<!--`.
   let held: Buffer = Buffer.alloc(0);
   let afterDropped = false;
   for await (const chunk of chunks) {
@@ -51,7 +51,7 @@ async function* withoutDatedComments(chunks: Chunks): AsyncGenerator<Uint8Array,
   if (held.length > 0) yield held;
 }
 
-/** Where a comment opens, or may once more bytes come; else the length. */
+/** The index at which a comment opens, or may open once more bytes come. With neither, it is the length. */
 function findOpening(bytes: Buffer, from: number): number {
   // "!" is rare in SUMO's files and "<" is not, so this is the faster search.
   for (let at = bytes.indexOf("!--", from + 1); at >= 0; at = bytes.indexOf("!--", at + 1)) {

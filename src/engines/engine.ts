@@ -35,7 +35,7 @@ export interface Engine {
   readonly name: string;
   readonly aliases: readonly string[];
   readonly roles: readonly Role[];
-  /** For a profile that it lacks, the reason, as a sentence. */
+  /** `true` for a profile that it can run. For any other, `lacking` is a sentence that says why not. */
   readonly profiles: Readonly<Record<Settings["profile"], true | { lacking: string }>>;
   /** The formats whose files it runs as they are, each with the file that marks an instance as being in it. */
   readonly nativeFormats: Readonly<Record<string, string>>;

@@ -21,7 +21,7 @@ import {
 
 type Obtained = Execution & { action: Action };
 
-/** What a run and a pair of replays must satisfy, wherever they come from. Each action is obtained once. */
+/** Checks runs and pairs of replays. A subclass says where they come from, and is asked once for each action. */
 export abstract class ActionRunner implements Runner {
   readonly #obtained = new Map<ActionDigest, Promise<Obtained>>();
 

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { startLogged, type Exit, type Group, type LoggedOptions } from "../base/process-group.ts";
 import { randomName } from "../store/files.ts";
 
-/** After this long, the time that it could save no longer matters. */
+/** An idle launcher is stopped after this long. If runs are further apart, its start-up is a small part of their time. */
 const IDLE_MS = 2000;
 
 interface Standby {
@@ -14,7 +14,7 @@ interface Standby {
   idle: NodeJS.Timeout;
 }
 
-/** By all that a process is given as it starts. */
+/** The idle launchers, by the folder, command and environment that they were started with. */
 const waiting = new Map<string, Standby>();
 
 export function launchOnStandby(

@@ -221,7 +221,7 @@ export function programFile(command: string, from = "."): string | undefined {
   return files.find((path) => /^\.[a-z]/i.test(extname(path))) ?? files.at(0);
 }
 
-/** The user's own, for their interpreter and licences, less what leads to the store, a mirror or the scenario. */
+/** The user's environment, which their interpreter and licences need, less what leads to the store or the scenario. */
 function programEnvironment(): Record<string, string | undefined> {
   const leads = /^(TABENCH_.*|PWD|OLDPWD|INIT_CWD|npm_config_local_prefix|npm_package_json)$/;
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !leads.test(name)));

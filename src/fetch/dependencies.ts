@@ -44,7 +44,7 @@ async function labelNamed(toolchainFolder: ToolchainFolder, name: string): Promi
   );
 }
 
-/** Every outside byte that one call needs. Each is fetched and checked once, however often it is asked for. */
+/** The toolchains and pinned files that one call needs. Each is fetched and checked once, however often it is asked for. */
 export class Dependencies {
   readonly #toolchainFolder: ToolchainFolder;
   readonly #fetcher: PinFetcher;
@@ -95,7 +95,7 @@ export class Dependencies {
   /** What the lock says of a data file, with nothing fetched. */
   async describe(name: string): Promise<{ digest: Digest; size: number }> {
     const pin = await this.#filePin(name);
-    // The lock's schema holds every data file to both.
+    // The lock's schema requires a SHA-256 and a size of every data file.
     return { digest: strongDigest(pin)!, size: pin.size! };
   }
 

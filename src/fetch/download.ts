@@ -14,6 +14,8 @@ import { pipDownload, PipError } from "./pip.ts";
 interface Wanted extends Expected {
   name: string;
   sources: readonly string[];
+  /** A toolchain's role, so that the message for a missing pin can offer a local folder in its place. */
+  role?: string;
 }
 
 /** Brings files from mirrors and their own sources into the store. Close it after use. */
@@ -43,7 +45,9 @@ export class Downloads {
         if (typeof result !== "string") return result;
         attempts.push({ place: withoutCredentials(place), reason: result });
       }
-      throw new MissingPins([{ name: wanted.name, checksum: wanted.checksums[0], attempts }]);
+      throw new MissingPins([
+        { name: wanted.name, role: wanted.role, checksum: wanted.checksums[0], attempts },
+      ]);
     });
   }
 

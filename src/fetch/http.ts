@@ -42,7 +42,7 @@ export class HttpError extends FaultError {
 }
 
 /** A failure that another try may cure. */
-class Setback extends Error {
+class RetryableError extends Error {
   constructor(
     reason: string,
     readonly waitSeconds = 0,
@@ -58,7 +58,7 @@ const MAX_REDIRECTS = 10;
 const CONNECT_SECONDS = 6;
 /** A `Retry-After` up to this is obeyed, and a longer one is reported. */
 const MAX_WAIT_SECONDS = 60;
-/** The connection was made and then lost. Any other failure is not retried, so no network is reported at once. */
+/** The connection was made and then lost. No other failure is retried, so that being offline shows at once. */
 const LOST: Record<string, string> = {
   ECONNRESET: "the connection was dropped",
   EPIPE: "the connection was dropped",
@@ -90,7 +90,7 @@ export class Http {
         return await this.#follow(url, request, read);
       } catch (error) {
         signal?.throwIfAborted();
-        if (!(error instanceof Setback)) throw error;
+        if (!(error instanceof RetryableError)) throw error;
         if (error.waitSeconds > MAX_WAIT_SECONDS) {
           throw new HttpError(url, `${error.message}; try again in ${Math.ceil(error.waitSeconds)} s`);
         }
@@ -116,7 +116,8 @@ export class Http {
       const credentials = url.origin === home.origin ? basicAuthorization(home) : {};
       const { statusCode: status, headers, body } = await this.#send(first, url, { ...request, credentials });
       try {
-        if (BUSY.has(status)) throw new Setback(`HTTP ${status}`, secondsUntil(headers["retry-after"]));
+        if (BUSY.has(status))
+          throw new RetryableError(`HTTP ${status}`, secondsUntil(headers["retry-after"]));
         if (!REDIRECTS.has(status)) {
           const size =
             headers["content-length"] === undefined ? undefined : Number(headers["content-length"]);
@@ -156,7 +157,7 @@ export class Http {
     } catch (error) {
       const code = errorCode(error);
       if (code === undefined && request.body) throw error;
-      if (code && code in LOST) throw new Setback(LOST[code]);
+      if (code && code in LOST) throw new RetryableError(LOST[code]);
       const remedy = UNTRUSTED.test(code ?? "")
         ? ". If your site signs its own certificates, set NODE_EXTRA_CA_CERTS to its authority's PEM file"
         : "";
@@ -192,7 +193,7 @@ async function* bodyChunks(body: AsyncIterable<Uint8Array>): AsyncGenerator<Uint
   try {
     yield* body;
   } catch (error) {
-    throw new Setback(LOST[errorCode(error) ?? ""] ?? "the transfer broke off");
+    throw new RetryableError(LOST[errorCode(error) ?? ""] ?? "the transfer broke off");
   }
 }
 

@@ -31,10 +31,14 @@ export function withoutCredentials(text: string): string {
   return text.replace(/\b([a-z][a-z0-9+]*:\/\/)(?:\S*@)?([^\s?#]*)\S*/gi, "$1$2");
 }
 
+/** The entries of a variable that lists them with commas. */
+export function listIn(variable = ""): string[] {
+  return variable.split(",").flatMap((entry) => entry.trim() || []);
+}
+
 /** The folders and URLs in `TABENCH_MIRROR`. */
 export function mirrors(): string[] {
-  const entries = (process.env.TABENCH_MIRROR ?? "").split(",").map((entry) => entry.trim());
-  return entries.filter(Boolean).map((entry, index) => {
+  return listIn(process.env.TABENCH_MIRROR).map((entry, index) => {
     if (entry.startsWith("file:///")) return fileURLToPath(entry);
     if (!entry.includes("://") || isWebUrl(entry)) return entry;
     throw new InputError(

@@ -114,7 +114,7 @@ export async function inspectLock(option?: string, roles?: readonly string[]): P
   const lock = envelope.safeParse(json, { jitless: true });
   if (!lock.success)
     throw new InputError(`${path} is not a lock file. It needs {"version": 1, "pins": […]}.`);
-  return sortOut(path, lock.data.pins, roles);
+  return checkPins(path, lock.data.pins, roles);
 }
 
 export async function readLock(option?: string, roles?: readonly string[]): Promise<Lock> {
@@ -123,7 +123,7 @@ export async function readLock(option?: string, roles?: readonly string[]): Prom
 
 /** A lock of these pins, held to the same rules as a file's. */
 export function lockOf(path: string, entries: readonly unknown[], roles?: readonly string[]): Lock {
-  return refuseProblems(sortOut(path, entries, roles));
+  return refuseProblems(checkPins(path, entries, roles));
 }
 
 function refuseProblems({ problems, ...lock }: InspectedLock): Lock {
@@ -132,7 +132,7 @@ function refuseProblems({ problems, ...lock }: InspectedLock): Lock {
   throw new InputError(`${lock.path}: pin ${quoted(pin)}: ${problem}. See docs/pins.md for a pin's fields.`);
 }
 
-function sortOut(path: string, entries: readonly unknown[], roles?: readonly string[]): InspectedLock {
+function checkPins(path: string, entries: readonly unknown[], roles?: readonly string[]): InspectedLock {
   const pins: Pin[] = [];
   const problems: PinProblem[] = [];
   const places = new Set<string>();

@@ -7,15 +7,15 @@ import { canonicalJson } from "../hash/json.ts";
 import type { Store } from "../store/store.ts";
 import type { Downloads } from "./download.ts";
 import { isToolchainPin, strongDigest, withExtras, type Pin, type ToolchainPin } from "./lock.ts";
-import { allSupplied, MissingPins } from "./missing.ts";
+import { allSupplied } from "./missing.ts";
 import type { Label, ToolchainFolder } from "./toolchain-folder.ts";
 
 /** How long to wait for another process's download of the same pin before starting our own. */
 const MAX_WAIT_MS = 120_000;
 
 /**
- * A label's key holds every field of the pin that unpacking checked and that the label lacks. So a pin that has been
- * edited finds no label, and is checked again.
+ * The key under which a pin's label is filed. It covers each field that unpacking checked, other than those that the
+ * label holds itself. So a pin that has been edited finds no label, and is checked again.
  */
 function pinKey({ checksum, size, toolchain }: ToolchainPin): string {
   return hexOf(digestOf(canonicalJson({ checksum, size, ...toolchain, tree: undefined })));
@@ -55,7 +55,7 @@ export async function pinnedObjects(
   return objects;
 }
 
-/** Brings pins into the store and into the toolchain folder. The code for that is loaded only when one is lacking. */
+/** Brings pins into the store and into the toolchain folder. The code for that is loaded only when a pin is missing. */
 export class PinFetcher {
   #downloads: Promise<Downloads> | undefined;
   #users = 0;
@@ -80,10 +80,8 @@ export class PinFetcher {
       ({ Downloads }) => new Downloads(store, this.options),
     ));
     try {
-      return await downloads.fetch({ name, checksums, size: pin.size, sources: pin.sources });
-    } catch (error) {
-      if (!(error instanceof MissingPins)) throw error;
-      throw new MissingPins(error.missing.map((missing) => ({ ...missing, role: pin.toolchain?.role })));
+      const { size, sources, toolchain } = pin;
+      return await downloads.fetch({ name, checksums, size, sources, role: toolchain?.role });
     } finally {
       if (--this.#users === 0) {
         this.#downloads = undefined;

@@ -61,7 +61,7 @@ export async function pipDownload(
  * installs, and the pin does their work here. These variables win over pip.conf. An empty one would not count.
  */
 function overrides({ file }: Wheel): Record<string, string> {
-  // The file's own tags get this very file, where pip would prefer a newer build.
+  // Asking for the file's own tags makes pip take this very file, where it would otherwise prefer a newer build.
   const [python, abi, platform] = file
     .replace(/\.whl$/, "")
     .split("-")

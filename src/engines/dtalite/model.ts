@@ -18,7 +18,7 @@ export const LANE_CAPACITY_VPH = 600;
 /** The static assignment that gives the first routes: its BPR curve, its iterations and its period. */
 export const ASSIGNMENT = { alpha: 0.15, beta: 4, iterations: 20, hours: 1 };
 
-/** The reference's text, which is in the instance hash. So it names Python calls, though we run none. */
+/** The instance hash holds this text, so it must be the reference's. That is why it names Python calls that we never run. */
 const SEMANTIC_CONFIG = [
   "dtalite-simulation",
   "sim=import DTALite; DTALite.simulation()",

@@ -62,7 +62,7 @@ export function checkInstance(instance: Instance): void {
 
 /** Activities sit on links, so a second edge would hand MATSim a choice that the instance does not make. */
 function checkOneEdge(instance: Instance, key: "origin" | "dest"): void {
-  const edges = groupBy(key === "origin" ? instance.tail : instance.head, instance.nodeIds.length);
+  const edges = key === "origin" ? instance.outEdges : instance.inEdges;
   const index = instance[key].findIndex((node) => rowOf(edges, node).length !== 1);
   if (index < 0) return;
   const node = instance[key][index];

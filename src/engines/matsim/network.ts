@@ -1,5 +1,5 @@
 import { horizonOf } from "../../substrate/horizon.ts";
-import { groupBy, rowHas, rowOf } from "../../substrate/rows.ts";
+import { rowHas, rowOf } from "../../substrate/rows.ts";
 import type { Instance } from "../../substrate/types.ts";
 import { nodeLayout } from "../ordering.ts";
 import { MODELS } from "./model.ts";
@@ -82,7 +82,7 @@ function publishedNetwork(instance: Instance): RoadNetwork {
  * A centroid becomes two nodes, one for each direction, which no route can cross.
  */
 function standardNetwork(instance: Instance): RoadNetwork {
-  const { tail, head, nodeIds } = instance;
+  const { tail, head, nodeIds, outEdges } = instance;
   const { edges } = instance.data;
   const { laneCapacity } = MODELS.standard;
   const nodes = nodesOf(instance);
@@ -94,15 +94,14 @@ function standardNetwork(instance: Instance): RoadNetwork {
   const leaving = nodeIds.map((id, node) =>
     centroids.has(id) ? addNode(`__out${node}`, node) : nodes[node].id,
   );
-  const outgoing = groupBy(tail, nodeIds.length);
   const linkIds = edges.id.map(engineId);
   const capacities = edges.lanes.map((lanes, edge) => edges.capacity?.[edge] ?? lanes * laneCapacity);
 
   const links = linkIds.map((id, edge): Link => {
     const length = edges.fftt[edge] * speedOf(instance, edge);
-    // A link takes its free-flow time rounded down, and then a second at its node: here, `fftt` rounded.
+    // A link takes its free-flow time rounded down, and then a second at its node. This makes their sum `fftt`, rounded.
     const seconds = Math.max(1, Math.round(edges.fftt[edge])) - 0.5;
-    const next = centroids.has(nodeIds[head[edge]]) ? [] : Array.from(rowOf(outgoing, head[edge]));
+    const next = centroids.has(nodeIds[head[edge]]) ? [] : Array.from(rowOf(outEdges, head[edge]));
     return {
       id,
       from: leaving[tail[edge]],
@@ -120,7 +119,7 @@ function standardNetwork(instance: Instance): RoadNetwork {
     const id = startLink(node);
     // It feeds the node's edges as fast as they can take vehicles, and has a like share where traffic merges.
     const total = (values: number[]): number =>
-      rowOf(outgoing, node).reduce((sum, edge) => sum + values[edge], 0);
+      rowOf(outEdges, node).reduce((sum, edge) => sum + values[edge], 0);
     links.push({
       id,
       from: addNode(id, node),

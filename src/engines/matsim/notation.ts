@@ -2,7 +2,7 @@
 import { percentEncoded, quoted } from "../../base/text.ts";
 import { MalformedXml, type Attributes } from "../../formats/xml-reader.ts";
 
-/** All but the printable ASCII that needs no quoting in XML or JSON, and a start like that of our own ids. */
+/** Matches spaces, whatever XML or JSON would escape, all that is not printable ASCII, and the first `_` of a leading `__`. */
 const UNSAFE = /[^!#$(-;=?-[\]-~]|^_(?=_)/gu;
 
 /**

@@ -17,7 +17,7 @@ const NETWORK = "output_network.xml.gz";
 const HASH_SURFACE = [EVENTS, NETWORK, "output_plans.xml.gz", "output_config.xml"];
 
 export interface MatsimSimulator extends Simulator {
-  /** For solvers: MATSim's own replanning up to an iteration, less what is to be kept of that run. */
+  /** For solvers: MATSim's own replanning up to an iteration. The solver adds the outputs that it wants to read. */
   replanning(lastIteration: number, start?: Routes): Omit<Step<unknown>, "outputs" | "canon" | "read">;
 }
 

@@ -72,7 +72,7 @@ function kept(ids: readonly string[], rename: Rename = (_, index) => `id${index}
   return { name: (index) => names[index], index: (name) => indices.get(name) ?? -1 };
 }
 
-/** A name for each id that SUMO refuses. None is another's name or id. */
+/** Gives each id that SUMO refuses a new name, which differs from every other name and id. */
 function substitutes(ids: readonly string[], rename: Rename): Map<string, string> {
   const names = new Map<string, string>();
   let taken: Set<string> | undefined;

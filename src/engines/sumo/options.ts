@@ -11,7 +11,8 @@ type Simulated = Pick<
 /** The options of a replay that decide how traffic moves. */
 function replayOptions(settings: Simulated, native: boolean, teleportAfter?: number): string[] {
   const { profile, junction_control } = settings;
-  // A replay never teleports a vehicle out of a jam, so gridlock shows at G3. Where SUMO would, it may stop instead.
+  // A replay never teleports a vehicle out of a jam, so gridlock shows at G3. A method that stops at gridlock ends
+  // the run at the moment when SUMO would first teleport.
   const never = methodOf(settings).stopsAtGridlock
     ? [String(gridlockSeconds(settings)), "--max-num-teleports", "0"]
     : ["-1"];

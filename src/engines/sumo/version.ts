@@ -6,7 +6,7 @@ import type { Draft, EngineIdentity } from "../engine.ts";
 import { semanticConfig } from "./options.ts";
 import type { SumoPrograms } from "./program.ts";
 
-/** The version of a folder whose listing names none. Its tree, which is in the instance hash, identifies it. */
+/** Stands for the version of an added folder whose listing shows none. Its tree, in the instance hash, identifies it. */
 const UNSTATED = "unpinned";
 
 export async function identify({ settings, native }: Draft, sumo: ChosenToolchain): Promise<EngineIdentity> {

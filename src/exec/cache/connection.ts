@@ -22,9 +22,9 @@ export class Connection {
   readonly name: string;
   readonly #backend: CacheBackend;
   readonly #waitBudget: WaitBudget;
-  /** Apart, so that a queue of uploads never holds up a build that waits for an answer. */
-  readonly #lanes = { read: pLimit(8), write: pLimit(4) };
-  readonly #told = new Set<string>();
+  /** Reads and writes queue apart, so that uploads never hold up a build that waits for an answer. */
+  readonly #queues = { read: pLimit(8), write: pLimit(4) };
+  readonly #warned = new Set<string>();
   /** Objects that it served wrongly. A writer replaces them, although they seem to be there. */
   readonly #damaged = new Set<Digest>();
   /** The two runs of a replay have the same outputs, which should travel once. */
@@ -55,15 +55,18 @@ export class Connection {
       );
       if (arrived.every(Boolean)) return claim;
       if (!this.#givenUp.read && !claim.objects.some(({ digest }) => this.#damaged.has(digest))) {
-        this.#tell("missing", "lacks an object that one of its entries names, so that step is run again");
+        this.#warnOnce("missing", "lacks an object that one of its entries names, so that step is run again");
       }
     }
     if (trusted.length > 0 || claims.length === 0) return undefined;
     if (claims.some((claim) => keyring.judge(action, claim) === "forged")) {
-      this.#tell("forged", "has an entry whose signature does not hold. Such entries are ignored");
+      this.#warnOnce("forged", "has an entry whose signature does not hold. Such entries are ignored");
     } else {
       const key = claims[0].key.slice(0, 12);
-      this.#tell("stranger", `has entries signed by a key that you do not trust (${key}). They are ignored`);
+      this.#warnOnce(
+        "stranger",
+        `has entries signed by a key that you do not trust (${key}). They are ignored`,
+      );
     }
     return undefined;
   }
@@ -81,7 +84,7 @@ export class Connection {
     } catch (error) {
       if (!(error instanceof DamagedObject || error instanceof TooLong)) throw error;
       this.#damaged.add(digest);
-      this.#tell("damaged", `served wrong bytes for object ${shortDigest(digest)}. They were not kept`);
+      this.#warnOnce("damaged", `served wrong bytes for object ${shortDigest(digest)}. They were not kept`);
       return false;
     }
   }
@@ -127,7 +130,10 @@ export class Connection {
     } catch (error) {
       if (!(error instanceof TooLong)) throw error;
     }
-    this.#tell("garbled", "served something that is not an entry. It is ignored; check the cache's address");
+    this.#warnOnce(
+      "garbled",
+      "served something that is not an entry. It is ignored; check the cache's address",
+    );
     return [];
   }
 
@@ -144,14 +150,14 @@ export class Connection {
 
   /** A cache that cannot be written may still be read. One that cannot be read is no use for either. */
   #attempt<T>(use: "read" | "write", act: () => Promise<T>): Promise<T | undefined> {
-    return this.#lanes[use](async () => {
+    return this.#queues[use](async () => {
       try {
         return this.#givenUp[use] ? undefined : await act();
       } catch (error) {
         if (!(error instanceof CacheFault)) throw error;
         if (!this.#givenUp[use]) {
           const verb = use === "read" ? "used" : "written";
-          this.#tell(error.message, `cannot be ${verb} (${error.message}). Going on without it`);
+          this.#warnOnce(error.message, `cannot be ${verb} (${error.message}). Going on without it`);
         }
         this.#givenUp[use] = this.#givenUp.write = true;
         return undefined;
@@ -159,9 +165,9 @@ export class Connection {
     });
   }
 
-  #tell(kind: string, what: string): void {
-    if (this.#told.has(kind)) return;
-    this.#told.add(kind);
+  #warnOnce(kind: string, what: string): void {
+    if (this.#warned.has(kind)) return;
+    this.#warned.add(kind);
     this.store.warn(`the cache ${this.name} ${what}.`);
   }
 }

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { InputError } from "../../base/errors.ts";
-import { isWebUrl } from "../../fetch/locations.ts";
+import { isWebUrl, listIn } from "../../fetch/locations.ts";
 
 /**
  * Each has a variable for its default, such as `TABENCH_CACHE_WRITE`. There, commas separate a list. An empty
@@ -67,13 +67,6 @@ export function requireKeys({ read, write, key, trust }: CacheSettings): void {
         "Name its writers' public keys with --cache-trust FILE or in TABENCH_CACHE_TRUST.",
     );
   }
-}
-
-function listIn(variable = ""): string[] {
-  return variable
-    .split(",")
-    .map((entry) => entry.trim())
-    .filter(Boolean);
 }
 
 function normalised(location: string, flag: string): string {

@@ -14,8 +14,9 @@ import { Keyring, type SignedRun } from "./entry.ts";
 import { cacheSettings, requireKeys, type CacheOptions, type CacheSettings } from "./settings.ts";
 
 /**
- * The store's only entry for a run that came from a cache, which is passed on under its own claim. Our key signs
- * just what is filed under `actions`, so losing this costs a download and cannot make the run ours.
+ * Records a run that came from a shared cache, with the claim that it came under, so that it is passed on under that
+ * claim. Our key signs only runs that are filed under `actions`, and this one is not. So if this node is lost, the run
+ * is downloaded again, and is never signed as ours.
  */
 interface BorrowedNode extends GraphNode {
   key: Digest;

@@ -3,10 +3,7 @@ import type { Chunks } from "../../hash/digest.ts";
 import { CacheFault } from "./backend.ts";
 
 const TICK_SECONDS = 0.1;
-/**
- * Each answer, and each byte moved, adds to the time that a cache may stall. One that is this fast is never given
- * up.
- */
+/** Each answer, and each byte moved, earns back some waiting time. So a cache that is this fast is never given up. */
 const SECONDS_AN_ANSWER = 0.5;
 const BYTES_A_SECOND = 100_000;
 const PIECE_BYTES = 1 << 16;

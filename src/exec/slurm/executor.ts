@@ -16,7 +16,7 @@ const IDLE_MS = 60_000;
 /** A job takes no new task once it has used this share of its time limit. */
 const RETIRE_AT = 0.5;
 /** How long a cancelled job gets to say that its processes are gone. */
-const FAREWELL_MS = 10_000;
+const CANCEL_GRACE_MS = 10_000;
 
 interface Task {
   launch: Launch;
@@ -41,7 +41,7 @@ interface Pilot {
 /** Runs commands in a pool of Slurm jobs, through a spool in the store. The pool never outgrows the tasks in hand. */
 export class SlurmExecutor implements Executor {
   readonly #pilots = new Map<string, Pilot>();
-  readonly #told = new Set<string>();
+  readonly #reported = new Set<string>();
   #waiting: Task[] = [];
   #spool: Spool | undefined;
   #timer: NodeJS.Timeout | undefined;
@@ -99,12 +99,12 @@ export class SlurmExecutor implements Executor {
 
   #schedule(ms: number): void {
     clearTimeout(this.#timer);
-    if (this.#spool) this.#timer = setTimeout(() => this.#turn(), ms);
+    if (this.#spool) this.#timer = setTimeout(() => this.#tick(), ms);
   }
 
-  #turn(): void {
+  #tick(): void {
     try {
-      this.#hear();
+      this.#readReports();
       this.#dropAborted();
       this.#assign();
       this.#grow();
@@ -118,7 +118,7 @@ export class SlurmExecutor implements Executor {
     if (this.#pilots.size + this.#waiting.length > 0) this.#schedule(Math.min(1000, 10 + quiet / 20));
   }
 
-  #hear(): void {
+  #readReports(): void {
     for (const { pilot: name, event } of this.#spool!.takeReports()) {
       const pilot = this.#pilots.get(name);
       if (!pilot) continue;
@@ -140,7 +140,8 @@ export class SlurmExecutor implements Executor {
     const doomed: Pilot[] = [];
     for (const pilot of this.#pilots.values()) {
       if (pilot.state === "up" && pilot.task?.launch.signal?.aborted) doomed.push(pilot);
-      else if (pilot.state === "leaving" && performance.now() - pilot.since > FAREWELL_MS) this.#lose(pilot);
+      else if (pilot.state === "leaving" && performance.now() - pilot.since > CANCEL_GRACE_MS)
+        this.#lose(pilot);
     }
     for (const pilot of doomed) this.#leave(pilot);
     this.#cancel(doomed);
@@ -184,7 +185,7 @@ export class SlurmExecutor implements Executor {
           pilot.id = id;
           this.#lastEvent = performance.now();
           this.#nextSubmission = this.#lastEvent + SUBMIT_EVERY_MS;
-          this.#tell(id, { type: "note", message: `submitted Slurm job ${id}` });
+          this.#reportOnce(id, { type: "note", message: `submitted Slurm job ${id}` });
         },
         (error: unknown) => {
           this.#pilots.delete(pilot.name);
@@ -203,7 +204,7 @@ export class SlurmExecutor implements Executor {
     try {
       const jobs = await statuses(this.#spool!.jobName);
       if (!this.#spool) return;
-      this.#hear();
+      this.#readReports();
       for (const pilot of asked.filter(({ name }) => this.#pilots.has(name))) {
         const status = jobs.get(pilot.id!);
         pilot.spent = status?.spent ?? 0;
@@ -211,12 +212,18 @@ export class SlurmExecutor implements Executor {
           if (status?.state === "PENDING") this.#cancel([pilot]);
           this.#lose(pilot, status);
         } else if (status?.state === "PENDING" && status.reason !== "None") {
-          this.#tell(status.reason, { type: "note", message: `waiting in Slurm's queue (${status.reason})` });
+          this.#reportOnce(status.reason, {
+            type: "note",
+            message: `waiting in Slurm's queue (${status.reason})`,
+          });
         }
       }
     } catch (error) {
       // Jobs run on while the controller restarts.
-      this.#tell("poll", { type: "warning", message: `${messageOf(error)}. Still waiting for the jobs.` });
+      this.#reportOnce("poll", {
+        type: "warning",
+        message: `${messageOf(error)}. Still waiting for the jobs.`,
+      });
     } finally {
       // Soon after a submission, which may be hopeless; then seldom, to spare the controller.
       const now = performance.now();
@@ -237,7 +244,7 @@ export class SlurmExecutor implements Executor {
   #refused(message: string): void {
     this.#nextSubmission = performance.now() + AFTER_REFUSAL_MS;
     if (this.#live().length > 0)
-      this.#tell("refused", { type: "warning", message: `${message} The other jobs go on.` });
+      this.#reportOnce("refused", { type: "warning", message: `${message} The other jobs go on.` });
     else for (const task of this.#waiting.splice(0)) task.reject(new FaultError(message));
   }
 
@@ -256,8 +263,8 @@ export class SlurmExecutor implements Executor {
     return [...this.#pilots.values()].filter(({ state }) => state !== "leaving");
   }
 
-  #tell(kind: string, event: ProgressEvent): void {
-    if (!this.#told.has(kind)) this.store.progress(event);
-    this.#told.add(kind);
+  #reportOnce(kind: string, event: ProgressEvent): void {
+    if (!this.#reported.has(kind)) this.store.progress(event);
+    this.#reported.add(kind);
   }
 }

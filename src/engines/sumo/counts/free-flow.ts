@@ -1,5 +1,5 @@
 import { GOLDEN_STEP, sum } from "../../../base/arithmetic.ts";
-import type { Runner } from "../../../exec/step.ts";
+import type { Runner, Step } from "../../../exec/step.ts";
 import { readXml } from "../../../formats/xml-reader.ts";
 import { xml, xmlFile } from "../../../formats/xml-writer.ts";
 import type { Content } from "../../../hash/digest.ts";
@@ -26,29 +26,7 @@ export async function assumedRoutes(
       : zoneTrips(model.zones.get(from)!.sources, model.zones.get(to)!.sinks),
   );
   const open = byPair.flat().filter(({ edges }) => !edges);
-  const requests = open.map(
-    ({ first, last }, i) => xml`<trip id="${i}" depart="0" from="${first}" to="${last}"/>`,
-  );
-  const route = async (): Promise<string[][]> => {
-    const step = programs("duarouter", {
-      label: "free-flow routes",
-      arguments: [
-        ...["--net-file", FILES.network, "--additional-files", FILES.additional],
-        ...["--route-files", FILES.trips, "-o", ROUTES, "--ignore-errors", "--no-warnings"],
-      ],
-      speedArguments: ["--no-step-log"],
-      timeoutSeconds: DEFAULT_TIMEOUT_SECONDS,
-      inputs: {
-        [FILES.network]: model.network,
-        [FILES.additional]: xmlFile(["<additional>", ...model.additional, "</additional>"]),
-        [FILES.trips]: xmlFile(["<routes>", ...requests, "</routes>"]),
-      },
-      outputs: [ROUTES],
-      read: (outputs) => readRoutes(outputs[ROUTES]),
-    });
-    return (await runner.run(step)).value;
-  };
-  const found = open.length === 0 ? [] : await route();
+  const found = open.length === 0 ? [] : (await runner.run(routingStep(programs, model, open))).value;
   let next = 0;
   // A trip with no route passes no sensor, here as in the simulation.
   return byPair.map((trips) =>
@@ -56,7 +34,29 @@ export async function assumedRoutes(
   );
 }
 
-/** More ways from one zone to another than this are sampled, so that large zones stay cheap. */
+function routingStep(programs: SumoPrograms, model: CountModel, trips: Route[]): Step<string[][]> {
+  const lines = trips.map(
+    ({ first, last }, i) => xml`<trip id="${i}" depart="0" from="${first}" to="${last}"/>`,
+  );
+  return programs("duarouter", {
+    label: "free-flow routes",
+    arguments: [
+      ...["--net-file", FILES.network, "--additional-files", FILES.additional],
+      ...["--route-files", FILES.trips, "-o", ROUTES, "--ignore-errors", "--no-warnings"],
+    ],
+    speedArguments: ["--no-step-log"],
+    timeoutSeconds: DEFAULT_TIMEOUT_SECONDS,
+    inputs: {
+      [FILES.network]: model.network,
+      [FILES.additional]: xmlFile(["<additional>", ...model.additional, "</additional>"]),
+      [FILES.trips]: xmlFile(["<routes>", ...lines, "</routes>"]),
+    },
+    outputs: [ROUTES],
+    read: (outputs) => readRoutes(outputs[ROUTES]),
+  });
+}
+
+/** Where two zones have more pairs of source and sink edges than this, only a sample is routed. */
 const MAX_TRIPS_A_PAIR = 64;
 
 function zoneTrips(sources: WeightedEdge[], sinks: WeightedEdge[]): (Route & { share: number })[] {

@@ -196,7 +196,7 @@ async function tripFile(model: CountModel, drawn: Content): Promise<Content> {
   return xmlFile(lines());
 }
 
-/** From the rest of a drawn trip's attributes to the rest of its line for sumo. A pair's trips share a few. */
+/** Turns a drawn trip's attributes after `depart` into those for sumo. Many trips share them, so each is done once. */
 function endings({ pairs, routes }: CountModel): (attributes: string) => string {
   const index = new Map(pairs.map((pair, i) => [pairKey(pair), i]));
   const known = new Map<string, string>();

@@ -19,7 +19,7 @@ export const NATIVE = {
   unscored: "unscored.json",
 } as const;
 
-/** How a background vehicle's id starts: whether its times on edges count towards the field. */
+/** A background vehicle's id starts with one of these, which says whether its times on edges count towards the field. */
 export const MEASURED = "measured";
 export const UNMEASURED = "unmeasured";
 
@@ -76,7 +76,7 @@ export function attributesFile(agents: readonly (Record<string, string> | undefi
   return contentOf(lines.join("\n"));
 }
 
-/** The classes whose own lanes the model leaves out, unless they are the mesoscopic model's usual ones. */
+/** The classes whose exclusive lanes the model closes. `undefined` stands for the mesoscopic model's default. */
 export function closingClasses(options: readonly string[], micro: boolean): string[] | undefined {
   if (micro) return [];
   const given = options.find((option) => option.includes("meso-ignore-lanes-by-vclass="));

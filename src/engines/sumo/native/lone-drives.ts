@@ -10,7 +10,7 @@ import { standardReplay } from "../standard/replay.ts";
 import type { Surroundings } from "../standard/surroundings.ts";
 import { signalMargin } from "./roads.ts";
 
-/** Seconds for which a junction stays reserved after a trip's end in the replay: more than a missed green costs. */
+/** Seconds after a trip's end in the replay before another agent may use its junctions. A missed green costs less. */
 const CLEARANCE = 300;
 /** Microscopic: milliseconds by which dawdling, and the car-following model's own way of braking, may move a vehicle. */
 const AT_CROSSINGS = 1500;

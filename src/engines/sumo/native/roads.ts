@@ -219,7 +219,7 @@ class RoadsBuilder {
     if (crossing.sight === 0) turn.penalty = STOP_SIGN + (rules.step >> 1);
     if (!shown) return { ...turn, crossing };
     const lags = signalLags(crossing, this.#limits[limit][0].speed, vehicleClass, rules);
-    const signal = this.#numbered(`${indices.join()} ${lags.join()} ${light}`, (horizon) =>
+    const signal = this.#signalIndex(`${indices.join()} ${lags.join()} ${light}`, (horizon) =>
       laggedGreens(shown, indices, lags, horizon),
     );
     return { ...turn, crossing, signal };
@@ -300,12 +300,13 @@ class RoadsBuilder {
   }
 
   #signal({ id, link }: NonNullable<Connection["signal"]>): number {
-    return this.#numbered(`${link} ${id}`, (horizon) =>
+    return this.#signalIndex(`${link} ${id}`, (horizon) =>
       greensOf(this.switches.get(id) ?? [], link, this.rules.step, horizon),
     );
   }
 
-  #numbered(key: string, greens: (horizon: number) => Green[]): number {
+  /** The index of the signal with this key, which is added if it is new. */
+  #signalIndex(key: string, greens: (horizon: number) => Green[]): number {
     const horizon = toMilliseconds(horizonOf(this.instance.settings));
     return getOrInsert(this.#signalNumbers, key, () => this.#signals.push(greens(horizon)) - 1);
   }
