@@ -1,41 +1,27 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { InputError } from "../base/errors.ts";
 import { getOrInsert } from "../base/maps.ts";
 import { quoted } from "../base/text.ts";
-import {
-  batchCount,
-  problemOf,
-  Responder,
-  type Brackets,
-  type Findings,
-  type Problem,
-} from "../substrate/best-responses.ts";
+import { problemOf, type Problem } from "../substrate/best-responses.ts";
 import { tripKey } from "../substrate/reach.ts";
 import { rowOf, rowsFrom } from "../substrate/rows.ts";
 import type { FrozenField, Instance, Measurements, Routes } from "../substrate/types.ts";
+import { findBestResponses, type BestResponses } from "./score.ts";
 
 /** Seconds: later than any real arrival. */
 const NEVER = 1e9;
-/** Batches between two chances for a signal to be heard. */
-const TURN = 16;
 
 /** Searches on this thread alone, and gives `onBetter` the best walk of each agent that has a better one. */
-export async function findBetterWalks(
+export function findBetterWalks(
   problem: Problem,
   onBetter: (agent: number, walk: number[]) => void,
   signal?: AbortSignal,
-): Promise<{ brackets: Brackets; findings: Findings }> {
-  const { length } = problem.depart;
-  const brackets = { lower: new Float64Array(length), upper: new Float64Array(length) };
-  const responder = new Responder(problem, brackets, (agent, { upper, walk, hops }) => {
-    if (upper < problem.driven[agent]) onBetter(agent, walk.slice(0, hops));
+): Promise<BestResponses> {
+  return findBestResponses(problem, {
+    signal,
+    onWalk(agent, { upper, walk, hops }) {
+      if (upper < problem.driven[agent]) onBetter(agent, walk.slice(0, hops));
+    },
   });
-  for (let batch = 0; batch < batchCount(problem); batch++) {
-    signal?.throwIfAborted();
-    responder.solve(batch);
-    if (batch % TURN === TURN - 1) await nextTurn();
-  }
-  return { brackets, findings: responder.findings };
 }
 
 /** All or nothing: each agent's fastest route on empty roads. */

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { allDone, lazy } from "../base/async.ts";
 import { FaultError, messageOf } from "../base/errors.ts";
 import { packagePath } from "../base/package.ts";
-import { Jobs } from "../exec/jobs.ts";
+import type { Jobs } from "../exec/jobs.ts";
 import {
   batchCount,
   mergeFindings,
@@ -33,10 +33,7 @@ const THREAD_PAYS_MS = 400;
 /** How long to search before letting signals and engines' output in. */
 const TURN_MS = 20;
 
-/**
- * RG_D1 of plans that passed the gates. Clocks and `jobs` decide only which thread searches for an
- * agent, never what it finds. With `onWalk`, this thread searches for all of them.
- */
+/** RG_D1 of plans that passed the gates. */
 export async function scorePlans(
   instance: Instance,
   routes: Routes,
@@ -46,27 +43,38 @@ export async function scorePlans(
   onWalk?: OnWalk,
 ): Promise<Score | { censor: Censor }> {
   const problem = problemOf(instance, routes, field, trace.measurements);
-  const perAgent = (): Float64Array => new Float64Array(new SharedArrayBuffer(problem.driven.byteLength));
-  const brackets = { lower: perAgent(), upper: perAgent() };
-  const shared = { problem, brackets, nextBatch: new Int32Array(new SharedArrayBuffer(4)) };
-  const findings = await jobs.mainThread(() => search(shared, jobs, signal, onWalk));
+  const { brackets, findings } = await jobs.mainThread(() =>
+    findBestResponses(problem, onWalk ? { onWalk, signal } : { jobs, signal }),
+  );
   return scoreOf(instance, trace, field, problem, brackets, findings);
 }
 
-async function search(
-  shared: SharedSearch,
-  jobs: Jobs,
-  signal?: AbortSignal,
-  onWalk?: OnWalk,
-): Promise<Findings> {
-  const responder = new Responder(shared.problem, shared.brackets, onWalk);
-  const batches = batchCount(shared.problem);
+/** Other threads help with a long search if there are `jobs`. They cannot call `onWalk`, so it is one or the other. */
+type SearchOptions = { signal?: AbortSignal } & (
+  { jobs: Jobs; onWalk?: never } | { jobs?: never; onWalk: OnWalk }
+);
+
+export interface BestResponses {
+  brackets: Brackets;
+  findings: Findings;
+}
+
+/** Clocks and `jobs` decide only which thread searches for an agent, never what it finds. */
+export async function findBestResponses(
+  problem: Problem,
+  { jobs, signal, onWalk }: SearchOptions,
+): Promise<BestResponses> {
+  const perAgent = (): Float64Array => new Float64Array(new SharedArrayBuffer(problem.driven.byteLength));
+  const brackets = { lower: perAgent(), upper: perAgent() };
+  const shared = { problem, brackets, nextBatch: new Int32Array(new SharedArrayBuffer(4)) };
+  const responder = new Responder(problem, brackets, onWalk);
+  const batches = batchCount(problem);
   const task = lazy(() => inSharedMemory(shared));
   /** The threads that got a slot in time. One that is still waiting for a slot is not waited for. */
   const helping: Promise<Findings>[] = [];
   async function help(): Promise<void> {
     if (Atomics.load(shared.nextBatch, 0) >= batches) return;
-    helping.push(searchInThread(task(), jobs, signal));
+    helping.push(searchInThread(task(), jobs!, signal));
     await Promise.allSettled([helping.at(-1)]);
   }
 
@@ -83,14 +91,14 @@ async function search(
       spent += turn;
       turn = 0;
       // The first batches run before the code is compiled, and would overstate the rest.
-      if (!onWalk && asked === 0 && spent > THREAD_PAYS_MS / 2) {
+      if (jobs && asked === 0 && spent > THREAD_PAYS_MS / 2) {
         const left = (spent / (batch + 1)) * (batches - batch - 1);
         const threads = Math.min(jobs.threads, Math.floor(left / THREAD_PAYS_MS));
         for (; asked < threads - 1; asked++) jobs.slot(help).catch(() => {});
       }
       await nextTurn();
     }
-    return mergeFindings([responder.findings, ...(await allDone(helping))]);
+    return { brackets, findings: mergeFindings([responder.findings, ...(await allDone(helping))]) };
   } finally {
     Atomics.store(shared.nextBatch, 0, batches);
     await Promise.allSettled(helping);

@@ -8,9 +8,9 @@ import { intervalAt } from "../substrate/visits.ts";
 const LANE_CAPACITY = 1800;
 /** The share of that which is expected to pass signals and right of way, until a day has been measured. */
 const JUNCTION_SHARE = 0.3;
-/** An edge that has delayed its vehicles by this many seconds is taken to have shown the most that it carries. */
+/** Once an edge has delayed its vehicles by this many seconds, its capacity is estimated from its measured outflow. */
 const QUEUED_S = 30;
-/** That is its greatest outflow over this many seconds, but at least this share of its stated capacity. */
+/** The estimate is its greatest outflow over this many seconds, and at least this share of its stated capacity. */
 const PEAK_S = 300;
 const LEAST_SHARE = 0.25;
 /** An edge with no delay is never taken to be fuller than this share of its capacity. */
@@ -20,7 +20,7 @@ const MOST_LOAD = 0.8;
  * next evenly, which leaves little to chance. Signals and right of way bunch them up again.
  */
 const VARIABILITY = { evenFlow: 0.1, junctions: 1 };
-/** Where a jam feeds itself, flow above this share of capacity is charged its queue, up to this many seconds. */
+/** Where a jam lowers an edge's capacity, flow above this share of it pays a premium, of up to this many seconds. */
 const SAFE_SHARE = 0.8;
 const MOST_PREMIUM_S = 60;
 /** Vehicles. Less than this is no queue. */
@@ -43,7 +43,7 @@ export class Forecast {
   readonly #stated: Float64Array;
   readonly #peak: Float64Array;
   readonly #capacity: Float64Array;
-  /** Infinite where a jam does not feed itself. */
+  /** Infinite where a jam does not lower the capacity. */
   readonly #safeFlow: Float64Array;
   readonly #hasQueued: Uint8Array;
 
@@ -52,7 +52,8 @@ export class Forecast {
   readonly #originWait: Float64Array;
   readonly #inflow: Float32Array;
 
-  // In vehicles, in the same cells: those moved in since, and two queues as they stand at the interval's end.
+  // In vehicles, in the same cells: the net number moved in since the last measurement, the queue that they add by the
+  // interval's end, and the queue that would form if the edge carried only its safe flow.
   readonly #added: Int32Array;
   readonly #extraQueue: Float32Array;
   readonly #unsafeQueue: Float32Array;
@@ -91,7 +92,7 @@ export class Forecast {
 
   /**
    * The seconds that a route is expected to take. With `cautious`, it also pays for edges that are close to a jam.
-   * The clock follows the means alone, so a vehicle leaves the very cells that `add` put it in.
+   * Cells are chosen by the mean costs alone, so that `add` can later take a vehicle out of the cells that it put it in.
    */
   price(route: Int32Array, depart: number, cautious: boolean): number {
     let time = this.#entry(route, depart);
@@ -204,7 +205,7 @@ export class Forecast {
     const extra = (this.#extraQueue[cell] + (interval > 0 ? this.#extraQueue[cell - 1] : 0)) / 2;
     const cost = Math.max(Math.min(mean, this.#freeFlow[edge]), mean + extra / this.#capacity[edge]);
     if (!cautious || this.#unsafeQueue[cell] === 0) return cost;
-    // A real queue already deters, so the premium only makes up what its delay lacks.
+    // A real queue already deters drivers, so the premium is a least delay and is not added to it.
     const premium = Math.min(MOST_PREMIUM_S, this.#unsafeQueue[cell] / this.#safeFlow[edge]);
     return Math.max(cost, this.#freeFlow[edge] + premium);
   }

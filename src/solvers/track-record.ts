@@ -1,6 +1,6 @@
 // What a solver's scored days say of its routes: which to hand in, and whether a certificate would meet --max-gap.
 import { sum } from "../base/arithmetic.ts";
-import { tQuantile } from "../substrate/means.ts";
+import { moments, tQuantile } from "../substrate/means.ts";
 import type { Routes } from "../substrate/types.ts";
 
 /** Later routes were found with more days in hand, so earlier ones must have under this share of their excess. */
@@ -41,9 +41,8 @@ export class TrackRecord {
     const days = this.#rounds.flat().slice(-MOST_DAYS);
     const { length } = days;
     if (length < LEAST_DAYS || days.includes(Infinity)) return Infinity;
-    const mean = sum(days) / length;
-    const spread = Math.sqrt(sum(days.map((excess) => (excess - mean) * (excess - mean))) / (length - 1));
+    const { mean, variance } = moments(days);
     const predicted = tQuantile(length - 1) * Math.sqrt(1 / length + 1 / draws);
-    return mean + spread * (predicted + tQuantile(Math.max(1, draws - 1)) / Math.sqrt(draws));
+    return mean + Math.sqrt(variance) * (predicted + tQuantile(Math.max(1, draws - 1)) / Math.sqrt(draws));
   }
 }

@@ -1,10 +1,11 @@
 // The delay that other traffic causes: what is left of a visit once the vehicle's own running time and the red
 // lights are taken out. It is counted in milliseconds of green, since a queue moves only then.
 import { getOrInsert } from "../base/maps.ts";
+import { Driver } from "./driver.ts";
 import type { Driving, MeasuredDriving, Tally } from "./driving.ts";
 import { horizonOf } from "./horizon.ts";
 import type { Motion } from "./motion.ts";
-import { Driver, ORDER, toMilliseconds, type Roads } from "./roads.ts";
+import { ORDER, toMilliseconds, type Roads } from "./roads.ts";
 import type { Measurements, Settings } from "./types.ts";
 import { intervalOf } from "./visits.ts";
 
@@ -19,7 +20,7 @@ export class DelayLog {
   /** When the vehicle's last visit ended: in seconds as recorded, and in milliseconds as near as we can tell. */
   #lastExit = NaN;
   #clock = 0;
-  #gathersSpeed = false;
+  #accelerates = false;
 
   constructor(settings: Settings, roads: Roads) {
     this.#settings = settings;
@@ -29,7 +30,7 @@ export class DelayLog {
   /** The visits that follow are this vehicle's. */
   follow(vehicleClass: number, speedFactor: number, topSpeed: number, motion?: Motion): void {
     this.#driver.setVehicle(vehicleClass, speedFactor, topSpeed, motion);
-    this.#gathersSpeed = motion !== undefined;
+    this.#accelerates = motion !== undefined;
     this.#lastExit = NaN;
   }
 
@@ -48,10 +49,10 @@ export class DelayLog {
     const free = driver.cross(turn, arrive, 0);
     const heldUp = free <= recorded - step;
     let left = heldUp ? recorded - (step >> 1) : Math.min(free, recorded);
-    if (this.#gathersSpeed) {
-      // A price charges for gathering speed before the vehicle has lost that time, so an early vehicle keeps its
-      // priced time, unless it got through a light that would have held it. One that crosses just outside a green,
-      // from a standstill or late in the amber, counts as inside it.
+    if (this.#accelerates) {
+      // A price charges for acceleration before the vehicle has really lost that time, so a vehicle can be ahead of its
+      // price. It then keeps the priced time, unless being early got it through a light. A vehicle that crosses just
+      // outside a green phase, as late in the amber, counts as inside it.
       const [opens, closes] = driver.greenNear(turn, left);
       if (free <= closes) left = heldUp ? Math.max(free, opens, Math.min(left, closes - 1)) : free;
     }
@@ -64,7 +65,7 @@ export class DelayLog {
       lastExit: new Int32Array(n_intervals),
     }));
     const interval = intervalOf(this.#settings, entered / 1000);
-    // The extra millisecond tells the first to go at a green from the last to go at the green before.
+    // The end of one green and the start of the next are the same green time. One more millisecond tells them apart.
     if (heldUp) total[interval] += driver.greenClock(turn, left) - driver.greenClock(turn, arrive) + 1;
     count[interval]++;
     firstExit[interval] = Math.min(firstExit[interval], left);
@@ -126,7 +127,7 @@ function edgeDelays(taken: readonly Tally[], occupancy: Float32Array): Int32Arra
   return delays;
 }
 
-/** The last exit of those who entered in earlier intervals, unless one who entered later got out before it. */
+/** By interval: when the vehicles that entered earlier have all left, or when one that entered later did, if sooner. */
 function clearTimes(taken: readonly Tally[]): Int32Array {
   const clearAt = new Int32Array(taken[0].count.length);
   for (let interval = 1, last = 0; interval < clearAt.length; interval++) {

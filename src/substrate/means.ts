@@ -15,21 +15,29 @@ export function tQuantile(freedom: number): number {
   );
 }
 
+/** The mean and the sample variance of two or more values. */
+export function moments(values: readonly number[]): { mean: number; variance: number } {
+  const mean = sum(values) / values.length;
+  const squares = sum(values.map((value) => (value - mean) * (value - mean)));
+  return { mean, variance: squares / (values.length - 1) };
+}
+
 /** The 95% t interval of the mean of values that cannot be negative. One value has none. */
 function tInterval(values: readonly number[]): [number, number] | [null, null] {
   const { length } = values;
   if (length < 2) return [null, null];
-  const mean = sum(values) / length;
-  const variance = sum(values.map((value) => (value - mean) * (value - mean))) / (length - 1);
+  const { mean, variance } = moments(values);
   const half = tQuantile(length - 1) * Math.sqrt(variance / length);
   return [Math.max(0, mean - half), mean + half];
 }
 
-function over(samples: readonly Metrics[]): Record<
-  "mean" | "total" | "most",
-  (name: MetricName) => number
-> & {
-  column: (name: MetricName) => number[];
+type Statistic<T = number> = (name: MetricName) => T;
+
+function statisticsOf(samples: readonly Metrics[]): {
+  column: Statistic<number[]>;
+  total: Statistic;
+  mean: Statistic;
+  most: Statistic;
 } {
   const column = (name: MetricName): number[] => samples.map((metrics) => metrics[name] ?? NaN);
   const total = (name: MetricName): number => sum(column(name));
@@ -57,7 +65,7 @@ export function withExcess(metrics: Metrics, agents: number): Metrics {
 
 /** The score over draws. `exact` holds the exact replay's metrics, or for a row the mean of its seeds'. */
 export function meanOfDraws(draws: readonly Metrics[], exact: Metrics): Metrics {
-  const { column, mean, total, most } = over(draws);
+  const { column, mean, total, most } = statisticsOf(draws);
   const [gap, excess] = [tInterval(column("rg_d1")), tInterval(column("excess_s"))];
   const means = [
     "rg_d1",
@@ -108,7 +116,7 @@ export function rowMetrics(
 ): Metrics {
   const n_seeds = perSeed.length;
   if (perSeed.some(({ feasible }) => feasible !== 1)) return { ...NO_ROW_SCORE, n_seeds };
-  const { column, mean, total, most } = over(perSeed);
+  const { column, mean, total, most } = statisticsOf(perSeed);
   const row = {
     feasible: 1,
     rg_d1_mean: mean("rg_d1"),

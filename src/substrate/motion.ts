@@ -1,4 +1,4 @@
-// What a vehicle loses by braking and gathering speed, in an engine whose vehicles do. Rates are constant, and
+// The time that a vehicle loses by braking and accelerating, in the microscopic model. Rates are constant, and
 // units are metres and seconds.
 
 /** How one vehicle changes speed, and where its trip starts and ends. */
@@ -21,7 +21,7 @@ export interface Crossing {
   length: number;
   /** The limit inside, which a driver multiplies by its speed factor. */
   speed: number;
-  /** A driver must be able to stop until it is this near the line: 0 at a stop sign, and infinite with priority. */
+  /** The distance from the line at which a driver can see that it need not stop: 0 at a stop sign, infinite with priority. */
   sight: number;
 }
 

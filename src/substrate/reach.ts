@@ -69,7 +69,7 @@ export function outOfReach(trips: Trips, walkBound: number): { agent: number; ne
       1 + fewest(hops, firstEdge[agent], outEdges, origin[agent]);
     let pending = rowOf(byClass, vehicleClass);
 
-    // A walk through one well-placed edge clears nearly everyone, which saves a search for each destination.
+    // Nearly every agent has a walk through one of a few hub edges. Only the rest need a search for their destination.
     for (let round = 0; round < HUBS && pending.length > HUBS; round++) {
       const hub = [Math.floor(((round + 0.5) * edgeCount) / HUBS)];
       const [toHub, fromHub] = [hopsFrom(predecessors, hub), hopsFrom(successors, hub)];

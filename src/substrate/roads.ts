@@ -1,6 +1,6 @@
-// How an engine moves one vehicle over an empty network. Times here are whole milliseconds, as the engine keeps
-// them, so no rounding can let a later entry leave sooner.
-import { junctionTimes, speedChangeLoss, type Crossing, type Motion, type Stretch } from "./motion.ts";
+// The speed limits, signals and turns of a network, as an engine drives them. Times are whole milliseconds, as in the
+// engine, so rounding can never make a vehicle that enters later leave earlier.
+import type { Crossing, Motion } from "./motion.ts";
 import type { Rows } from "./rows.ts";
 
 /** The next edge of a vehicle whose trip ends. */
@@ -10,7 +10,7 @@ export const NO_SIGNAL = -1;
 /** Which vehicles leave an edge in the order in which they entered it: none, those of one turn, or all. */
 export const ORDER = { none: 0, byTurn: 1, all: 2 } as const;
 
-/** A turn is an edge together with what follows it. Its number is its place in `turns.items`. */
+/** A turn is an edge together with the next edge, or with `END`. Turns are numbered by their index in `turns.items`. */
 export interface Roads {
   /** The engine records each event at the end of the step in which it happens. */
   step: number;
@@ -30,19 +30,19 @@ export interface Roads {
 
 /** What one vehicle class meets on each turn. */
 export interface ClassTurns {
-  /** The limit on all segments but the last, and the limit on the last, where the turn decides the lane. */
+  /** Indices into `limits`. The last segment has its own, because there the turn decides which lane is used. */
   approachLimit: Int32Array;
   lastLimit: Int32Array;
   /** A fixed time that the junction costs. */
   penalty: Int32Array;
   signal: Int32Array;
-  /** Where vehicles have a `Motion`. A turn to `END` has none. */
+  /** Present only in the microscopic model. A turn to `END` crosses no junction. */
   crossings?: (Crossing | undefined)[];
   /** Whether a lone driver may be slower than its price, on a lane with a lower limit or another light. */
   lanesDiffer?: boolean[];
 }
 
-/** Limit `i` has the periods `start[i]` up to `start[i + 1]`, in order. The first has always held. */
+/** Speed limit `i` has the periods `start[i]` up to `start[i + 1]`, in order. The first applies from the beginning. */
 export interface Limits {
   start: Int32Array;
   from: Float64Array;
@@ -51,7 +51,7 @@ export interface Limits {
   cap: Float64Array;
 }
 
-/** Signal `i` has the greens `start[i]` up to `start[i + 1]`, in order, with both ends. The last never closes. */
+/** Signal `i` has the green phases `start[i]` up to `start[i + 1]`. Each includes both its ends, and the last never ends. */
 export interface Signals {
   start: Int32Array;
   opens: Float64Array;
@@ -65,7 +65,7 @@ export interface Vehicles {
   class: Int32Array;
   speedFactor: Float64Array;
   topSpeed: Float64Array;
-  /** Where vehicles brake and gather speed. An edge is then one segment. */
+  /** Present only in the microscopic model, where vehicles brake and accelerate, and each edge is one segment. */
   motion?: (Motion | undefined)[];
 }
 
@@ -107,267 +107,4 @@ function startsOf(lists: readonly (readonly unknown[])[]): Int32Array {
 
 export function toMilliseconds(seconds: number): number {
   return Math.round(seconds * 1000);
-}
-
-/** One vehicle at a time on the roads. Every time that it gives rises, or stays, with the times that it is given. */
-export class Driver {
-  readonly roads: Roads;
-  private turns: ClassTurns;
-  private speedFactor = 1;
-  private topSpeed = Infinity;
-  private motion: Motion | undefined;
-  /** Counts the changes of vehicle. A turn's two times below are this vehicle's if its `timedFor` is that count. */
-  private vehicle = 1;
-  private readonly timedFor: Int32Array;
-  /** By turn: the time to the stop line, or NaN if it depends on when the edge is entered; and the time beyond. */
-  private readonly toLine: Float64Array;
-  private readonly pastLine: Float64Array;
-  /** By signal, the green that was last asked for. A search asks for the same one many times over. */
-  private readonly lastGreen: Int32Array;
-
-  constructor(roads: Roads) {
-    this.roads = roads;
-    this.turns = roads.classes[0];
-    this.timedFor = new Int32Array(roads.turns.items.length);
-    this.toLine = new Float64Array(this.timedFor.length);
-    this.pastLine = new Float64Array(this.timedFor.length);
-    this.lastGreen = roads.signals.start.slice();
-  }
-
-  setVehicle(vehicleClass: number, speedFactor: number, topSpeed: number, motion?: Motion): void {
-    this.vehicle++;
-    this.motion = motion;
-    this.turns = this.roads.classes[vehicleClass];
-    this.speedFactor = speedFactor;
-    this.topSpeed = topSpeed;
-  }
-
-  setAgent(vehicles: Vehicles, agent: number): void {
-    this.setVehicle(
-      vehicles.class[agent],
-      vehicles.speedFactor[agent],
-      vehicles.topSpeed[agent],
-      vehicles.motion?.[agent],
-    );
-  }
-
-  /** -1 if `next` does not follow `edge`. */
-  turnOf(edge: number, next: number): number {
-    const { start, items } = this.roads.turns;
-    for (let turn = start[edge]; turn < start[edge + 1]; turn++) if (items[turn] === next) return turn;
-    return -1;
-  }
-
-  hasSignal(turn: number): boolean {
-    return this.turns.signal[turn] !== NO_SIGNAL;
-  }
-
-  lanesDiffer(turn: number): boolean {
-    return this.turns.lanesDiffer?.[turn] ?? false;
-  }
-
-  crossingOf(turn: number): Crossing | undefined {
-    return this.turns.crossings?.[turn];
-  }
-
-  /** What the vehicle loses in gathering speed on its first edge. It is priced as entering that much later. */
-  startLoss(edge: number): number {
-    if (!this.motion) return 0;
-    const { length, speed } = this.stretch(edge, this.roads.turns.start[edge]);
-    return toMilliseconds(speedChangeLoss(this.motion.departSpeed, speed, this.motion.accel, length));
-  }
-
-  /** What it loses by starting from a standstill at the stop line. */
-  standstillLoss(edge: number, turn: number): number {
-    return this.motion ? toMilliseconds(this.stretch(edge, turn).speed / (2 * this.motion.accel)) : 0;
-  }
-
-  /** From the stop line until the vehicle is priced as entering the next edge at full speed. */
-  beyondLine(edge: number, turn: number): number {
-    if (this.timedFor[turn] !== this.vehicle) this.timeTurn(edge, turn);
-    return this.pastLine[turn];
-  }
-
-  /** When the vehicle reaches the end of an edge that it enters at `enter`, if nothing holds it up. */
-  atStopLine(edge: number, turn: number, enter: number): number {
-    if (this.timedFor[turn] !== this.vehicle) this.timeTurn(edge, turn);
-    const running = this.toLine[turn];
-    return Number.isNaN(running) ? this.driveToLine(edge, turn, enter) : enter + running;
-  }
-
-  /** At most the time to the stop line, on any drive that lies between `from` and `until`. */
-  leastRunningTime(edge: number, turn: number, from: number, until: number): number {
-    const { approachLimit, lastLimit, penalty } = this.turns;
-    const length = this.lengthOf(edge, turn);
-    const approach = this.leastOnSegment(approachLimit[turn], length, from, until);
-    const last = this.leastOnSegment(lastLimit[turn], length, from, until);
-    return (
-      (this.roads.segments[edge] - 1) * approach + last + penalty[turn] + this.junctionTime(edge, turn, 0)
-    );
-  }
-
-  /** Whether a limit of the turn changes after `from` and by `until`. */
-  limitChanges(turn: number, from: number, until: number): boolean {
-    return [this.turns.approachLimit[turn], this.turns.lastLimit[turn]].some(
-      (limit) => this.periodAt(limit, from) !== this.periodAt(limit, until),
-    );
-  }
-
-  /** When the vehicle crosses the stop line, if it gets there at `arrive` and then needs `delay` of green. */
-  cross(turn: number, arrive: number, delay: number): number {
-    const signal = this.turns.signal[turn];
-    if (signal === NO_SIGNAL) return arrive + delay;
-    const { opens, closes } = this.roads.signals;
-    let green = this.greenAt(signal, arrive);
-    let time = Math.max(arrive, opens[green]) + delay;
-    for (; time > closes[green]; green++) time += opens[green + 1] - closes[green];
-    return time;
-  }
-
-  /** The latest `arrive` for which `cross` is at most `by`. */
-  latestAtStopLine(turn: number, by: number, delay: number): number {
-    const signal = this.turns.signal[turn];
-    if (signal === NO_SIGNAL) return by - delay;
-    const { start, opens, closes } = this.roads.signals;
-    let green = this.greenAt(signal, by);
-    if (by < opens[green] && --green < start[signal]) return -Infinity;
-    let time = Math.min(by, closes[green]) - delay;
-    for (; time < opens[green]; green--) {
-      if (green === start[signal]) return -Infinity;
-      time -= opens[green] - closes[green - 1];
-    }
-    return time;
-  }
-
-  /** A clock that runs only while the turn may be taken. */
-  greenClock(turn: number, time: number): number {
-    const signal = this.turns.signal[turn];
-    if (signal === NO_SIGNAL) return time;
-    const { opens, greenBefore } = this.roads.signals;
-    const green = this.greenAt(signal, time);
-    return greenBefore[green] + Math.max(0, time - opens[green]);
-  }
-
-  /** The green that is nearest to a time. */
-  greenNear(turn: number, time: number): Green {
-    const signal = this.turns.signal[turn];
-    if (signal === NO_SIGNAL) return [0, Infinity];
-    const { start, opens, closes } = this.roads.signals;
-    let green = this.greenAt(signal, time);
-    if (green > start[signal] && time - closes[green - 1] < opens[green] - time) green--;
-    return [opens[green], closes[green]];
-  }
-
-  private timeTurn(edge: number, turn: number): void {
-    const { start } = this.roads.limits;
-    const approach = this.turns.approachLimit[turn];
-    const last = this.turns.lastLimit[turn];
-    const isSteady = start[approach + 1] - start[approach] === 1 && start[last + 1] - start[last] === 1;
-    this.toLine[turn] = isSteady ? this.driveToLine(edge, turn, 0) : NaN;
-    this.pastLine[turn] = this.junctionTime(edge, turn, 1);
-    this.timedFor[turn] = this.vehicle;
-  }
-
-  private driveToLine(edge: number, turn: number, enter: number): number {
-    const { approachLimit, lastLimit, penalty } = this.turns;
-    const length = this.lengthOf(edge, turn);
-    const atLast = this.drive(approachLimit[turn], length, this.roads.segments[edge] - 1, enter);
-    return this.drive(lastLimit[turn], length, 1, atLast) + penalty[turn] + this.junctionTime(edge, turn, 0);
-  }
-
-  /** The metres that the vehicle drives of each of the edge's segments. */
-  private lengthOf(edge: number, turn: number): number {
-    const { motion, roads } = this;
-    const length = roads.segmentLength[edge];
-    if (!motion) return length;
-    const ends = edge === motion.lastEdge && roads.turns.items[turn] === END;
-    return Math.max(
-      0,
-      length - (edge === motion.firstEdge ? motion.skipFirst : 0) - (ends ? motion.skipLast : 0),
-    );
-  }
-
-  /** The time before the stop line (0) or beyond it (1). */
-  private junctionTime(edge: number, turn: number, side: 0 | 1): number {
-    const crossing = this.crossingOf(turn);
-    if (!crossing || !this.motion) return 0;
-    const { start, items } = this.roads.turns;
-    const [from, to] = [this.stretch(edge, turn), this.stretch(items[turn], start[items[turn]])];
-    const inside = this.keptSpeed(crossing.speed * this.speedFactor);
-    return toMilliseconds(junctionTimes(this.motion, crossing, inside, from, to)[side]);
-  }
-
-  /** A loss may not depend on the time, or a later entry could leave sooner. So it is that at the lowest limit. */
-  private stretch(edge: number, turn: number): Stretch {
-    const { start } = this.roads.limits;
-    const limit = this.turns.lastLimit[turn];
-    let speed = Infinity;
-    for (let period = start[limit]; period < start[limit + 1]; period++)
-      speed = Math.min(speed, this.speedIn(period));
-    return { length: this.lengthOf(edge, turn), speed };
-  }
-
-  /** The first green that has not closed. */
-  private greenAt(signal: number, time: number): number {
-    const { start, closes } = this.roads.signals;
-    const last = this.lastGreen[signal];
-    if (closes[last] >= time && (last === start[signal] || closes[last - 1] < time)) return last;
-    return (this.lastGreen[signal] = firstAtLeast(closes, start[signal], start[signal + 1], time));
-  }
-
-  private periodAt(limit: number, time: number): number {
-    const { start, from } = this.roads.limits;
-    return firstAtLeast(from, start[limit] + 1, start[limit + 1], time + 1) - 1;
-  }
-
-  private speedIn(period: number): number {
-    const { speed, cap } = this.roads.limits;
-    return this.keptSpeed(Math.min(cap[period], speed[period] * this.speedFactor));
-  }
-
-  private keptSpeed(limit: number): number {
-    const wanted = Math.min(this.topSpeed, limit);
-    const kept = this.motion ? Math.max(wanted / 2, wanted - this.motion.dawdle) : wanted;
-    return Math.max(this.roads.minSpeed, kept);
-  }
-
-  /** The engine rounds the time of each segment. A limit that changes holds from that moment on. */
-  private drive(limit: number, length: number, segments: number, enter: number): number {
-    const { start, from } = this.roads.limits;
-    const last = start[limit + 1] - 1;
-    if (last === start[limit]) return enter + segments * toMilliseconds(length / this.speedIn(last));
-    let time = enter;
-    let period = this.periodAt(limit, time);
-    for (let segment = 0; segment < segments; segment++) {
-      for (let left = length; ; time = from[++period]) {
-        const speed = this.speedIn(period);
-        const end = time + toMilliseconds(left / speed);
-        if (period === last || end <= from[period + 1]) {
-          time = end;
-          break;
-        }
-        left = Math.max(0, left - (speed * (from[period + 1] - time)) / 1000);
-      }
-    }
-    return time;
-  }
-
-  private leastOnSegment(limit: number, length: number, from: number, until: number): number {
-    const first = this.periodAt(limit, from);
-    const last = this.periodAt(limit, until);
-    let fastest = this.speedIn(first);
-    for (let period = first + 1; period <= last; period++) fastest = Math.max(fastest, this.speedIn(period));
-    // A segment that is driven at two speeds may round the other way.
-    return Math.max(0, toMilliseconds(length / fastest) - Number(last > first));
-  }
-}
-
-/** The first index from `low` up to `high` whose value is at least `value`, or else `high`. The values rise. */
-function firstAtLeast(values: Float64Array, low: number, high: number, value: number): number {
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (values[middle] >= value) high = middle;
-    else low = middle + 1;
-  }
-  return low;
 }

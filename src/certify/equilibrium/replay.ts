@@ -68,7 +68,7 @@ export async function replay(
   };
 }
 
-/** What spares a solver from doing the work of scoring again: it gives the field, and hears each best response. */
+/** Lets a solver share work with the scoring: it can pass in a field that it has, and receive each best response. */
 export interface Reuse {
   field?: FrozenField;
   onWalk?: OnWalk;

@@ -4,7 +4,7 @@ import type { Goal } from "./goal.ts";
 import type { Trip } from "./trip.ts";
 import { WalkSearch } from "./walks.ts";
 
-/** Names the brackets that this code gives. Change it with anything that changes the order or count of work. */
+/** An unfinished search's bounds depend on the order and amount of its work. Change this if either changes. */
 export const SEARCH_VERSION = "bracket-1";
 
 const FIRST_CAP = 1000;
@@ -19,7 +19,7 @@ const FIRST_CAP = 1000;
  * 4. A depth-first search tries every real walk inside the deadlines. If none meets the target, the target is the new
  *    lower bound. If there are too many to try, the target is lowered. Steps 3 and 4 repeat.
  *
- * Circling until a cost drops is the subset-sum problem, so no search is always both exact and fast. Steps 3 and 4
+ * A driver may gain by circling until a cost drops, which makes the problem NP-hard. Steps 3 and 4
  * therefore stop after `budget` expansions. Work is never counted in seconds, which would depend on the machine.
  */
 export class BestWalk {

@@ -12,7 +12,7 @@ export interface CostTable {
   dt: number;
   n_intervals: number;
   edgeCount: number;
-  /** At twice the cell: the cost, then the earliest exit for a driver who could wait for a later interval. */
+  /** Two numbers for each cell: its cost, and the earliest exit for a driver who waits for a later interval. */
   prices: Float64Array;
   measured: Uint8Array;
   /** Each edge's least cost at any time. */
@@ -53,7 +53,7 @@ function isMeasured(travelTime: Float64Array | undefined, cell: number): boolean
   return travelTime !== undefined && !Number.isNaN(travelTime[cell]);
 }
 
-/** The fewest intervals whose last can stand for all that follow it. */
+/** How many intervals must be kept. After the last of them, no cost changes and nothing is measured. */
 function liveIntervals(cost: Float64Array, travelTime: Float64Array | undefined, full: number): number {
   let kept = 1;
   for (let row = 0; row < cost.length; row += full) {

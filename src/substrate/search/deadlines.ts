@@ -3,7 +3,7 @@ import { Heap } from "./heap.ts";
 import { Labels } from "./labels.ts";
 import type { Trip } from "./trip.ts";
 
-/** Dijkstra backward from the goal: a time for each place, after which no walk from it arrives before a target. */
+/** Dijkstra backward from the goal: for each place, the latest time from which a walk could still meet a target. */
 export class Deadlines {
   readonly labels: Labels;
   private readonly goal: Goal;

@@ -63,7 +63,7 @@ export class ForwardSearch {
       if (key > time + timeLeft[place]) continue;
       for (let at = start[place], end = start[place + 1]; at < end; at++) {
         const next = placeAfter[items[at]];
-        // No edge takes less than no time, so many need not be priced.
+        // Costs are never negative, so these two tests rule out many edges without pricing them.
         if (time < arrivals[next] && time + timeLeft[next] <= limit)
           this.relax(place, items[at], time, limit);
       }

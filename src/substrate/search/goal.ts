@@ -2,7 +2,7 @@ import type { SearchGraph } from "./graph.ts";
 import { LeastCosts } from "./least-costs.ts";
 import type { Prices } from "./prices.ts";
 
-/** Keeps the sum of least costs under any float sum of real ones. */
+/** Shrinks the least costs slightly, so that rounding cannot make their sum exceed a real walk's time. */
 const DEFLATION = 1 - 1e-6;
 
 /** A destination, and lower bounds on what it takes to get there. Its arrays are reused for the next one. */
@@ -13,7 +13,7 @@ export class Goal {
   readonly place: number;
   /** The graph's `placeAfter`, but for the edges that end the walk, which lead to `place`. */
   readonly placeAfter: Int32Array;
-  /** By place: seconds that no walk from there can beat; infinite if beyond the radius. */
+  /** By place: a lower bound on the seconds still to drive. It is infinite beyond the radius. */
   readonly timeLeft: Float64Array;
   endEdges: Int32Array = new Int32Array(0);
   private readonly times: LeastCosts;
@@ -44,7 +44,7 @@ export class Goal {
 
   /** Whether at most `hops` edges lead from a place to the goal, if any do. */
   isWithin(place: number, hops: number): boolean {
-    // The shortest way passes no place twice.
+    // A shortest path visits no place twice, so it has fewer hops than there are places.
     return hops >= this.place || this.hopsLeft()[place] <= hops;
   }
 

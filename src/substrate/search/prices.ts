@@ -13,8 +13,8 @@ export interface Prices {
   /** The least `next` of this time and all later ones: that of a driver who could wait. */
   soonest(place: number, edge: number, ends: boolean, time: number): number;
   /**
-   * At least the last time, from `notBefore` on, whose `next` is at most `by`; or is before `by`, if the edge
-   * ends the walk. `rounding` is more than one addition can be off by.
+   * The inverse of `next`: the latest time, from `notBefore` on, at which the edge can be taken to arrive by `by`, or
+   * before it if the edge ends the walk. It may err on the late side. `rounding` bounds one addition's error.
    */
   latest(place: number, edge: number, ends: boolean, by: number, notBefore: number, rounding: number): number;
   /** When the first `hops` edges of a walk have been driven, if the first is entered at `enter`. */

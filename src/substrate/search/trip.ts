@@ -17,12 +17,12 @@ export class Trip {
     this.walkBound = walkBound;
   }
 
-  /** More than one addition can be off by. Times under 1e6 s are exact to 1e-10 s. */
+  /** An upper bound on the rounding error of one addition. Times under 1e6 s are exact to 1e-10 s. */
   get rounding(): number {
     return Math.max(1e-9, 1e-15 * this.upper);
   }
 
-  /** More than all the additions along a walk can be off by. */
+  /** An upper bound on the rounding error of all the additions along a walk. */
   get slack(): number {
     return 1000 * this.rounding;
   }

@@ -1,6 +1,7 @@
+import { Driver } from "../driver.ts";
 import type { Driving } from "../driving.ts";
 import type { Motion } from "../motion.ts";
-import { Driver, END, toMilliseconds } from "../roads.ts";
+import { END, toMilliseconds } from "../roads.ts";
 import { intervalAt } from "../visits.ts";
 import { START, type Prices } from "./prices.ts";
 
@@ -35,7 +36,7 @@ export function turnTable(driving: Driving, travelTime: Float64Array = new Float
   return { driving, measured, cheapest };
 }
 
-/** An edge on which trips start or end costs no more than the shortest part of it that one may drive. */
+/** Trips drive only part of their first and last edges, so those edges' least costs shrink to the shortest such part. */
 function discountEnds(
   cheapest: Float64Array,
   lengths: Float64Array,
@@ -56,8 +57,8 @@ function discountEnds(
 
 /**
  * An agent's own running time, the delay measured on the turn, the red lights that it meets, and the vehicles
- * ahead that it cannot pass. What an edge
- * costs depends on the turn that follows, so a place is an edge, and its time is when that edge is entered.
+ * ahead that it cannot pass. An edge's cost depends on the turn that follows it. So here a place is an edge, and its
+ * time is when that edge is entered.
  */
 export class TurnPrices implements Prices {
   private readonly driving: Driving;
@@ -93,7 +94,7 @@ export class TurnPrices implements Prices {
     const first = toMilliseconds(notBefore);
     let enterBy = toMilliseconds(by);
     if (ends) {
-      // A red light makes many walks tie, so those that only tie are left out.
+      // Many walks arrive together after a red light. Asking for a strictly earlier arrival rules them all out.
       if (enterBy / 1000 >= by) enterBy--;
       enterBy = this.latestEntry(edge, END, Math.floor(enterBy / step) * step, first);
     }
@@ -140,7 +141,7 @@ export class TurnPrices implements Prices {
     return crosses + driver.beyondLine(edge, turn);
   }
 
-  /** Waiting pays only for the start of an interval with less delay than all before it. */
+  /** Waiting can help only until the start of an interval whose delay is lower than all those before it. */
   private soonestExit(edge: number, next: number, enter: number): number {
     const { driver, driving } = this;
     const turn = driver.turnOf(edge, next);

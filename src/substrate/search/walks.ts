@@ -18,10 +18,10 @@ export class WalkSearch {
   private readonly openHops: number[] = [];
   private open = 0;
   private readonly path: number[] = [];
-  /** States already extended, in slots of 16 bytes: time, place and hops. Losing one to a collision costs only work. */
+  /** A hash table of the states already extended, 16 bytes each: time, place and hops. A collision only repeats work. */
   private seenTimes = new Float64Array(0);
   private seenWords = new Int32Array(0);
-  /** A bit for each slot that this search has filled. They fit in the processor's cache, and the slots do not. */
+  /** A bit for each slot that this search has filled. The bits fit in the processor's cache, so they are tested first. */
   private filled = new Int32Array(0);
   /** The trip's `upper` with its slack. */
   private limit = Infinity;
@@ -55,7 +55,7 @@ export class WalkSearch {
       trip.work++;
       for (let at = start[place], end = start[place + 1]; at < end; at++) {
         const next = placeAfter[items[at]];
-        // No edge takes less than no time, so most need not be priced.
+        // Costs are never negative, so an edge whose deadline has passed need not be priced.
         if (time <= deadlines[next] || next === goal.place) this.extend(place, items[at], time, hops + 1);
       }
     }
@@ -92,7 +92,7 @@ export class WalkSearch {
     this.filled.fill(0, 0, Math.ceil(slots / 32));
   }
 
-  /** A state that was reached before, but by more hops, is new: it may now finish within the bound. */
+  /** A state that was only seen after more hops counts as new, because it may now finish within `walkBound`. */
   private isNew(place: number, time: number, hops: number, shift: number): boolean {
     const { seenTimes, seenWords, filled } = this;
     timeAsFloat[0] = time;

@@ -1,7 +1,8 @@
 // R3 where each driver is priced. duarouter knows no signals, signs or lanes, so the second account is the
 // simulator's own: some agents drive their routes again with the roads to themselves.
 import type { Driving } from "../../../substrate/driving.ts";
-import { Driver, END, toMilliseconds } from "../../../substrate/roads.ts";
+import { Driver } from "../../../substrate/driver.ts";
+import { END, toMilliseconds } from "../../../substrate/roads.ts";
 import { rowOf } from "../../../substrate/rows.ts";
 import type { Routes, Trace } from "../../../substrate/types.ts";
 import type { CrossCheck } from "../../simulator.ts";
