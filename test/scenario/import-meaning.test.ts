@@ -67,6 +67,22 @@ test("a movement's uses have the same groups", async () => {
   assert.deepEqual((await imported(files)).turns, { from: ["b"], to: ["c"] });
 });
 
+test("closing the only link that a junction allows does not lift its bans", async () => {
+  const turnsWith = async (uses) => {
+    const { turns } = await imported(
+      {
+        "links.csv": `id,from,to,fftt,allowed_uses\nin,O,M,60,\nleft,M,D,60,${uses}\nright,M,D,60,\nround,O,D,300,\n`,
+        "turns.csv": "from,to\nin,left\n",
+        "trips.csv": "origin,dest,depart\nO,D,0\n",
+      },
+      {},
+    );
+    return turns.to;
+  };
+  assert.deepEqual(await turnsWith("auto"), ["left"]);
+  assert.deepEqual(await turnsWith("walk"), []);
+});
+
 test("an undirected link is two-way, whatever other link runs against it", async () => {
   assert.equal(await idsOf(caseOf("gmns-two-way")), "a a:r b c d");
   const besideW = (row) => idsOf(caseOf("gmns-two-way", "link.csv", "true,1,5,0,0,walk", row));

@@ -48,11 +48,15 @@ export async function readTurns(
 
   for (let row = 0; row < length; row++) {
     const [inbound, outbound] = [directions(values.from[row], row), directions(values.to[row], row)];
+    const node = values.node_id[row];
     if (inbound.length === 0 || outbound.length === 0) {
       report.drop("movements", "they use a link that was dropped", where(row));
+      // The file still details the other link's junction. Otherwise, closing a link would lift the bans there.
+      const ends = [...inbound.map((edge) => head[edge]), ...outbound.map((edge) => tail[edge])];
+      const named = ends.filter((end) => node === "" || nodeIds[end] === node);
+      if (named.length === 1) detailed[named[0]] = 1;
       continue;
     }
-    const node = values.node_id[row];
     const pairs = inbound
       .flatMap((from) => outbound.map((to) => [from, to]))
       .filter(([from, to]) => head[from] === tail[to] && (node === "" || nodeIds[head[from]] === node));
