@@ -135,8 +135,9 @@ describe("the reference's scenarios on real SUMO", { skip: withoutSumo }, () => 
   test("the result, list, show and log read as text", async () => {
     const text = async (...args) => (await tabench(inStore(...args))).stdout;
     const built = await text("build", REF);
-    for (const part of ["2.15%", "9.11%", "pass  G2 demand", first.certificate])
-      assert.ok(built.includes(part), part);
+    for (const part of ["2.15%", "9.11%", first.certificate]) assert.ok(built.includes(part), part);
+    assert.doesNotMatch(built, /G2/);
+    assert.match(await text("build", REF, "--verbose"), /pass {2}G2 demand/);
     const prefix = first.certificate.slice(7, 19);
     assert.match(await text("list"), new RegExp(`${REF} +${prefix} +certified +gap 2.15%`));
     assert.ok(built.startsWith(await text("show", prefix)));

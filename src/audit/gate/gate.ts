@@ -141,7 +141,9 @@ function judged({ certificate, head }: Evidence, marks: Mark[], { expected, resu
   const sound = `${shortDigest(certificate)} (${head.status}) is consistent, and the lock has its pins`;
   const borrows = marks.includes("borrowed name") || marks.includes("borrowed name in a cell");
   const fault =
-    head.status === "censored" ? "is censored, so it has no score" : borrows && "borrows a built-in's name";
+    head.status === "censored"
+      ? "is censored, so it has no score"
+      : borrows && "borrows a built-in's name for another instance or engine";
   if (!fault) return { outcome: "passed", reason: sound };
   const accepted = [...(expected?.scenarios.values() ?? []), ...results];
   if (!accepted.some((result) => result.certificate === certificate)) {
