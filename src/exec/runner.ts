@@ -104,8 +104,6 @@ const underWay = new WeakMap<ActionCache, Map<ActionDigest, Promise<Execution>>>
 
 /** Runs steps for one build. */
 export class CachingRunner extends ActionRunner {
-  /** The processes that it has started. */
-  started = 0;
   /** The actions whose runs it has used, from wherever they came. */
   readonly used = new Set<ActionDigest>();
 
@@ -125,7 +123,9 @@ export class CachingRunner extends ActionRunner {
     if (shared && (await this.#isSound(action, await shared)))
       return this.#reused(step, action, await shared);
     const execution = this.#lookUp(action).then((earlier) =>
-      earlier ? this.#reused(step, action, { outcome: "done", ...earlier }) : this.#execute(step, action),
+      earlier
+        ? this.#reused(step, action, { outcome: "done", ...earlier })
+        : execute(this.options, step, action),
     );
     executions.set(action.digest, execution);
     // A later scenario gets a try of its own at what failed or came late.
@@ -142,7 +142,7 @@ export class CachingRunner extends ActionRunner {
 
   async #compare(step: Step<unknown>, action: Action): Promise<Execution> {
     const earlier = await this.#lookUp(action);
-    const execution = await this.#execute(step, action);
+    const execution = await execute(this.options, step, action);
     if (earlier && execution.outcome === "done") {
       const difference = await firstDifference(earlier.outputs, execution.outputs);
       if (difference) throw new CheckError(`${step.label} gave other output when run again: ${difference}`);
@@ -156,11 +156,6 @@ export class CachingRunner extends ActionRunner {
     const outputs = execution.outcome === "done" ? Object.values(execution.outputs) : [];
     const digests = [action.digest, execution.run, ...outputs.map(({ digest }) => digest)];
     return (await allDone(digests.map((digest) => this.options.store.has(digest)))).every(Boolean);
-  }
-
-  #execute(step: Step<unknown>, action: Action): Promise<Execution> {
-    this.started++;
-    return execute(this.options, step, action);
   }
 
   #reused({ label }: Step<unknown>, action: Action, execution: Execution): Execution {

@@ -5,7 +5,7 @@ import pLimit from "p-limit";
 import yauzl, { type Entry } from "yauzl";
 import { allDone } from "../base/async.ts";
 import { quoted } from "../base/text.ts";
-import { collect } from "../hash/digest.ts";
+import { collect, collectText } from "../hash/digest.ts";
 import { UnsafeEntry, type TreeWriter } from "./tree-writer.ts";
 
 const CHUNK_BYTES = 1 << 18;
@@ -45,7 +45,7 @@ async function write(writer: TreeWriter, entry: Entry, data: AsyncIterable<Uint8
   const isLink = (mode & 0o170000) === 0o120000;
   if (!isLink) return writer.file(entry.fileName, (mode & 0o100) !== 0, data);
   if (entry.uncompressedSize > MAX_LINK_BYTES) throw damaged(entry);
-  writer.link(entry.fileName, new TextDecoder().decode(await collect(data)));
+  writer.link(entry.fileName, await collectText(data));
 }
 
 async function* inflated(file: number, start: number, entry: Entry): AsyncGenerator<Uint8Array, void> {

@@ -86,3 +86,8 @@ export async function collect(chunks: Chunks): Promise<Uint8Array> {
   }
   return bytes;
 }
+
+/** For UTF-8 that tabench or an engine wrote. A user's file goes through `Sources`, which checks its encoding. */
+export async function collectText(chunks: Chunks): Promise<string> {
+  return new TextDecoder().decode(await collect(chunks));
+}

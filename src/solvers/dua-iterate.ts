@@ -1,12 +1,11 @@
 import type { Trial } from "../certify/equilibrium/trial.ts";
 import { NETWORK } from "../engines/sumo/compile.ts";
-import { planLines, vehicleText, type Context } from "../engines/sumo/context.ts";
+import { planFile, tripsFile, type Context } from "../engines/sumo/context.ts";
 import { replayArguments } from "../engines/sumo/options.ts";
 import { checkWhole, indexIn, numberIn, readOutput } from "../engines/sumo/output.ts";
 import { EDGE_DATA, edgeDataRequest } from "../engines/sumo/published/edge-data.ts";
 import type { SumoSimulator } from "../engines/sumo/simulator.ts";
 import type { Step } from "../exec/step.ts";
-import { xmlFile } from "../formats/xml-writer.ts";
 import type { Content } from "../hash/digest.ts";
 import type { Routes, Submission } from "../substrate/types.ts";
 import type { Solution, SolverCode } from "./solver.ts";
@@ -57,10 +56,10 @@ async function duaIterate(
   const route = async (step: number, inputs: Record<string, Content>): Promise<Routed> =>
     (await runner.run(routingStep(simulator, choice, inputs, `route ${step}/${simulations + 1}`))).value;
 
-  const given = start && xmlFile(planLines(context, start, surroundings));
+  const given = start && planFile(context, start, surroundings);
   let routed = given
     ? { routes: given, alternatives: given }
-    : await route(1, { [DEMAND]: xmlFile(tripLines(simulator)) });
+    : await route(1, { [DEMAND]: tripsFile(context, surroundings) });
   for (let step = 1; step <= simulations; step++) {
     const { value: dump } = await runner.run(
       loadingStep(simulator, routed.routes, `simulate ${step}/${simulations}`),
@@ -68,20 +67,6 @@ async function duaIterate(
     routed = await route(step + 1, { [DEMAND]: routed.alternatives, [DUMP]: dump });
   }
   return { plans: await readPlans(context, routed.routes), curve: [] };
-}
-
-function* tripLines({ context, surroundings }: SumoSimulator): Generator<string> {
-  const { instance, names, order } = context;
-  const end = (side: "from" | "to", edge: number, node: number): string =>
-    edge < 0 ? `${side}Junction="${names.nodes.name(node)}"` : `${side}="${names.edges.name(edge)}"`;
-  yield "<routes>";
-  for (const agent of order) {
-    const start = `id="${names.agents.name(agent)}" depart="${instance.data.agents.depart[agent].toFixed(2)}"`;
-    const from = end("from", instance.firstEdge[agent], instance.origin[agent]);
-    const to = end("to", instance.lastEdge[agent], instance.dest[agent]);
-    yield `<trip ${start}${vehicleText(surroundings, agent)} ${from} ${to}/>`;
-  }
-  yield "</routes>";
 }
 
 function routingStep(

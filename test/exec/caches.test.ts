@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
+import { countRuns } from "../../src/base/progress.ts";
 import { cacheSettings } from "../../src/exec/cache/settings.ts";
 import { SharedCaches } from "../../src/exec/cache/shared.ts";
 import { localExecutor } from "../../src/exec/executor.ts";
@@ -34,14 +35,15 @@ async function machine(steps, options, at = folder()) {
   const warnings = [];
   const store = new Store(at, (event) => event.type === "warning" && warnings.push(event.message));
   const caches = new SharedCaches(store, options);
-  const runner = new CachingRunner({ store, executor: localExecutor, jobs: new Jobs(2) }, caches);
+  const { progress, runs } = countRuns(undefined);
+  const runner = new CachingRunner({ store, executor: localExecutor, jobs: new Jobs(2), progress }, caches);
   try {
     for (const { step, value } of steps) assert.equal((await runner.run(step)).value, value);
   } finally {
     await caches.close();
     store.close();
   }
-  return { runs: runner.started, warnings, at };
+  return { runs: runs(), warnings, at };
 }
 
 const writing = (location, { key } = ada) => ({ cacheWrite: location, cacheKey: key });

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { chmodSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { countRuns } from "../../src/base/progress.ts";
 import { readLog } from "../../src/exec/logs.ts";
 import { actionOf } from "../../src/exec/step.ts";
 import { contentOf } from "../../src/hash/digest.ts";
@@ -13,9 +14,9 @@ const fault = (message) => ({ name: "FaultError", message });
 
 /** How many processes a fresh runner starts to get through `use`, whatever the outcome. */
 async function startsFor(store, use) {
-  const runner = runnerOn(store);
-  await use(runner).catch(() => {});
-  return runner.started;
+  const { progress, runs } = countRuns(undefined);
+  await use(runnerOn(store, { progress })).catch(() => {});
+  return runs();
 }
 
 test("a step runs on copies of its inputs, with no stdin and only its own environment", async () => {

@@ -2,7 +2,7 @@ import { messageOf } from "../../base/errors.ts";
 import { packagePath } from "../../base/package.ts";
 import type { Diagnosis, Step } from "../../exec/step.ts";
 import type { Toolchains } from "../../fetch/toolchain.ts";
-import { collect, type Content } from "../../hash/digest.ts";
+import { collectText } from "../../hash/digest.ts";
 import type { Instance, Routes } from "../../substrate/types.ts";
 import { checkVisits, type Simulator } from "../simulator.ts";
 import { Inputs } from "./inputs.ts";
@@ -35,7 +35,7 @@ export function openSimulator(instance: Instance, { dtalite }: Toolchains): Dtal
       outputs: [output],
       // The results hold no date or path, so they are canonical as they are.
       canon: (_name, chunks) => chunks,
-      read: async (outputs) => read(await textOf(outputs[output])),
+      read: async (outputs) => read(await collectText(outputs[output].chunks())),
       diagnose,
     };
   }
@@ -65,10 +65,6 @@ export function openSimulator(instance: Instance, { dtalite }: Toolchains): Dtal
     hashSurface: (outputs) => outputs,
     crossCheck: checkVisits,
   };
-}
-
-async function textOf(file: Content): Promise<string> {
-  return new TextDecoder().decode(await collect(file.chunks()));
 }
 
 /** An exit code above this stands for a signal. */

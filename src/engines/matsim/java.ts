@@ -2,7 +2,7 @@ import { FaultError } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
 import { STDERR, type Diagnosis, type RunDigest, type Runner, type Step } from "../../exec/step.ts";
 import type { Toolchain, Toolchains } from "../../fetch/toolchain.ts";
-import { collect, utf8, type Chunks } from "../../hash/digest.ts";
+import { collectText, utf8, type Chunks } from "../../hash/digest.ts";
 import type { Instance } from "../../substrate/types.ts";
 import { MODELS } from "./model.ts";
 import { findJar, findJava, jdkNamedBy } from "./toolchains.ts";
@@ -43,7 +43,7 @@ export async function checkJava({ settings }: Instance, jdk: Toolchain, runner: 
     inputs: {},
     outputs: [STDERR],
     canon: (_name, chunks) => buildLines(chunks),
-    read: (outputs) => textOf(outputs[STDERR].chunks()),
+    read: (outputs) => collectText(outputs[STDERR].chunks()),
     diagnose,
   });
   const found = quoted(banner.trim().split("\n").at(-1)!);
@@ -65,12 +65,8 @@ export async function checkJava({ settings }: Instance, jdk: Toolchain, runner: 
 
 /** The banner's two lines that name the build. Its third, and any warning, can depend on the host. */
 async function* buildLines(chunks: Chunks): AsyncGenerator<Uint8Array, void> {
-  const lines = (await textOf(chunks)).match(/^\S+ version ".*\n|^.* Runtime Environment .*\n/gm) ?? [];
+  const lines = (await collectText(chunks)).match(/^\S+ version ".*\n|^.* Runtime Environment .*\n/gm) ?? [];
   yield utf8(lines.join(""));
-}
-
-async function textOf(chunks: Chunks): Promise<string> {
-  return new TextDecoder().decode(await collect(chunks));
 }
 
 type Command = Pick<

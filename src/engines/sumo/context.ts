@@ -1,6 +1,6 @@
 import { getOrInsert } from "../../base/maps.ts";
 import type { Runner } from "../../exec/step.ts";
-import { xmlFile } from "../../formats/xml-writer.ts";
+import { xml, xmlFile } from "../../formats/xml-writer.ts";
 import type { Chunks, Content, Digest } from "../../hash/digest.ts";
 import { routesDigest } from "../../substrate/draws.ts";
 import type { Instance, Routes } from "../../substrate/types.ts";
@@ -46,7 +46,7 @@ export function routeTexts({ instance, names }: Context, routes: Routes): readon
 type Described = Pick<Surroundings, "typeOf" | "attributesOf">;
 
 /** An agent's type and other attributes, each after a space. */
-export function vehicleText({ typeOf, attributesOf }: Described, agent: number): string {
+function vehicleText({ typeOf, attributesOf }: Described, agent: number): string {
   const type = typeOf?.(agent);
   let text = type ? ` type="${type}"` : "";
   if (attributesOf)
@@ -54,8 +54,24 @@ export function vehicleText({ typeOf, attributesOf }: Described, agent: number):
   return text;
 }
 
+/** A file of the agents' trips, for a router. */
+export function tripsFile(
+  { instance, names, order }: Pick<Context, "instance" | "names" | "order">,
+  around: Described,
+): Content {
+  const end = (side: "from" | "to", edge: number, node: number): string =>
+    edge < 0 ? xml`${side}Junction="${names.nodes.name(node)}"` : xml`${side}="${names.edges.name(edge)}"`;
+  const trips = Array.from(order, (agent) => {
+    const start = xml`id="${names.agents.name(agent)}" depart="${instance.data.agents.depart[agent].toFixed(2)}"`;
+    const from = end("from", instance.firstEdge[agent], instance.origin[agent]);
+    const to = end("to", instance.lastEdge[agent], instance.dest[agent]);
+    return `<trip ${start}${vehicleText(around, agent)} ${from} ${to}/>`;
+  });
+  return xmlFile(["<routes>", ...trips, "</routes>"]);
+}
+
 /** The lines of a route file. */
-export function* planLines(context: Context, routes: Routes, around: Described = {}): Generator<string> {
+function* planLines(context: Context, routes: Routes, around: Described = {}): Generator<string> {
   const { depart } = context.instance.data.agents;
   const texts = routeTexts(context, routes);
   yield "<routes>";

@@ -6,7 +6,7 @@ import type { Content } from "../../hash/digest.ts";
 import type { Instance } from "../../substrate/types.ts";
 import { departureOrder } from "../ordering.ts";
 import { compileStep, NETWORK } from "./compile.ts";
-import { vehicleText } from "./context.ts";
+import { tripsFile } from "./context.ts";
 import { userNames, type Names } from "./names.ts";
 import { NATIVE } from "./native/files.ts";
 import { nativeSurroundings } from "./native/surroundings.ts";
@@ -34,7 +34,7 @@ export async function userFiles(
     [NETWORK]: network,
     ...around.definitions,
     ...around.traffic,
-    [TRIPS]: xmlFile(tripLines(instance, names, around)),
+    [TRIPS]: tripsFile({ instance, names, order: departureOrder(instance) }, around),
     "route.duarcfg": configuration([
       ...[...common, "--route-files", TRIPS, "--output-file", ROUTES, "--junction-taz"],
       // SUMO would refuse to define the types twice, so they stay out of the routes.
@@ -51,23 +51,6 @@ async function surroundingsOf(instance: Instance, names: Names): Promise<Surroun
   if (instance.data.native) return nativeSurroundings(instance);
   if (instance.settings.profile === "standard") return compiledSurroundings(instance, names);
   return { definitions: {}, traffic: {}, options: [], caveats: [] };
-}
-
-function* tripLines(
-  instance: Instance,
-  { nodes, edges, agents }: Names,
-  around: Surroundings,
-): Generator<string> {
-  const end = (side: string, edge: number, node: number): string =>
-    edge >= 0 ? xml`${side}="${edges.name(edge)}"` : xml`${side}Junction="${nodes.name(node)}"`;
-  yield "<routes>";
-  for (const agent of departureOrder(instance)) {
-    const start = xml`id="${agents.name(agent)}" depart="${instance.data.agents.depart[agent].toFixed(2)}"`;
-    const from = end("from", instance.firstEdge[agent], instance.origin[agent]);
-    const to = end("to", instance.lastEdge[agent], instance.dest[agent]);
-    yield `<trip ${start}${vehicleText(around, agent)} ${from} ${to}/>`;
-  }
-  yield "</routes>";
 }
 
 /** A command line as a configuration file. An option is `--name value`, `--name=value`, or `--name` for true. */

@@ -1,7 +1,7 @@
 import { FaultError } from "../../base/errors.ts";
 import { STDOUT, type RunDigest, type Runner, type Step } from "../../exec/step.ts";
 import type { ChosenToolchain, Toolchain } from "../../fetch/toolchain.ts";
-import { collect } from "../../hash/digest.ts";
+import { collectText } from "../../hash/digest.ts";
 import type { Draft, EngineIdentity } from "../engine.ts";
 import { semanticConfig } from "./options.ts";
 import type { SumoPrograms } from "./program.ts";
@@ -50,7 +50,7 @@ function versionStep(programs: SumoPrograms): Step<string> {
     inputs: {},
     outputs: [STDOUT],
     async read(outputs) {
-      const banner = new TextDecoder().decode(await collect(outputs[STDOUT].chunks()));
+      const banner = await collectText(outputs[STDOUT].chunks());
       const version = /^Eclipse SUMO sumo (?:Version )?([\w.+-]+)/m.exec(banner)?.[1];
       if (version === undefined) throw new Error("sumo --version names no version");
       return version;

@@ -3,7 +3,7 @@ import { InputError } from "../../base/errors.ts";
 import { didYouMean } from "../../base/suggest.ts";
 import { quoted } from "../../base/text.ts";
 import { PIN_PREFIX } from "../../formats/sources.ts";
-import { collect, type Content, type Digest } from "../../hash/digest.ts";
+import { collectText, type Content, type Digest } from "../../hash/digest.ts";
 import type { CountSettings } from "../../substrate/counts/task.ts";
 
 /** One of a task's files. A pinned one is fetched only when it is opened. */
@@ -40,7 +40,7 @@ export function storedFile(
   { pin, digest, size }: Pick<TaskFile, "pin" | "digest" | "size">,
   open: () => Promise<Content>,
 ): TaskFile {
-  const text = async (): Promise<string> => new TextDecoder().decode(await collect((await open()).chunks()));
+  const text = async (): Promise<string> => collectText((await open()).chunks());
   return { label: pin === null ? digest : PIN_PREFIX + pin, pin, digest, size, open, text };
 }
 

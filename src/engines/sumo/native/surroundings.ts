@@ -1,7 +1,7 @@
 import { InputError } from "../../../base/errors.ts";
 import { quoted } from "../../../base/text.ts";
 import { escapeXml } from "../../../formats/xml-writer.ts";
-import { collect, type Content } from "../../../hash/digest.ts";
+import { collectText, type Content } from "../../../hash/digest.ts";
 import { methodOf } from "../../../substrate/method.ts";
 import type { Instance } from "../../../substrate/types.ts";
 import type { Surroundings } from "../standard/surroundings.ts";
@@ -21,8 +21,7 @@ import {
 export async function nativeSurroundings({ data, settings }: Instance): Promise<Surroundings> {
   const native = data.native ?? {};
   const file = (name: string): Content => native[name] ?? refuse(name, "is missing");
-  const text = async (name: string): Promise<string> =>
-    new TextDecoder().decode(await collect(file(name).chunks()));
+  const text = (name: string): Promise<string> => collectText(file(name).chunks());
   const background = NATIVE.background in native;
 
   const network = await text(NATIVE.network);

@@ -1,6 +1,6 @@
 // What an instance's native files say about how vehicles are driven: options, types, edge types and speed signs.
 import { getOrInsert } from "../../../base/maps.ts";
-import { collect, type Content } from "../../../hash/digest.ts";
+import { collectText, type Content } from "../../../hash/digest.ts";
 import type { Instance } from "../../../substrate/types.ts";
 import { amount, childrenNamed, flag, list, milliseconds, readElements, text } from "../files/elements.ts";
 import type { Element } from "../files/elements.ts";
@@ -103,7 +103,7 @@ async function readRules(
   const closing = closingClasses(options, micro);
   const network = await readNetwork(NATIVE.network, native[NATIVE.network].chunks(), { each, closing });
   await readElements(NATIVE.definitions, native[NATIVE.definitions].chunks(), { each });
-  const named = new TextDecoder().decode(await collect(native[NATIVE.agentTypes].chunks()));
+  const named = await collectText(native[NATIVE.agentTypes].chunks());
   return {
     network,
     step: milliseconds(given, "step-length") ?? 1000,

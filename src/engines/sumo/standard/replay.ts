@@ -1,5 +1,5 @@
 import { STDERR, type Step } from "../../../exec/step.ts";
-import { collect } from "../../../hash/digest.ts";
+import { collectText } from "../../../hash/digest.ts";
 import type { Routes, Trace } from "../../../substrate/types.ts";
 import { NETWORK } from "../compile.ts";
 import { planFile, PLANS, type Context } from "../context.ts";
@@ -65,7 +65,7 @@ function countingTeleports(step: Step<Trace>): Step<Trace> {
     ...step,
     outputs: [...step.outputs, STDERR],
     async read(outputs) {
-      const warnings = new TextDecoder().decode(await collect(outputs[STDERR].chunks()));
+      const warnings = await collectText(outputs[STDERR].chunks());
       return { ...(await step.read(outputs)), teleports: warnings.split("Teleporting vehicle").length - 1 };
     },
   };
