@@ -43,7 +43,7 @@ describe("what is said of a score over draws", { skip: withoutSumo }, () => {
     assert.doesNotMatch(changes.join("\n"), /none -> none/);
   });
 
-  test("a censor on a draw names a day that simulate drives again, and claims no scored trip", async () => {
+  test("a censor on a draw names a day that simulate drives again, claims no scored trip, and verifies", async () => {
     // With the exact departures the last agent arrives just before the horizon.
     const late = smallDiamond({
       dt: 10,
@@ -59,6 +59,8 @@ describe("what is said of a score over draws", { skip: withoutSumo }, () => {
     const again = await simulate(late, { ...day, draw: Number(draw) });
     assert.equal(censor.message.replace(/^On draw \S+ /, ""), again.censor.message);
     assert.match(await printed("show", certificate), /2 trips, all to be scored/);
+    for (const replay of [false, true])
+      assert.equal((await verify(certificate, { replay })).outcome, "censored");
   });
 
   test("one set of plans stands for every seed of a list", async () => {

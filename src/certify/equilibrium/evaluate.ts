@@ -80,6 +80,8 @@ async function assess(trial: Trial, plans: Digest, purpose: Purpose): Promise<As
     );
     evaluation.canonical_hash = outputs ? await canonicalHash(simulator.hashSurface(outputs)) : null;
     if (!scored || purpose !== "scored") return outcome;
+    // A censored certificate holds no cross-check, so none may be run for it: an audit would look for that run.
+    if ((await drawn).some(({ censor }) => censor)) return outcome;
     // The breakdown should explain the score, so with draws it is of the first of them.
     const [crossCheck, breakdown] = await allDone([
       simulator.crossCheck(routes, scored.trace, scored.field),
@@ -106,7 +108,8 @@ async function assess(trial: Trial, plans: Digest, purpose: Purpose): Promise<As
   }
   // A replay's inputs and its trace are large, so few draws are under way at a time.
   const admit = pLimit(jobs.count + 1);
-  const [exact, ...draws] = await allDone([exactReplay(), ...seeds.map((seed, i) => admit(draw, seed, i))]);
+  const drawn = allDone(seeds.map((seed, i) => admit(draw, seed, i)));
+  const [exact, draws] = await allDone([exactReplay(), drawn]);
 
   evaluation.links.replays = exact.runs;
   if (draws.length > 0) {
