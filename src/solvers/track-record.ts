@@ -14,11 +14,14 @@ export class TrackRecord {
   readonly #rounds: number[][] = [];
   #best: { routes?: Routes; rating: number } = { rating: Infinity };
   #latestRating = Infinity;
+  /** The last routes that passed every gate on all of their own days. */
+  #passed: Routes | undefined;
 
   /** Routes are rated on their own days and those of the round before, so one lucky day cannot choose them. */
   add(routes: Routes, excess: number[]): void {
     const days = [...(this.#rounds.at(-1) ?? []), ...excess];
     this.#rounds.push(excess);
+    if (excess.every(Number.isFinite)) this.#passed = routes;
     this.#latestRating = days.length > 1 ? sum(days) / days.length : Infinity;
     if (this.#latestRating < this.#best.rating) this.#best = { routes, rating: this.#latestRating };
   }
@@ -28,9 +31,10 @@ export class TrackRecord {
     return this.#rounds.at(-1)?.some(Number.isFinite) ?? false;
   }
 
-  /** Earlier routes, if they did clearly better than the latest. */
+  /** Earlier routes, if they did clearly better than the latest. Passing the gates, where the latest do not, is enough. */
   get betterRoutes(): Routes | undefined {
-    return this.#best.rating < CLEARLY_BETTER * this.#latestRating ? this.#best.routes : undefined;
+    if (this.#best.rating < CLEARLY_BETTER * this.#latestRating) return this.#best.routes;
+    return this.#rounds.at(-1)?.includes(Infinity) ? this.#passed : undefined;
   }
 
   /**

@@ -102,6 +102,12 @@ describe("the track record", () => {
     assert.equal(after([Infinity], [Infinity]).betterRoutes, undefined);
   });
 
+  test("routes that passed on one day are handed in if no later ones pass", () => {
+    assert.equal(after([9], [Infinity], [4, Infinity]).betterRoutes, "round 0");
+    assert.equal(after([9]).betterRoutes, undefined);
+    assert.equal(after([9], [Infinity], [5]).betterRoutes, undefined);
+  });
+
   test("the bound needs three clear days, and grows with their spread", () => {
     assert.equal(after([2, 2]).excessBound(5), Infinity);
     assert.equal(after([2, 2], [2, Infinity]).excessBound(5), Infinity);
