@@ -85,15 +85,15 @@ export async function solve(trial: Trial, brief: Brief): Promise<Solution> {
 
     // These days are scored while the next ones run, and their best responses join the round after.
     scoreLast = lazy(async () => {
-      const excess: number[] = [];
+      const verdicts = [];
       for (const { field, ...simulation } of days) {
-        const { metrics } = await simulations.score(simulation, {
+        const { censor, metrics } = await simulations.score(simulation, {
           field,
           onWalk: (agent, { walk, hops }) => choices.offer(agent, walk, hops),
         });
-        excess.push(metrics.excess_s ?? Infinity);
+        verdicts.push({ censor, metrics });
       }
-      record.add(routes, excess);
+      record.add(routes, verdicts);
     });
     if (allowed === null) continue;
     await scoreLast();

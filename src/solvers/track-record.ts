@@ -1,5 +1,6 @@
 // What a solver's scored days say of its routes: which to hand in, and whether a certificate would meet --max-gap.
-import { sum } from "../base/arithmetic.ts";
+import { largest, sum } from "../base/arithmetic.ts";
+import type { Verdict } from "../certify/equilibrium/replay.ts";
 import { moments, tQuantile } from "../substrate/means.ts";
 import type { Routes } from "../substrate/types.ts";
 
@@ -9,32 +10,47 @@ const CLEARLY_BETTER = 0.9;
 const LEAST_DAYS = 3;
 const MOST_DAYS = 4;
 
-/** A round is the days on which one set of routes was driven. A censored day has an infinite excess. */
+type Day = Pick<Verdict, "censor" | "metrics">;
+
+/** A censored day has an infinite excess. */
+function excessOf({ metrics }: Day): number {
+  return metrics.excess_s ?? Infinity;
+}
+
+/** A round is the days on which one set of routes was driven. */
 export class TrackRecord {
-  readonly #rounds: number[][] = [];
+  readonly #rounds: Day[][] = [];
   #best: { routes?: Routes; rating: number } = { rating: Infinity };
   #latestRating = Infinity;
-  /** The last routes that passed every gate on all of their own days. */
-  #passed: Routes | undefined;
+  /** Of the rounds that passed every gate, the one that was furthest from failing the resolution gate. */
+  #safest: { routes?: Routes; delta: number } = { delta: Infinity };
 
   /** Routes are rated on their own days and those of the round before, so one lucky day cannot choose them. */
-  add(routes: Routes, excess: number[]): void {
-    const days = [...(this.#rounds.at(-1) ?? []), ...excess];
-    this.#rounds.push(excess);
-    if (excess.every(Number.isFinite)) this.#passed = routes;
-    this.#latestRating = days.length > 1 ? sum(days) / days.length : Infinity;
+  add(routes: Routes, days: Day[]): void {
+    this.#rounds.push(days);
+    const rated = this.#rounds.slice(-2).flat().map(excessOf);
+    this.#latestRating = rated.length > 1 ? sum(rated) / rated.length : Infinity;
     if (this.#latestRating < this.#best.rating) this.#best = { routes, rating: this.#latestRating };
+    const delta = largest(days.map(({ metrics }) => metrics.delta ?? Infinity));
+    if (delta < this.#safest.delta) this.#safest = { routes, delta };
   }
 
   /** Whether any day of the latest round got a score. */
   get isScored(): boolean {
-    return this.#rounds.at(-1)?.some(Number.isFinite) ?? false;
+    return this.#rounds.at(-1)?.some(({ censor }) => !censor) ?? false;
   }
 
-  /** Earlier routes, if they did clearly better than the latest. Passing the gates, where the latest do not, is enough. */
+  /**
+   * Earlier routes, if they did clearly better than the latest. Where `dt` is coarse, routes come closer to failing the
+   * resolution gate as their gap falls, so once they do fail it, the best rated ones are not safe either.
+   */
   get betterRoutes(): Routes | undefined {
-    if (this.#best.rating < CLEARLY_BETTER * this.#latestRating) return this.#best.routes;
-    return this.#rounds.at(-1)?.includes(Infinity) ? this.#passed : undefined;
+    const tooCoarse = this.#rounds
+      .slice(-2)
+      .flat()
+      .some(({ censor }) => censor?.gate === "resolution");
+    if (!tooCoarse && this.#best.rating < CLEARLY_BETTER * this.#latestRating) return this.#best.routes;
+    return tooCoarse || this.#rounds.at(-1)?.some(({ censor }) => censor) ? this.#safest.routes : undefined;
   }
 
   /**
@@ -42,7 +58,7 @@ export class TrackRecord {
    * the top of the 95% prediction interval for the mean of `draws` more days, plus the half width of theirs.
    */
   excessBound(draws: number): number {
-    const days = this.#rounds.flat().slice(-MOST_DAYS);
+    const days = this.#rounds.flat().slice(-MOST_DAYS).map(excessOf);
     const { length } = days;
     if (length < LEAST_DAYS || days.includes(Infinity)) return Infinity;
     const { mean, variance } = moments(days);

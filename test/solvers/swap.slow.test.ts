@@ -86,9 +86,15 @@ describe("the forecast", () => {
 });
 
 describe("the track record", () => {
+  /** A day is a gate's name, or an excess, which is infinite after a gridlock. `delta` rises as the excess falls. */
+  function dayOf(day) {
+    if (Number.isFinite(day)) return { censor: null, metrics: { excess_s: day, delta: 1 / day } };
+    return { censor: { gate: day === Infinity ? "G3" : day }, metrics: {} };
+  }
+
   function after(...rounds) {
     const record = new TrackRecord();
-    rounds.forEach((excess, round) => record.add(`round ${round}`, excess));
+    rounds.forEach((days, round) => record.add(`round ${round}`, days.map(dayOf)));
     return record;
   }
 
@@ -106,6 +112,11 @@ describe("the track record", () => {
     assert.equal(after([9], [Infinity], [4, Infinity]).betterRoutes, "round 0");
     assert.equal(after([9]).betterRoutes, undefined);
     assert.equal(after([9], [Infinity], [5]).betterRoutes, undefined);
+  });
+
+  test("once routes fail the resolution gate, those furthest from failing it are handed in", () => {
+    assert.equal(after([9], [5], [4], [3, "resolution"], [3, 3]).betterRoutes, "round 0");
+    assert.equal(after([9], ["resolution"], [4], [3, 3], [3, 3]).betterRoutes, undefined);
   });
 
   test("the bound needs three clear days, and grows with their spread", () => {
