@@ -19,7 +19,7 @@ import {
 import { savedAs } from "../support/forgery.ts";
 import { folder, tabench, tabenchJson } from "../support/harness.ts";
 import { withoutSumo } from "../support/toolchain.ts";
-import { assertAsReleased, openRelease, releaseNames } from "./releases.ts";
+import { assertAsReleased, FIRST_RELEASE, openRelease, releaseNames } from "./releases.ts";
 
 const releases = releaseNames.map(openRelease);
 const mirrors = [...releases.map(({ path }) => join(path, "mirror")), process.env.TABENCH_MIRROR];
@@ -124,44 +124,46 @@ for (const release of releases) {
       }
     });
 
-    test("says of each result on one exact replay that it should be built again", async () => {
-      const store = unpackStore();
-      const { results } = await list({ store });
-      const outdated = results.filter((result) => result.outdated);
-      for (const { certificate, outdated } of results) {
-        const { settings, version } = await show(certificate, { store });
-        assert.equal(outdated, settings.profile === "standard" && version === 1);
-      }
-      const censored = outdated.find(({ status }) => status === "censored");
-      const listed = (await tabench(["list", "--store", store])).stdout;
-      assert.match(listed, new RegExp(`${censored.certificate.slice(7, 19)} +censored .*build it again`));
-      const [{ certificate }] = outdated.filter(({ status }) => status === "certified");
-      const other = results.find((result) => result.certificate !== certificate).certificate;
-      for (const args of [
-        ["list"],
-        ["show", certificate],
-        ["verify", certificate],
-        ["diff", certificate, other],
-      ]) {
-        const { stdout } = await tabench([...args, "--store", store]);
-        assert.match(stdout.replace(/\s+/g, " "), /one exact replay.*build it again/, args[0]);
-      }
-      assert.match((await report([certificate], { store })).html, /one exact replay.*build it again/);
-    });
+    if (release.name === FIRST_RELEASE) {
+      test("says of each result on one exact replay that it should be built again", async () => {
+        const store = unpackStore();
+        const { results } = await list({ store });
+        const outdated = results.filter((result) => result.outdated);
+        for (const { certificate, outdated } of results) {
+          const { settings, version } = await show(certificate, { store });
+          assert.equal(outdated, settings.profile === "standard" && version === 1);
+        }
+        const censored = outdated.find(({ status }) => status === "censored");
+        const listed = (await tabench(["list", "--store", store])).stdout;
+        assert.match(listed, new RegExp(`${censored.certificate.slice(7, 19)} +censored .*build it again`));
+        const [{ certificate }] = outdated.filter(({ status }) => status === "certified");
+        const other = results.find((result) => result.certificate !== certificate).certificate;
+        for (const args of [
+          ["list"],
+          ["show", certificate],
+          ["verify", certificate],
+          ["diff", certificate, other],
+        ]) {
+          const { stdout } = await tabench([...args, "--store", store]);
+          assert.match(stdout.replace(/\s+/g, " "), /one exact replay.*build it again/, args[0]);
+        }
+        assert.match((await report([certificate], { store })).html, /one exact replay.*build it again/);
+      });
 
-    test("marks an import as unchecked until an audit passes, since it recorded none", async () => {
-      const store = unpackStore();
-      const [{ certificate, marks }] = (await list({ store })).results.filter(
-        ({ origin }) => origin === "imported",
-      );
-      assert.deepEqual(marks, ["unchecked", "imported"]);
-      assert.match(
-        (await tabench(["show", certificate, "--store", store])).stdout,
-        /^\S+: unchecked \(imported\)/,
-      );
-      await verify(certificate, { store });
-      assert.deepEqual((await show(certificate, { store })).marks, ["imported"]);
-    });
+      test("marks an import as unchecked until an audit passes, since it recorded none", async () => {
+        const store = unpackStore();
+        const [{ certificate, marks }] = (await list({ store })).results.filter(
+          ({ origin }) => origin === "imported",
+        );
+        assert.deepEqual(marks, ["unchecked", "imported"]);
+        assert.match(
+          (await tabench(["show", certificate, "--store", store])).stdout,
+          /^\S+: unchecked \(imported\)/,
+        );
+        await verify(certificate, { store });
+        assert.deepEqual((await show(certificate, { store })).marks, ["imported"]);
+      });
+    }
 
     test("loses nothing to gc", async () => {
       // With -m the files count as just used. Otherwise their age would let gc drop the cached steps.

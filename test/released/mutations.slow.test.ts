@@ -6,7 +6,7 @@ import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "n
 import { join } from "node:path";
 import { test } from "node:test";
 import { folder, REPO } from "../support/harness.ts";
-import { openRelease } from "./releases.ts";
+import { FIRST_RELEASE, openRelease } from "./releases.ts";
 
 const MUTATIONS = [
   {
@@ -35,10 +35,24 @@ const MUTATIONS = [
   },
 ];
 
-const release = openRelease("1751f18");
+const VERSION_2_MUTATIONS = [
+  {
+    code: "the draws' seeds",
+    from: /tabench-draw;/g,
+    to: "tabench-day;",
+    breaks: ["standard-submitted", "matsim-standard"],
+  },
+  {
+    code: "a driver's price",
+    from: /\+(?=driver\d*\.beyondLine\()/g,
+    to: "+1e3+",
+    breaks: ["native", "native-micro"],
+  },
+  { code: "a study's hash", from: /tabench-study-v1;/g, to: "tabench-study;", breaks: ["study"] },
+];
 
 /** A copy of the built package, with `change` applied to the text of each script. */
-function copyOfPackage(change) {
+function copyOfPackage(release, change) {
   const copy = folder();
   for (const name of ["bin", "dist", "package.json"]) {
     cpSync(join(REPO, name), join(copy, name), { recursive: true });
@@ -61,22 +75,29 @@ function copyOfPackage(change) {
   return { changed, verify };
 }
 
-test("an unchanged copy of the package verifies the bundles that the mutations break", () => {
-  const { verify } = copyOfPackage((text) => text);
-  for (const bundle of new Set(MUTATIONS.flatMap(({ breaks }) => breaks))) {
-    const { status, stderr } = verify(bundle);
-    assert.equal(status, 0, `${bundle}: ${stderr}`);
-  }
-});
+for (const [name, mutations] of [
+  [FIRST_RELEASE, MUTATIONS],
+  ["6764462", VERSION_2_MUTATIONS],
+]) {
+  const release = openRelease(name);
 
-for (const { code, from, to, breaks } of MUTATIONS) {
-  test(`a change to ${code} fails verify`, () => {
-    const { changed, verify } = copyOfPackage((text) => text.replace(from, to));
-    assert.ok(changed, `Nothing in dist/ matches ${from} any more. Aim this mutation at ${code} again.`);
-    for (const bundle of breaks) {
+  test(`an unchanged copy of the package verifies the bundles of ${name} that the mutations break`, () => {
+    const { verify } = copyOfPackage(release, (text) => text);
+    for (const bundle of new Set(mutations.flatMap(({ breaks }) => breaks))) {
       const { status, stderr } = verify(bundle);
-      assert.equal(status, 1, `${bundle}: ${stderr}`);
-      assert.match(stderr, /does not verify/);
+      assert.equal(status, 0, `${bundle}: ${stderr}`);
     }
   });
+
+  for (const { code, from, to, breaks } of mutations) {
+    test(`a change to ${code} fails verify`, () => {
+      const { changed, verify } = copyOfPackage(release, (text) => text.replace(from, to));
+      assert.ok(changed, `Nothing in dist/ matches ${from} any more. Aim this mutation at ${code} again.`);
+      for (const bundle of breaks) {
+        const { status, stderr } = verify(bundle);
+        assert.equal(status, 1, `${bundle}: ${stderr}`);
+        assert.match(stderr, /does not verify/);
+      }
+    });
+  }
 }

@@ -17,6 +17,9 @@ import { folder, REPO } from "../support/harness.ts";
 
 export const RELEASED = join(REPO, "test/released");
 
+/** It has version 1 of the standard method, and its store does not record audits. */
+export const FIRST_RELEASE = "1751f18";
+
 export const releaseNames = readdirSync(RELEASED, { withFileTypes: true })
   .filter((entry) => entry.isDirectory())
   .map((entry) => entry.name);

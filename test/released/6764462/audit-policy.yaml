@@ -1,0 +1,3 @@
+expected: expected.json
+weak_pins: [matsim]
+unpinned_toolchains: [matsim, jdk]

@@ -1,0 +1,6 @@
+name: study-counts
+task: study
+scenarios: [counts/bypass.yaml]
+entrants:
+  - { estimator: prior }
+  - { estimator: least-squares }
