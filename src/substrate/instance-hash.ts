@@ -2,7 +2,7 @@ import { byCodePoint, pythonFloat } from "../base/text.ts";
 import { Hasher, hexOf } from "../hash/digest.ts";
 import type { InstanceData, Settings, TurnList } from "./types.ts";
 
-/** SHA-256, in hex, of everything that bears on an outcome. docs/method.md lists the parts. */
+/** SHA-256, in hex, of everything that bears on an outcome. Its bytes are a released format, so only add to them. */
 export function instanceHash(data: InstanceData): string {
   const { settings, edges, agents } = data;
   const hasher = new Hasher().update(
