@@ -82,19 +82,25 @@ export async function withEvidence<T>(
 }
 
 export function withBundled<T>(path: string, use: (evidence: Evidence) => Promise<T>): Promise<T> {
-  return withBundle(path, async (bundle) =>
-    use(await evidenceIn(bundle, bundle.certificate, { origin: "imported" }, bundle)),
-  );
+  return withBundle(path, async (bundle) => {
+    const found = await evidenceOf(bundle, bundle.certificate, await bundleClosure(bundle));
+    return use({ ...found, origin: { origin: "imported" }, bundle });
+  });
 }
 
-/** `bundle` is the source again, if that is a bundle, whose manifest must then list exactly the graph. */
 export async function evidenceIn(
   source: ObjectSource,
   certificate: Digest,
   origin: Origin = { origin: "built" },
-  bundle?: Bundle,
 ): Promise<Evidence> {
-  const reached = await (bundle ? bundleClosure(bundle) : closure(source, certificate));
+  return { ...(await evidenceOf(source, certificate, await closure(source, certificate))), origin };
+}
+
+async function evidenceOf(
+  source: ObjectSource,
+  certificate: Digest,
+  reached: Reached[],
+): Promise<Omit<Evidence, "origin">> {
   // An engine's output is streamed. Any other blob is held in memory, and came from a user's file.
   for (const { node } of reached) {
     for (const { digest, to } of node && node.kind !== "run" ? linksOf(node) : []) {
@@ -103,14 +109,7 @@ export async function evidenceIn(
       }
     }
   }
-  return {
-    source,
-    certificate,
-    head: await getNode(source, certificate, headSchema),
-    reached,
-    origin,
-    bundle,
-  };
+  return { source, certificate, head: await getNode(source, certificate, headSchema), reached };
 }
 
 /** A study's cells. Each keeps the whole study's `reached`, so one action has one run for them all. */

@@ -8,6 +8,10 @@ export function sum(values: ArrayLike<number>): number {
   return total;
 }
 
+export function mean(values: ArrayLike<number>): number {
+  return sum(values) / values.length;
+}
+
 export function dot(a: Float64Array, b: Float64Array): number {
   let total = 0;
   for (let i = 0; i < a.length; i++) total += a[i] * b[i];

@@ -1,5 +1,5 @@
 // What a solver's scored days say of its routes: which to hand in, and whether a certificate would meet --max-gap.
-import { largest, sum } from "../base/arithmetic.ts";
+import { largest, mean } from "../base/arithmetic.ts";
 import type { Verdict } from "../certify/equilibrium/replay.ts";
 import { moments, tQuantile } from "../substrate/means.ts";
 import type { Routes } from "../substrate/types.ts";
@@ -21,16 +21,23 @@ function excessOf({ metrics }: Day): number {
 export class TrackRecord {
   readonly #rounds: Day[][] = [];
   #best: { routes?: Routes; rating: number } = { rating: Infinity };
-  #latestRating = Infinity;
   /** Of the rounds that passed every gate, the one that was furthest from failing the resolution gate. */
   #safest: { routes?: Routes; delta: number } = { delta: Infinity };
 
-  /** Routes are rated on their own days and those of the round before, so one lucky day cannot choose them. */
+  /** Routes are judged on their own days and those of the round before, so one lucky day cannot choose them. */
+  get #recentDays(): Day[] {
+    return this.#rounds.slice(-2).flat();
+  }
+
+  get #latestRating(): number {
+    const days = this.#recentDays;
+    return days.length > 1 ? mean(days.map(excessOf)) : Infinity;
+  }
+
   add(routes: Routes, days: Day[]): void {
     this.#rounds.push(days);
-    const rated = this.#rounds.slice(-2).flat().map(excessOf);
-    this.#latestRating = rated.length > 1 ? sum(rated) / rated.length : Infinity;
-    if (this.#latestRating < this.#best.rating) this.#best = { routes, rating: this.#latestRating };
+    const rating = this.#latestRating;
+    if (rating < this.#best.rating) this.#best = { routes, rating };
     const delta = largest(days.map(({ metrics }) => metrics.delta ?? Infinity));
     if (delta < this.#safest.delta) this.#safest = { routes, delta };
   }
@@ -45,10 +52,7 @@ export class TrackRecord {
    * resolution gate as their gap falls, so once they do fail it, the best rated ones are not safe either.
    */
   get betterRoutes(): Routes | undefined {
-    const tooCoarse = this.#rounds
-      .slice(-2)
-      .flat()
-      .some(({ censor }) => censor?.gate === "resolution");
+    const tooCoarse = this.#recentDays.some(({ censor }) => censor?.gate === "resolution");
     if (!tooCoarse && this.#best.rating < CLEARLY_BETTER * this.#latestRating) return this.#best.routes;
     return tooCoarse || this.#rounds.at(-1)?.some(({ censor }) => censor) ? this.#safest.routes : undefined;
   }

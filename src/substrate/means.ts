@@ -1,5 +1,5 @@
 // Scores over several replays: a seed's draws, and a row's seeds.
-import { sum } from "../base/arithmetic.ts";
+import { mean, sum } from "../base/arithmetic.ts";
 import { bootstrapInterval, CI_LEVEL } from "./bootstrap.ts";
 import { methodOf } from "./method.ts";
 import type { MetricName, Metrics } from "./metrics.ts";
@@ -17,9 +17,9 @@ export function tQuantile(freedom: number): number {
 
 /** The mean and the sample variance of two or more values. */
 export function moments(values: readonly number[]): { mean: number; variance: number } {
-  const mean = sum(values) / values.length;
-  const squares = sum(values.map((value) => (value - mean) * (value - mean)));
-  return { mean, variance: squares / (values.length - 1) };
+  const centre = mean(values);
+  const squares = sum(values.map((value) => (value - centre) * (value - centre)));
+  return { mean: centre, variance: squares / (values.length - 1) };
 }
 
 /** The 95% t interval of the mean of values that cannot be negative. One value has none. */

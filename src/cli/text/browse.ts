@@ -7,6 +7,7 @@ import type { ListedResult, Listing } from "../../results/list.ts";
 import { shownStatus } from "../../results/marks.ts";
 import type { Qualifiers } from "../../results/qualifiers.ts";
 import type { ShownObject } from "../../results/show.ts";
+import { gapOf } from "../../results/summary-base.ts";
 import { linksOf } from "../../store/objects.ts";
 import { columns, style } from "../style.ts";
 
@@ -31,8 +32,8 @@ export function listingText({ scenarios, results }: Listing): string {
 export function headline({ metrics, outdated, trips }: Pick<ListedResult, "metrics"> & Qualifiers): string {
   if (typeof metrics.n_cells === "number")
     return `a study of ${counted(metrics.n_cells, "cell")}${metrics.n_censored ? `, ${metrics.n_censored} censored` : ""}`;
-  const gap = metrics.rg_d1 ?? metrics.rg_d1_mean;
-  if (typeof gap === "number") {
+  const gap = gapOf(metrics);
+  if (gap !== null) {
     const excess = typeof metrics.excess_s === "number" ? `, excess ${duration(metrics.excess_s)}` : "";
     return `gap ${percent(gap)}${excess}${metrics.sub_floor ? " (<= floor)" : ""}${qualifierText({ outdated, trips }, "certified")}`;
   }

@@ -54,20 +54,24 @@ function vehicleText({ typeOf, attributesOf }: Described, agent: number): string
   return text;
 }
 
+type Travellers = Pick<Context, "instance" | "names" | "order">;
+
 /** A file of the agents' trips, for a router. */
-export function tripsFile(
-  { instance, names, order }: Pick<Context, "instance" | "names" | "order">,
-  around: Described,
-): Content {
+export function tripsFile(context: Travellers, around: Described): Content {
+  return xmlFile(tripLines(context, around));
+}
+
+function* tripLines({ instance, names, order }: Travellers, around: Described): Generator<string> {
   const end = (side: "from" | "to", edge: number, node: number): string =>
     edge < 0 ? xml`${side}Junction="${names.nodes.name(node)}"` : xml`${side}="${names.edges.name(edge)}"`;
-  const trips = Array.from(order, (agent) => {
+  yield "<routes>";
+  for (const agent of order) {
     const start = xml`id="${names.agents.name(agent)}" depart="${instance.data.agents.depart[agent].toFixed(2)}"`;
     const from = end("from", instance.firstEdge[agent], instance.origin[agent]);
     const to = end("to", instance.lastEdge[agent], instance.dest[agent]);
-    return `<trip ${start}${vehicleText(around, agent)} ${from} ${to}/>`;
-  });
-  return xmlFile(["<routes>", ...trips, "</routes>"]);
+    yield `<trip ${start}${vehicleText(around, agent)} ${from} ${to}/>`;
+  }
+  yield "</routes>";
 }
 
 /** The lines of a route file. */

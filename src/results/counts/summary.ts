@@ -1,3 +1,4 @@
+import { mean } from "../../base/arithmetic.ts";
 import { allDone } from "../../base/async.ts";
 import { groupsOf } from "../../base/maps.ts";
 import {
@@ -20,7 +21,6 @@ import {
   dayMetric,
   feasibleFlows,
   geh,
-  mean,
   pairName,
   vectorFromBytes,
   windowSeconds,

@@ -1,4 +1,4 @@
-import { sum } from "../../base/arithmetic.ts";
+import { mean, sum } from "../../base/arithmetic.ts";
 import { getOrInsert } from "../../base/maps.ts";
 import type { MetricName, Metrics } from "../metrics.ts";
 
@@ -166,8 +166,4 @@ export function sensorMeans(days: readonly Day[]): SensorMeans {
     counts: Float64Array.from(readings.values(), mean),
     presence: Float64Array.from(readings.values(), (values) => values.length / days.length),
   };
-}
-
-export function mean(values: readonly number[]): number {
-  return sum(values) / values.length;
 }
